@@ -1,0 +1,3 @@
+from grounded_agent.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,102 @@
+"""The events of a turn by a user's own `Agent`, which has only `process_request`."""
+
+import asyncio
+import copy
+import inspect
+from collections.abc import AsyncIterable, Callable
+from contextlib import suppress
+from typing import Any
+
+from grounded_agent.agents.agent import Agent
+from grounded_agent.agents.history import text_only
+from grounded_agent.agents.turn import Turn
+from grounded_agent.errors import BadReplyError
+from grounded_agent.tools.context import Capture, current_capture
+from grounded_agent.types import (
+    CapturedToolResult,
+    ConversationMessage,
+    DoneEvent,
+    Event,
+    Reply,
+    TextEvent,
+)
+from grounded_agent.types.events import Events
+
+
+def prompted_copy(agent: Agent, prompt: str) -> Agent:
+    """`set_system_prompt` changes the agent, so each turn calls it on a copy."""
+    prompted: Any = _copy(agent, {})
+    prompted.set_system_prompt(prompt)
+    return prompted  # type: ignore[no-any-return]
+
+
+def _copy(agent: Agent, copies: dict[int, Agent]) -> Agent:
+    """Shallow, since clients and locks must stay shared, but a wrapped agent is copied too."""
+    if id(agent) not in copies:
+        copied = copies[id(agent)] = copy.copy(agent)
+        inner = {name: value for name, value in vars(agent).items() if isinstance(value, Agent)}
+        vars(copied).update({name: _copy(value, copies) for name, value in inner.items()})
+    return copies[id(agent)]
+
+
+async def own_loop(agent: Agent, turn: Turn) -> Events:
+    loop = asyncio.get_running_loop()
+    events: asyncio.Queue[Event | None] = asyncio.Queue()
+
+    def report(event: Event | None) -> None:
+        with suppress(RuntimeError):  # from a thread that has outlived the loop
+            loop.call_soon_threadsafe(events.put_nowait, event)
+
+    task = asyncio.create_task(_answer(agent, turn, report))
+    task.add_done_callback(lambda _: report(None))
+    asked: dict[str, CapturedToolResult | None] = {}
+    try:
+        while (event := await events.get()) is not None:
+            if event.type == "tool_call":
+                asked[event.call.id] = None
+            elif event.type == "tool_result":
+                asked[event.result.id] = event.result
+            yield event
+        answer = task.result()
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+
+    results = [result for result in asked.values() if result]
+    yield DoneEvent(
+        Reply(
+            text=answer.text,
+            outcome="unchecked" if results else "direct",
+            messages=turn.messages([results] if results else [], answer),
+            tools=results,
+            truncated=answer.truncated,
+        )
+    )
+
+
+async def _answer(agent: Agent, turn: Turn, report: Callable[[Event], None]) -> ConversationMessage:
+    who = turn.tool_context
+    current_capture.set(Capture(who, report))
+    history = text_only(turn.history)
+    output: Any = agent.process_request(
+        turn.question, who.user_id, who.session_id, history, who.additional_params
+    )
+    if inspect.isawaitable(output):
+        output = await output
+
+    streamed = ""
+    if isinstance(output, AsyncIterable):
+        chunks, output = output, ConversationMessage("assistant")
+        async for chunk in chunks:
+            output = getattr(chunk, "final_message", None) or output
+            if text := chunk if isinstance(chunk, str) else chunk.text:
+                streamed += text
+                report(TextEvent(text))
+    if not isinstance(output, ConversationMessage):
+        raise BadReplyError(
+            f"{agent.name}.process_request returned {type(output).__name__}. "
+            "It must return a ConversationMessage or a stream."
+        )
+    if output.text and not streamed:
+        report(TextEvent(output.text))
+    return ConversationMessage("assistant", streamed or output.text, truncated=output.truncated)

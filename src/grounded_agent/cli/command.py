@@ -1,0 +1,63 @@
+"""The command's arguments and exit codes."""
+
+import argparse
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib.metadata import version
+
+from grounded_agent.cli.app import DEMO, load_app
+from grounded_agent.cli.chat import chat
+from grounded_agent.cli.screen import Screen
+from grounded_agent.errors import GroundedAgentError
+
+TURN_FAILED, NOT_STARTED, INTERRUPTED = 1, 2, 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    arguments = _parser().parse_args(argv)
+    # Without a handler, Python would print a tool's traceback into the conversation.
+    log = logging.getLogger("grounded_agent")
+    log.addHandler(logging.StreamHandler() if arguments.verbose else logging.NullHandler())
+    log.setLevel(logging.INFO)
+    screen = Screen()
+    try:
+        return 0 if chat(load_app(arguments.app, arguments.model), screen) else TURN_FAILED
+    except GroundedAgentError as error:
+        screen.error(error)
+        return NOT_STARTED
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:  # as after `| head`; Python would fail again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="grounded-agent", description="Assistants that answer from tools."
+    )
+    parser.add_argument("--version", action="version", version=version("grounded-agent"))
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    command = commands.add_parser(
+        "chat",
+        help="talk to an agent in the terminal",
+        description="Talk to an agent. With piped input, each line is a question.",
+    )
+    command.add_argument(
+        "app",
+        nargs="?",
+        default=DEMO,
+        metavar="APP",
+        help="module:attribute or file.py:attribute (default: the demo shop, on a local model)",
+    )
+    command.add_argument(
+        "--model",
+        default=os.environ.get("GROUNDED_AGENT_MODEL"),
+        metavar="NAME",
+        help="use this model instead: anthropic:ID, openai:ID, bedrock:ID or local:SOURCE "
+        "(default: $GROUNDED_AGENT_MODEL)",
+    )
+    command.add_argument("--verbose", action="store_true", help="show the log, with tracebacks")
+    return parser

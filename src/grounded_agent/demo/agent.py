@@ -1,0 +1,46 @@
+"""The shop's assistant. Its prompts are short, because the local model reads slowly."""
+
+from grounded_agent.agents import GroundedAgent
+from grounded_agent.demo.feed import order_lines, product_lines
+from grounded_agent.demo.tools import get_order, list_orders, search_products
+from grounded_agent.grounding import Example, PerToolCurator
+from grounded_agent.types import ToolCall
+
+LOCAL_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
+
+
+def _search(query: str, max_price: int | None = None) -> ToolCall:
+    return ToolCall("search_products", {"query": query, "max_price": max_price})
+
+
+EXAMPLES = [
+    Example("Hi!", "Hello! How can I help you?"),
+    Example("Where is order 2207?", ToolCall("get_order", {"order_id": "2207"}), "2207 shipped"),
+    Example("Any lamps under 40 euros?", _search("lamps", 40), "Beam Desk Lamp"),
+    Example("Is it dimmable?", _search("Beam Desk Lamp"), "Beam Desk Lamp"),
+    Example("Thanks a lot.", "You're welcome!"),
+    Example("Show my purchases", ToolCall("list_orders"), "2 orders"),
+    Example("Do you have a good, cheap router?", _search("router"), "Mesh Wi-Fi Router"),
+    Example("What is your name?", "I'm the shop's assistant. Ask me about products or orders."),
+    Example("Where is my delivery?", ToolCall("list_orders"), "2 orders"),
+    Example("Is the Pulse tracker sold out?", _search("Pulse tracker"), "Pulse Fitness Tracker"),
+]
+
+shop = GroundedAgent(
+    name="Demo shop",
+    description="Try: wireless headphones under €100? Or: where is order 1042?",
+    gatherer=LOCAL_MODEL,
+    tools=[search_products, get_order, list_orders],
+    instructions=(
+        "You are the assistant of an electronics shop. For any question about products or "
+        "orders, call a tool. Never answer those from memory."
+    ),
+    examples=EXAMPLES,
+    curator=PerToolCurator({"search_products": product_lines}, default=order_lines),
+    presenter_prompt=(
+        "You are a shop assistant. Answer the customer's question in one or two short sentences, "
+        "using only the data. Copy names and prices exactly."
+    ),
+    max_steps=3,
+    max_history_turns=10,
+)

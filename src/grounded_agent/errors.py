@@ -1,0 +1,56 @@
+"""Every exception that the library raises."""
+
+
+class GroundedAgentError(Exception):
+    """The base of all our exceptions."""
+
+
+class ConfigurationError(GroundedAgentError, ValueError):
+    """An agent, tool or model is set up wrongly, or an extra is not installed."""
+
+
+class InvalidInputError(GroundedAgentError, ValueError):
+    """A question or a history cannot be read."""
+
+
+class UnsupportedError(GroundedAgentError, ImportError):
+    """A name from agent-squad that has no counterpart here. The message says what to use."""
+
+
+class ToolError(GroundedAgentError):
+    """Raise it in a tool to tell the gatherer what went wrong.
+
+    The text of any other exception goes to the log alone.
+    """
+
+
+class ModelError(GroundedAgentError):
+    """A model call failed. The SDK's exception, if there was one, is `__cause__`."""
+
+
+class ModelAuthenticationError(ModelError):
+    """The key is missing, wrong or not allowed to use the model."""
+
+
+class ModelRateLimitError(ModelError):
+    """The provider is overloaded, or a quota is used up."""
+
+
+class ContextTooLongError(ModelError):
+    """The request does not fit into the model's context window."""
+
+
+class ModelConnectionError(ModelError):
+    """The provider was not reached, or its stream ended before the finish event."""
+
+
+class ModelTimeoutError(ModelError):
+    """The model was silent for longer than its `timeout`."""
+
+
+class ModelRefusalError(ModelError):
+    """The model, or a filter in front of it, declined to answer."""
+
+
+class BadReplyError(ModelError):
+    """The model's reply is malformed or empty."""

@@ -1,0 +1,149 @@
+"""Anthropic's Messages API."""
+
+from collections import defaultdict
+from contextlib import aclosing
+from typing import Any
+
+from grounded_agent.errors import BadReplyError, ModelAuthenticationError
+from grounded_agent.models.failures import import_extra, one_line, refusal, reported_failure
+from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
+from grounded_agent.models.reading import ReplyReader, WireEvent
+from grounded_agent.models.sdk import SdkModel
+from grounded_agent.models.turns import alternating
+from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
+from grounded_agent.types.formats import anthropic_output, anthropic_tool
+from grounded_agent.types.messages import Block
+
+# The API wants a limit, and thinking counts towards it.
+DEFAULT_MAX_TOKENS = 8192
+MAX_PAUSES = 5
+
+
+class AnthropicModel(SdkModel):
+    provider = "anthropic"
+    resource = "messages"
+
+    def _new_client(self) -> Any:
+        sdk = import_extra("anthropic", "anthropic")
+        try:
+            client = sdk.AsyncAnthropic(api_key=self._api_key, base_url=self._base_url)
+        except sdk.AnthropicError as error:
+            raise ModelAuthenticationError(f"{self.name}: {one_line(error)}") from error
+        if not (client.api_key or client.auth_token or client.credentials):
+            raise ModelAuthenticationError(f"{self.name} needs a key. Set ANTHROPIC_API_KEY.")
+        return client
+
+    async def stream(self, request: ModelRequest) -> Deltas:
+        reply = ConversationMessage("assistant")
+        usage = Usage()
+        # A paused reply goes on when it is sent back.
+        for _ in range(MAX_PAUSES + 1):
+            reader = AnthropicReader(self.name)
+            async with aclosing(reader.deltas(self._events(self._body(request, reply)))) as deltas:
+                async for delta in deltas:
+                    if isinstance(delta, str):
+                        yield delta
+                    else:
+                        reply.content += delta.message.content
+                        reply.truncated = delta.message.truncated
+                        usage += delta.usage
+            if reader.stop_reason != "pause_turn":
+                yield ModelResponse(reply, usage)
+                return
+        raise BadReplyError(f"{self.name} paused its reply more than {MAX_PAUSES} times.")
+
+    def _body(self, request: ModelRequest, begun: ConversationMessage) -> dict[str, Any]:
+        body = {"max_tokens": DEFAULT_MAX_TOKENS, **self.options}
+        body["messages"] = alternating([*request.messages, begun], _wire_block)
+        if request.system:
+            body["system"] = request.system
+        if request.tools:
+            body["tools"] = [anthropic_tool(tool) for tool in request.tools]
+            if request.must_answer:
+                body["tool_choice"] = {"type": "none"}
+        else:
+            body.pop("tool_choice", None)
+        return body
+
+
+def _wire_block(block: Block) -> Block | None:
+    if "tool_call" in block:
+        call = ToolCall(**block["tool_call"])
+        ours = {"type": "tool_use", "id": call.id, "name": call.name, "input": call.arguments}
+        return {**block.get("anthropic", {}), **ours}
+    if "tool_output" in block:
+        return anthropic_output(ToolOutput(**block["tool_output"]))
+    if block.get("text", "").strip():
+        return {"type": "text", "text": block["text"]}
+    return block.get("anthropic")
+
+
+class AnthropicReader(ReplyReader):
+    def __init__(self, model: str) -> None:
+        super().__init__(model)
+        self.stop_reason: str | None = None
+        self._stop_details: Any = None
+        self._blocks: dict[int, Block] = {}
+        self._arguments: dict[int, str] = defaultdict(str)
+        self._usage: dict[str, Any] = defaultdict(int)
+
+    def read(self, event: WireEvent) -> str:
+        match event["type"]:
+            case "message_start":
+                self._count(event["message"].get("usage"))
+            case "content_block_start":
+                block = self._blocks[event["index"]] = event["content_block"]
+                return str(block.get("text") or "")
+            case "content_block_delta":
+                return self._extend(event["index"], event["delta"])
+            case "message_delta":
+                self.stop_reason = event["delta"].get("stop_reason")
+                self._stop_details = event["delta"].get("stop_details")
+                self._count(event.get("usage"))
+            case "message_stop":
+                self.finished = True
+            case "error":
+                raise reported_failure(self.model, event)
+        return ""
+
+    def _count(self, usage: dict[str, Any] | None) -> None:
+        # The counts are running totals, and a null means "unchanged".
+        self._usage.update({name: count for name, count in (usage or {}).items() if count})
+
+    def _extend(self, index: int, delta: dict[str, str]) -> str:
+        block = self._blocks[index]
+        self._arguments[index] += delta.get("partial_json", "")
+        for part in delta.keys() & {"text", "thinking", "signature"}:
+            block[part] = (block.get(part) or "") + delta[part]
+        return delta.get("text", "")
+
+    def response(self) -> ModelResponse:
+        if self.stop_reason == "refusal":
+            raise refusal(self.model, self._stop_details or "no reason given")
+        if self.stop_reason == "schema_enforcement_failed":
+            raise BadReplyError(f"The reply of {self.model} broke its schema.")
+        read = self._usage["cache_read_input_tokens"]
+        written = self._usage["cache_creation_input_tokens"]
+        return ModelResponse(
+            ConversationMessage(
+                "assistant",
+                [self._our_block(index) for index in self._blocks],
+                truncated=self.stop_reason in ("max_tokens", "model_context_window_exceeded"),
+            ),
+            Usage(
+                input_tokens=self._usage["input_tokens"] + read + written,
+                output_tokens=self._usage["output_tokens"],
+                cache_read_tokens=read,
+                cache_write_tokens=written,
+            ),
+        )
+
+    def _our_block(self, index: int) -> Block:
+        block = self._blocks[index]
+        if block["type"] == "text":
+            return {"text": block["text"]}
+        if "input" not in block:
+            return {"anthropic": block}
+        call = ToolCall.parse(block["name"], self._arguments[index] or block["input"], block["id"])
+        ours = call.block() if block["type"] == "tool_use" else {}
+        return {**ours, "anthropic": {**block, "input": call.arguments}}

@@ -1,0 +1,44 @@
+"""The seam between the tool loop and a provider: messages and tools in, deltas out."""
+
+from abc import ABC, abstractmethod
+from collections.abc import AsyncGenerator, Sequence
+from dataclasses import dataclass, field
+
+from grounded_agent.types import ConversationMessage, ToolSpec, Usage
+
+DEFAULT_TIMEOUT = 60.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelRequest:
+    system: str
+    messages: Sequence[ConversationMessage]
+    tools: Sequence[ToolSpec] = ()
+    must_answer: bool = False
+    """No more calls will be run. The tools stay listed, as the earlier calls refer to them."""
+    discards_text: bool = False
+    """Only calls count in this reply, so a model that is able to may cut its text short."""
+
+
+@dataclass(frozen=True)
+class ModelResponse:
+    message: ConversationMessage
+    usage: Usage = field(default_factory=Usage)
+
+
+Deltas = AsyncGenerator[str | ModelResponse, None]
+
+
+class Model(ABC):
+    """Subclass it for another provider. One instance serves many turns at once."""
+
+    name: str = "model"
+    timeout: float | None = DEFAULT_TIMEOUT
+    """Seconds that `stream` may yield nothing."""
+
+    async def prepare(self) -> None:  # noqa: B027
+        """Find the key or load the weights. It runs before each call, outside the timeout."""
+
+    @abstractmethod
+    def stream(self, request: ModelRequest) -> Deltas:
+        """Yield the text in pieces, then one `ModelResponse`. An empty piece is a sign of life."""

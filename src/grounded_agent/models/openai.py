@@ -1,0 +1,29 @@
+"""What the two OpenAI adapters share: the client, and the choice between them."""
+
+import os
+from typing import Any
+from urllib.parse import urlsplit
+
+from grounded_agent.errors import ModelAuthenticationError
+from grounded_agent.models.failures import import_extra
+from grounded_agent.models.sdk import SdkModel
+
+
+def is_openai_itself(base_url: object = None) -> bool:
+    url = str(base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com")
+    return f".{urlsplit(url).hostname}".endswith(".api.openai.com")
+
+
+class OpenAISdkModel(SdkModel):
+    def _new_client(self) -> Any:
+        sdk = import_extra("openai", "openai")
+        key = self._api_key or os.environ.get("OPENAI_API_KEY")
+        if not key and is_openai_itself(self._base_url):
+            raise ModelAuthenticationError(f"{self.name} needs a key. Set OPENAI_API_KEY.")
+        # Many compatible servers take no key, but the SDK insists on one.
+        return sdk.AsyncOpenAI(api_key=key or "unused", base_url=self._base_url)
+
+    def _options(self, with_tools: bool) -> dict[str, Any]:
+        """One model may both gather and present, and these are refused without tools."""
+        dropped = () if with_tools else ("tool_choice", "parallel_tool_calls")
+        return {key: value for key, value in self.options.items() if key not in dropped}

@@ -1,0 +1,150 @@
+"""What the Anthropic and OpenAI adapters share, as their SDKs have the same shape."""
+
+import asyncio
+import inspect
+import json
+from abc import abstractmethod
+from collections.abc import AsyncGenerator, Callable, Collection
+from contextlib import aclosing
+from functools import cache
+from operator import attrgetter
+from typing import Any, ClassVar
+
+from grounded_agent.errors import BadReplyError, ConfigurationError, ModelError
+from grounded_agent.models.failures import one_line, reported_failure, transport_failure
+from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
+from grounded_agent.models.reading import WireEvents
+from grounded_agent.models.sse import SseDecoder
+from grounded_agent.threads import stream_from_thread
+
+END_OF_STREAM = {"type": "[DONE]"}
+
+
+class SdkModel(Model):
+    """A hosted model.
+
+    Args:
+        api_key: By default from the SDK's environment variable, like `base_url`.
+        client: Your own SDK client, in place of those two.
+        timeout: Seconds that the stream may be silent.
+        options: Fields of the provider's request, sent as they are.
+    """
+
+    provider: ClassVar[str]
+    resource: ClassVar[str]
+
+    def __init__(
+        self,
+        model_id: str,
+        *,
+        api_key: str | None = None,
+        base_url: str | None = None,
+        client: Any = None,
+        timeout: float | None = DEFAULT_TIMEOUT,
+        **options: Any,
+    ) -> None:
+        ours = {"model", "messages", "input", "system", "instructions", "tools", "stream"}
+        refuse_reserved(options, ours)
+        self.name = f"{self.provider}:{model_id}"
+        self.model_id = model_id
+        self.timeout = timeout
+        self.options = options
+        self._api_key = api_key
+        self._base_url = base_url
+        self._given_client = client
+        self._clients: dict[asyncio.AbstractEventLoop, tuple[Any, object]] = {}
+
+    @abstractmethod
+    def _new_client(self) -> Any: ...
+
+    async def prepare(self) -> None:
+        await self._client()
+
+    async def _client(self) -> Any:
+        """One client for each event loop, since its connections die with their loop."""
+        if self._given_client is not None:
+            return self._given_client
+        loop = asyncio.get_running_loop()
+        if loop not in self._clients:
+            client = self._new_client()
+            self._clients[loop] = client, (closer := self._close_with(loop, client))
+            await anext(closer)
+        return self._clients[loop][0]
+
+    async def _close_with(
+        self, loop: asyncio.AbstractEventLoop, client: Any
+    ) -> AsyncGenerator[None, None]:
+        # A loop has no shutdown hook, but it does close each async generator that is still open.
+        try:
+            yield
+        finally:
+            self._clients.pop(loop, None)
+            await client.close()
+
+    async def _events(self, body: dict[str, Any]) -> WireEvents:
+        decoder = SseDecoder()
+        is_event_stream = False
+        try:
+            async with aclosing(await self._post(body)) as chunks:
+                async for chunk in chunks:
+                    for data in decoder.feed(chunk) if chunk else decoder.close():
+                        is_event_stream = True
+                        if (event := _parsed(data)) is not None:
+                            yield event
+        except Exception as error:
+            if failure := self._failure(error):
+                raise failure from error
+            raise
+        if not is_event_stream:
+            raise BadReplyError(f"{self.name} sent no events. Check the base URL.")
+
+    async def _post(self, body: dict[str, Any]) -> AsyncGenerator[bytes, None]:
+        """The bytes of the response, and an empty chunk at their end."""
+        client = await self._client()
+        resource = attrgetter(self.resource)(client)
+        body = {**body, "model": self.model_id, "stream": True}
+        # The SDK raises TypeError for a field that it does not know, but the server may know it.
+        unknown = {key: body.pop(key) for key in body.keys() - _arguments(type(resource).create)}
+        body["extra_body"] = unknown | (body.get("extra_body") or {})
+        opened = resource.with_streaming_response.create(**body)
+
+        async def read_async() -> AsyncGenerator[bytes, None]:
+            async with opened as response, aclosing(response.iter_bytes()) as chunks:
+                async for chunk in chunks:
+                    yield chunk
+            yield b""
+
+        def read_sync(emit: Callable[[bytes], bool]) -> None:
+            with opened as response:
+                if not any(emit(chunk) for chunk in response.iter_bytes()):
+                    emit(b"")
+
+        is_async = hasattr(opened, "__aenter__")
+        return read_async() if is_async else stream_from_thread(read_sync)
+
+    def _failure(self, error: Exception) -> ModelError | None:
+        if status := getattr(error, "status_code", None):
+            return reported_failure(self.name, getattr(error, "body", None) or error, status)
+        if failure := transport_failure(self.name, error):
+            return failure
+        if type(error).__module__.startswith(("anthropic", "openai")):
+            return ModelError(f"{self.name} failed: {one_line(error)}")
+        return None
+
+
+def refuse_reserved(options: Collection[str], reserved: set[str]) -> None:
+    if clash := sorted(reserved.intersection(options)):
+        raise ConfigurationError(f"The agent sets {clash[0]!r}, so it cannot be a model's option.")
+
+
+@cache
+def _arguments(create: Callable[..., Any]) -> set[str]:
+    return set(inspect.signature(create).parameters)
+
+
+def _parsed(data: bytes) -> Any:
+    """None for a keep-alive, which does not show that the model is still at work."""
+    if data.strip() == b"[DONE]":
+        return END_OF_STREAM
+    event = json.loads(data) if data.strip() else None
+    return None if event == {"type": "ping"} else event

@@ -1,0 +1,59 @@
+"""Blocking code, run from the event loop.
+
+Each job has its own daemon thread. In asyncio's small shared pool one user's slow tool would
+make others wait, and a tool that hangs would keep the program from exiting.
+"""
+
+import asyncio
+import contextvars
+import threading
+from collections.abc import AsyncGenerator, Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from typing import Any, TypeVar
+
+T = TypeVar("T")
+_END = object()
+
+
+def run_in_thread(job: Callable[[], T]) -> asyncio.Future[T]:
+    """Start `job`. Cancelling the future abandons the thread: Python cannot stop one."""
+    future: Future[T] = Future()
+
+    def work() -> None:
+        try:
+            future.set_result(job())
+        except StopIteration as error:  # asyncio cannot carry this one, and would wait for ever
+            wrapped = RuntimeError("The function raised StopIteration.")
+            wrapped.__cause__ = error
+            future.set_exception(wrapped)
+        except BaseException as error:
+            future.set_exception(error)
+
+    future.set_running_or_notify_cancel()
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+    return asyncio.wrap_future(future)
+
+
+async def stream_from_thread(
+    produce: Callable[[Callable[[Any], bool]], object],
+) -> AsyncGenerator[Any, None]:
+    """Yield each item that `produce` passes to its argument, which returns True to say "stop"."""
+    loop = asyncio.get_running_loop()
+    items: asyncio.Queue[Any] = asyncio.Queue()
+
+    def emit(item: Any) -> bool:
+        with suppress(RuntimeError):  # the loop has closed
+            loop.call_soon_threadsafe(items.put_nowait, item)
+        return reader_left.is_set()
+
+    reader_left = threading.Event()
+    job = run_in_thread(lambda: produce(emit))
+    job.add_done_callback(lambda _: items.put_nowait(_END))
+    try:
+        while (item := await items.get()) is not _END:
+            yield item
+        job.result()
+    finally:
+        reader_left.set()
+        job.cancel()

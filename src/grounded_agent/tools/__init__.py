@@ -1,0 +1,9 @@
+"""Functions as tools: their schemas, and the running of a call."""
+
+from grounded_agent.tools.callbacks import AgentToolCallbacks
+from grounded_agent.tools.context import ToolContext
+from grounded_agent.tools.tool import AgentTool
+from grounded_agent.tools.toolset import AgentTools
+from grounded_agent.types import ToolResult
+
+__all__ = ["AgentTool", "AgentToolCallbacks", "AgentTools", "ToolContext", "ToolResult"]

@@ -1,0 +1,80 @@
+"""Run one call. Whatever goes wrong becomes a result that the gatherer can act on."""
+
+import asyncio
+import logging
+from collections.abc import Sequence
+from typing import Any
+
+from grounded_agent.errors import ToolError
+from grounded_agent.tools.callbacks import AgentToolCallbacks
+from grounded_agent.tools.context import ToolContext, current_capture
+from grounded_agent.tools.tool import AgentTool
+from grounded_agent.types import CapturedToolResult, ToolCall
+
+log = logging.getLogger(__name__)
+
+UNEXPECTED = "The tool failed. Try again, use another tool, or go on without this result."
+
+
+def failed(call: ToolCall, error: str) -> CapturedToolResult:
+    return CapturedToolResult(call.name, None, arguments=call.arguments, id=call.id, error=error)
+
+
+async def run_call(
+    tool: AgentTool,
+    call: ToolCall,
+    context: ToolContext,
+    callbacks: Sequence[AgentToolCallbacks],
+    metadata: dict[str, Any],
+) -> CapturedToolResult:
+    """Run this as a task of its own, because it changes a context variable."""
+    # Calls that a tool makes for itself are not the gatherer's.
+    current_capture.set(None)
+    details: dict[str, Any] = {"run_id": call.id, "metadata": metadata}
+
+    async def notify(hook: str, outcome: Any) -> None:
+        for listener in callbacks:
+            try:
+                await getattr(listener, hook)(tool.name, call.arguments, outcome, **details)
+            except Exception:
+                log.exception("The callback %s failed", hook)
+
+    try:
+        for listener in callbacks:
+            await listener.on_tool_start(tool.name, call.arguments, **details)
+        result = CapturedToolResult(
+            tool.name,
+            await _invoke_in_time(tool, call, context),
+            arguments=call.arguments,
+            id=call.id,
+            max_chars=tool.max_result_chars,
+        )
+    except Exception as error:
+        if isinstance(error, ToolError):
+            log.info("Tool %s: %r", tool.name, str(error))
+        else:
+            log.exception("Tool %s failed", tool.name)
+        await notify("on_tool_error", error)
+        return failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
+    await notify("on_tool_end", result.result)
+    return result
+
+
+async def _invoke_in_time(tool: AgentTool, call: ToolCall, context: ToolContext) -> Any:
+    if call.fault:
+        raise ToolError(call.fault)
+    try:
+        async with asyncio.timeout(tool.timeout) as deadline:
+            return await tool.invoke(call.arguments, context)
+    except TimeoutError as error:
+        if not deadline.expired():
+            raise
+        log.warning("Tool %s timed out after %g s", tool.name, tool.timeout)
+        raise ToolError(
+            f"The tool timed out after {tool.timeout:g} s. It may still have taken effect."
+        ) from error
+    except (SystemExit, asyncio.CancelledError) as error:
+        if (task := asyncio.current_task()) and task.cancelling():
+            raise
+        # The tool raised this itself. It must end neither the turn nor the program.
+        raise RuntimeError(f"The tool raised {error!r}.") from error

@@ -1,0 +1,100 @@
+"""A function that a model may call."""
+
+import inspect
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, Literal
+
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.threads import run_in_thread
+from grounded_agent.tools.context import ToolContext
+from grounded_agent.tools.parameters import Parameters, docstring_of, underlying
+from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
+from grounded_agent.types.messages import TOOL_NAME, ToolSpec
+from grounded_agent.types.results import MAX_RESULT_CHARS
+
+MIN_RESULT_CHARS = 100
+
+
+class AgentTool:
+    """A sync or async function with settings. A plain function gets the defaults.
+
+    Args:
+        name: By default the function's name.
+        description: By default the docstring, less its parameters.
+        properties: A JSON Schema for each parameter, in place of the one made from the hints.
+        required: Parameters that a model must give although they have a default.
+        enum_values: The allowed values of some parameters.
+        visibility: Without `"model"`, no model is offered the tool or can call it.
+        timeout: Seconds until the gatherer is told that the call failed.
+        parallel: If false, no other call of the same step runs beside this one.
+        max_result_chars: Models see a longer result cut at the edge of a record.
+    """
+
+    def __init__(
+        self,
+        name: str | None = None,
+        description: str | None = None,
+        properties: dict[str, Any] | None = None,
+        required: list[str] | None = None,
+        func: Callable[..., Any] | None = None,
+        enum_values: dict[str, list[Any]] | None = None,
+        *,
+        visibility: Sequence[Literal["model", "app"]] = ("model", "app"),
+        timeout: float | None = 30,
+        parallel: bool = True,
+        max_result_chars: int = MAX_RESULT_CHARS,
+    ) -> None:
+        if not callable(func):
+            raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
+        self.name: str = name or underlying(func).__name__
+        self.func = func
+        self.func_description = description or (docstring_of(func).description or "").strip()
+        self.visibility = list(visibility)
+        self.timeout = timeout
+        self.parallel = parallel
+        self.max_result_chars = max_result_chars
+        try:
+            self._check_settings()
+            self._parameters = Parameters(func, properties, required, enum_values or {})
+        except ConfigurationError as error:
+            raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
+
+    def _check_settings(self) -> None:
+        if not re.fullmatch(TOOL_NAME, self.name) or self.name == "__call__":
+            raise ConfigurationError("Give it a name= of 1 to 64 ASCII letters, digits, _ or -.")
+        if not set(self.visibility) <= {"model", "app"}:
+            raise ConfigurationError('visibility must be a list of "model" and "app".')
+        if self.timeout is not None and self.timeout <= 0:
+            raise ConfigurationError("timeout must be above 0, or None for no limit.")
+        if self.max_result_chars < MIN_RESULT_CHARS:
+            raise ConfigurationError(f"max_result_chars must be {MIN_RESULT_CHARS} or more.")
+
+    @property
+    def properties(self) -> dict[str, Any]:
+        return dict(self._parameters.schema["properties"])
+
+    @property
+    def required(self) -> list[str]:
+        return list(self._parameters.schema["required"])
+
+    @property
+    def spec(self) -> ToolSpec:
+        # Bedrock refuses an empty description.
+        return ToolSpec(self.name, self.func_description or self.name, self._parameters.schema)
+
+    async def invoke(self, arguments: dict[str, Any], context: ToolContext) -> Any:
+        """Validate the arguments and call the function, a sync one in a thread."""
+        call = partial(self.func, **self._parameters.bind(arguments, context))
+        result = call() if inspect.iscoroutinefunction(self.func) else await run_in_thread(call)
+        return await result if inspect.isawaitable(result) else result
+
+    def to_claude_format(self) -> dict[str, Any]:
+        return anthropic_tool(self.spec)
+
+    def to_bedrock_format(self) -> dict[str, Any]:
+        return bedrock_tool(self.spec)
+
+    def to_openai_format(self) -> dict[str, Any]:
+        return openai_tool(self.spec)

@@ -1,0 +1,156 @@
+"""A set of tools, and the running of the calls that a model asks for in one step."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
+from contextlib import aclosing
+from itertools import groupby
+from typing import Any
+
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.tools.callbacks import AgentToolCallbacks
+from grounded_agent.tools.context import ToolContext, current_capture
+from grounded_agent.tools.excerpts import output_for_gatherer
+from grounded_agent.tools.running import failed, run_call
+from grounded_agent.tools.tool import AgentTool
+from grounded_agent.types import (
+    AgentProviderType,
+    CapturedToolResult,
+    ConversationMessage,
+    ToolCall,
+    ToolCallEvent,
+    ToolOutput,
+    ToolResultEvent,
+)
+from grounded_agent.types.formats import anthropic_output, bedrock_output
+
+ToolEvent = ToolCallEvent | ToolResultEvent
+
+
+class AgentTools:
+    """Tools that share callbacks. It holds nothing of a turn, so any number can use it at once."""
+
+    def __init__(
+        self,
+        tools: Iterable["Callable[..., Any] | AgentTool | AgentTools"],
+        callbacks: AgentToolCallbacks | None = None,
+    ) -> None:
+        if not isinstance(tools, Iterable) or isinstance(tools, str):
+            raise ConfigurationError(f"tools must be a list, not {type(tools).__name__}.")
+        self.tools: list[AgentTool] = []
+        self.callbacks = callbacks or AgentToolCallbacks()
+        self._subsets: list[AgentTools] = []
+        for item in tools:
+            if isinstance(item, AgentTools):
+                self._subsets.append(item)
+                self.tools += item.tools
+            else:
+                self.tools.append(item if isinstance(item, AgentTool) else AgentTool(func=item))
+        names = [tool.name for tool in self.tools]
+        if repeated := [name for name in names if names.count(name) > 1]:
+            raise ConfigurationError(f"Two tools are named {repeated[0]!r}. Rename one.")
+
+    @property
+    def offered(self) -> dict[str, AgentTool]:
+        """The tools that a model may see and call, by name."""
+        return {tool.name: tool for tool in self.tools if "model" in tool.visibility}
+
+    def to_claude_format(self) -> list[dict[str, Any]]:
+        return [tool.to_claude_format() for tool in self.offered.values()]
+
+    def to_bedrock_format(self) -> list[dict[str, Any]]:
+        return [tool.to_bedrock_format() for tool in self.offered.values()]
+
+    def to_openai_format(self) -> list[dict[str, Any]]:
+        return [tool.to_openai_format() for tool in self.offered.values()]
+
+    async def call(self, name: str, arguments: dict[str, Any]) -> str:
+        """For an agent with its own loop: run one call, and return the text for its model."""
+        [output] = await self._answer([ToolCall(name, arguments)], None)
+        return output.content
+
+    async def tool_handler(
+        self,
+        provider_type: AgentProviderType | str,
+        response: Any,
+        _conversation: Any = None,
+        agent_info: dict[str, Any] | None = None,
+    ) -> ConversationMessage | dict[str, Any]:
+        """For an agent with its own loop: answer the calls in an Anthropic or Bedrock message."""
+        provider = str(getattr(provider_type, "value", provider_type)).upper()
+        if provider not in AgentProviderType.__members__:
+            raise ConfigurationError(f"tool_handler cannot read {provider}. Use AgentTools.call.")
+        blocks = [
+            block if isinstance(block, dict) else _fields(block) for block in response.content
+        ]
+        if provider == AgentProviderType.BEDROCK.value:
+            uses = [block["toolUse"] for block in blocks if "toolUse" in block]
+            calls = [ToolCall(u["name"], u.get("input") or {}, u["toolUseId"]) for u in uses]
+            outputs = await self._answer(calls, agent_info)
+            return ConversationMessage("user", [bedrock_output(output) for output in outputs])
+        uses = [block for block in blocks if block["type"] == "tool_use"]
+        calls = [ToolCall(u["name"], u["input"] or {}, u["id"]) for u in uses]
+        outputs = await self._answer(calls, agent_info)
+        return {"role": "user", "content": [anthropic_output(output) for output in outputs]}
+
+    async def _answer(self, calls: list[ToolCall], agent_info: Any) -> list[ToolOutput]:
+        capture = current_capture.get()
+        context = capture.tool_context if capture else ToolContext()
+        # The turn needs ids that are unique in the conversation; the agent needs its own back.
+        ours = [ToolCall(call.name, call.arguments).storable() for call in calls]
+        async with aclosing(self.run_step(ours, context, agent_info)) as events:
+            results = {e.result.id: e.result async for e in events if e.type == "tool_result"}
+        outputs = [output_for_gatherer(results[call.id]) for call in ours]
+        return [
+            ToolOutput(call.id, call.name, output.content, output.failed)
+            for call, output in zip(calls, outputs, strict=True)
+        ]
+
+    async def run_step(
+        self, calls: Sequence[ToolCall], context: ToolContext, agent_info: Any
+    ) -> AsyncGenerator[ToolEvent, None]:
+        """Announce each call as it starts and its result as it ends."""
+        capture = current_capture.get()
+
+        def reported(event: ToolEvent) -> ToolEvent:
+            if capture:
+                capture.report(event)
+            return event
+
+        for batch in self._batches(calls):
+            for call in batch:
+                yield reported(ToolCallEvent(call))
+            tasks = [asyncio.create_task(self._run(call, context, agent_info)) for call in batch]
+            try:
+                for finished in asyncio.as_completed(tasks):
+                    yield reported(ToolResultEvent(await finished))
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.gather(*tasks, return_exceptions=True)
+
+    def _batches(self, calls: Sequence[ToolCall]) -> list[list[ToolCall]]:
+        """Neighbours run together. A call that runs alone keeps its place in the order."""
+        alone = {tool.name for tool in self.tools if not tool.parallel}
+        batches: list[list[ToolCall]] = []
+        for runs_alone, group in groupby(calls, lambda call: call.name in alone):
+            neighbours = list(group)
+            batches += [[call] for call in neighbours] if runs_alone else [neighbours]
+        return batches
+
+    async def _run(
+        self, call: ToolCall, context: ToolContext, agent_info: Any
+    ) -> CapturedToolResult:
+        offered = self.offered
+        if (tool := offered.get(call.name)) is None:
+            # The same words for a hidden tool, so that a model cannot learn that it exists.
+            return failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
+        metadata = {"agent_info": agent_info}
+        return await run_call(tool, call, context, self._callbacks_for(tool), metadata)
+
+    def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:
+        holders = (subset for subset in self._subsets if tool in subset.tools)
+        return [self.callbacks, *(c for subset in holders for c in subset._callbacks_for(tool))]
+
+
+def _fields(block: Any) -> dict[str, Any]:
+    return {name: getattr(block, name, None) for name in ("type", "id", "name", "input")}

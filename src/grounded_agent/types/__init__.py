@@ -1,0 +1,51 @@
+"""The plain data that the layers share."""
+
+from typing import TYPE_CHECKING
+
+from grounded_agent.types.events import (
+    DoneEvent,
+    Event,
+    TextEvent,
+    ToolCallEvent,
+    ToolResultEvent,
+    WidgetEvent,
+)
+from grounded_agent.types.messages import (
+    AgentProviderType,
+    ConversationMessage,
+    ParticipantRole,
+    TemplateVariables,
+    ToolCall,
+    ToolOutput,
+    ToolSpec,
+)
+from grounded_agent.types.reply import Reply, Usage
+from grounded_agent.types.results import CapturedToolResult, ToolResult
+from grounded_agent.types.widgets import UIPayload, UIPolicy, UISecurity
+from grounded_agent.unsupported import explain_missing_names
+
+__all__ = [
+    "AgentProviderType",
+    "CapturedToolResult",
+    "ConversationMessage",
+    "DoneEvent",
+    "Event",
+    "ParticipantRole",
+    "Reply",
+    "TemplateVariables",
+    "TextEvent",
+    "ToolCall",
+    "ToolCallEvent",
+    "ToolOutput",
+    "ToolResult",
+    "ToolResultEvent",
+    "ToolSpec",
+    "UIPayload",
+    "UIPolicy",
+    "UISecurity",
+    "Usage",
+    "WidgetEvent",
+]
+
+if not TYPE_CHECKING:
+    __getattr__ = explain_missing_names(__name__)

@@ -1,0 +1,46 @@
+"""The events of a turn. Test `event.type`, and ignore the types that you do not know."""
+
+from collections.abc import AsyncGenerator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from grounded_agent.types.messages import ToolCall
+from grounded_agent.types.reply import Reply
+from grounded_agent.types.results import CapturedToolResult
+from grounded_agent.types.widgets import UIPayload
+
+
+@dataclass(frozen=True)
+class ToolCallEvent:
+    call: ToolCall
+    type: Literal["tool_call"] = field(default="tool_call", init=False)
+
+
+@dataclass(frozen=True)
+class ToolResultEvent:
+    result: CapturedToolResult
+    type: Literal["tool_result"] = field(default="tool_result", init=False)
+
+
+@dataclass(frozen=True)
+class WidgetEvent:
+    ui: UIPayload
+    result: CapturedToolResult
+    """The call behind the widget. An MCP App is sent its arguments and its result."""
+    type: Literal["widget"] = field(default="widget", init=False)
+
+
+@dataclass(frozen=True)
+class TextEvent:
+    text: str
+    type: Literal["text"] = field(default="text", init=False)
+
+
+@dataclass(frozen=True)
+class DoneEvent:
+    reply: Reply
+    type: Literal["done"] = field(default="done", init=False)
+
+
+Event = ToolCallEvent | ToolResultEvent | WidgetEvent | TextEvent | DoneEvent
+Events = AsyncGenerator[Event, None]

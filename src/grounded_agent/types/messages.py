@@ -1,0 +1,145 @@
+"""Messages, and the tool calls and outputs that they hold."""
+
+import json
+import re
+import secrets
+from collections.abc import Container, Sequence
+from dataclasses import dataclass, field, replace
+from enum import Enum, StrEnum
+from typing import Any, Self
+
+Block = dict[str, Any]
+TemplateVariables = dict[str, str | list[str]]
+
+# The strictest rules among the providers, so that any of them can go on with a conversation.
+TOOL_NAME = r"[a-zA-Z0-9_-]{1,64}"
+CALL_ID = r"[a-zA-Z0-9_-]{1,40}"
+
+
+class ParticipantRole(StrEnum):
+    USER = "user"
+    ASSISTANT = "assistant"
+
+
+class AgentProviderType(Enum):
+    """The wire format that `AgentTools.tool_handler` reads and answers in."""
+
+    BEDROCK = "BEDROCK"
+    ANTHROPIC = "ANTHROPIC"
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool as a model sees it. `parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """A model's request to run a tool. One with a `fault` is answered with it, and not run."""
+
+    name: str
+    arguments: dict[str, Any] = field(default_factory=dict)
+    id: str = ""
+    fault: str | None = None
+
+    @classmethod
+    def parse(cls, name: str, arguments: Any, id: str = "") -> Self:
+        """Make a call from arguments as a provider sent them, which is mostly as JSON text."""
+        try:
+            parsed = (
+                json.loads(arguments.strip() or "{}") if isinstance(arguments, str) else arguments
+            )
+            # NaN or half a surrogate pair could not be sent back in the next request.
+            json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
+        except (ValueError, RecursionError) as error:
+            return cls(name, {}, id, f"The arguments are not valid JSON: {error}.")
+        if not isinstance(parsed, dict | None):
+            return cls(name, {}, id, "The arguments must be a JSON object.")
+        return cls(name, parsed or {}, id)
+
+    def storable(self, taken_ids: Container[str] = ()) -> Self:
+        """This call with a name and an id that every provider accepts in a history."""
+        usable_id = re.fullmatch(CALL_ID, self.id) and self.id not in taken_ids
+        return replace(
+            self,
+            name=self.name if re.fullmatch(TOOL_NAME, self.name) else "invalid-tool-name",
+            id=self.id if usable_id else f"call_{secrets.token_hex(8)}",
+        )
+
+    def block(self) -> Block:
+        return {"tool_call": {k: v for k, v in vars(self).items() if v is not None}}
+
+
+@dataclass(frozen=True)
+class ToolOutput:
+    """The text that answers the call with this `id`, as the gatherer reads it."""
+
+    id: str
+    name: str
+    content: str
+    failed: bool = False
+
+    def block(self) -> Block:
+        return {"tool_output": dict(vars(self))}
+
+
+@dataclass(init=False)
+class ConversationMessage:
+    """One side's part of a conversation.
+
+    `content` is plain JSON, so it can be stored as it is: a list of blocks, each with the key
+    `text`, `tool_call` or `tool_output`. Within a turn a block may also hold, under a provider's
+    name, data that this provider wants back unchanged.
+    """
+
+    role: str
+    content: list[Block]
+    citations: list[Any] | None
+    truncated: bool
+
+    def __init__(
+        self,
+        role: str,
+        content: str | Sequence[Block] | None = None,
+        citations: list[Any] | None = None,
+        *,
+        truncated: bool = False,
+    ) -> None:
+        self.role = role.value if isinstance(role, Enum) else role
+        self.content = [{"text": content}] if isinstance(content, str) else list(content or [])
+        self.citations = citations
+        self.truncated = truncated
+
+    @property
+    def text(self) -> str:
+        # agent-squad programs also put the Anthropic SDK's block objects here.
+        texts = (
+            b.get("text") if isinstance(b, dict) else getattr(b, "text", "") for b in self.content
+        )
+        return "".join(text for text in texts if text)
+
+    @property
+    def tool_calls(self) -> list[ToolCall]:
+        return [ToolCall(**b["tool_call"]) for b in self.content if "tool_call" in b]
+
+    @property
+    def tool_outputs(self) -> list[ToolOutput]:
+        return [ToolOutput(**b["tool_output"]) for b in self.content if "tool_output" in b]
+
+
+def conversation_to_dict(
+    conversation: ConversationMessage | Sequence[ConversationMessage],
+) -> dict[str, Any] | list[dict[str, Any]]:
+    """A message, or a list of them, as plain JSON that `history=` accepts again."""
+    if isinstance(conversation, ConversationMessage):
+        return {"role": conversation.role, "content": conversation.content}
+    return [{"role": message.role, "content": message.content} for message in conversation]
+
+
+def sendable(text: str) -> str:
+    """Replace halves of surrogate pairs, which no request can encode."""
+    return text.encode(errors="replace").decode()

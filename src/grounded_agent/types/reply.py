@@ -1,0 +1,45 @@
+"""The outcome of a turn."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from grounded_agent.types.messages import ConversationMessage
+from grounded_agent.types.results import CapturedToolResult
+from grounded_agent.types.widgets import UIPayload
+
+Outcome = Literal["direct", "unchecked"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Usage:
+    """Tokens as the providers report them. `input_tokens` includes those of the cache."""
+
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    model_calls: int = 0
+
+    @property
+    def total_tokens(self) -> int:
+        return self.input_tokens + self.output_tokens
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(**{name: count + getattr(other, name) for name, count in vars(self).items()})
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reply:
+    text: str
+    outcome: Outcome
+    """`direct`: no tool was called. `unchecked`: written from tool results, and not checked."""
+    messages: list[ConversationMessage]
+    """The question, the calls, their outputs and the reply: what to append to the history."""
+    tools: list[CapturedToolResult] = field(default_factory=list)
+    """Every call, in the order that the model asked for them."""
+    feed: str | None = None
+    """The data that the presenter was given."""
+    ui: UIPayload | None = None
+    usage: Usage = Usage()
+    truncated: bool = False
+    """The text stops early, because the model reached its token limit."""

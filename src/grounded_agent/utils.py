@@ -1,0 +1,21 @@
+"""agent-squad's import path for tools and widgets."""
+
+import logging
+
+from grounded_agent.tools import AgentTool, AgentToolCallbacks, AgentTools
+from grounded_agent.types import ToolResult, UIPayload, UIPolicy, UISecurity
+from grounded_agent.types.messages import conversation_to_dict
+
+Logger = logging.getLogger("grounded_agent")
+
+__all__ = [
+    "AgentTool",
+    "AgentToolCallbacks",
+    "AgentTools",
+    "Logger",
+    "ToolResult",
+    "UIPayload",
+    "UIPolicy",
+    "UISecurity",
+    "conversation_to_dict",
+]
