@@ -1,6 +1,5 @@
 """What the Anthropic and OpenAI adapters share, as their SDKs have the same shape."""
 
-import asyncio
 import inspect
 import json
 from abc import abstractmethod
@@ -11,6 +10,7 @@ from operator import attrgetter
 from typing import Any, ClassVar
 
 from grounded_agent.errors import BadReplyError, ConfigurationError, ModelError
+from grounded_agent.models.clients import client_of
 from grounded_agent.models.failures import one_line, reported_failure, transport_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
 from grounded_agent.models.reading import WireEvents
@@ -52,7 +52,6 @@ class SdkModel(Model):
         self._api_key = api_key
         self._base_url = base_url
         self._given_client = client
-        self._clients: dict[asyncio.AbstractEventLoop, tuple[Any, object]] = {}
 
     @abstractmethod
     def _new_client(self) -> Any: ...
@@ -61,25 +60,7 @@ class SdkModel(Model):
         await self._client()
 
     async def _client(self) -> Any:
-        """One client for each event loop, since its connections die with their loop."""
-        if self._given_client is not None:
-            return self._given_client
-        loop = asyncio.get_running_loop()
-        if loop not in self._clients:
-            client = self._new_client()
-            self._clients[loop] = client, (closer := self._close_with(loop, client))
-            await anext(closer)
-        return self._clients[loop][0]
-
-    async def _close_with(
-        self, loop: asyncio.AbstractEventLoop, client: Any
-    ) -> AsyncGenerator[None, None]:
-        # A loop has no shutdown hook, but it does close each async generator that is still open.
-        try:
-            yield
-        finally:
-            self._clients.pop(loop, None)
-            await client.close()
+        return self._given_client or await client_of(self, self._new_client)
 
     async def _events(self, body: dict[str, Any]) -> WireEvents:
         decoder = SseDecoder()
