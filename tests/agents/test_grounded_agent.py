@@ -66,9 +66,11 @@ async def test_the_presenter_sees_its_prompt_the_question_and_the_feed_alone():
     events = await events_of(agent, "How much?", history=history, now=datetime(2027, 3, 1, 9, 5))
 
     [request] = presenter.requests
-    assert (request.system, request.tools) == ("Be brief.", [])
+    assert (request.system, request.tools) == (
+        "Be brief.\n\nToday is Monday, 2027-03-01. The time is 09:05.",
+        [],
+    )
     assert [message.text for message in request.messages] == [
-        "Today is Monday, 2027-03-01. The time is 09:05.\n"
         "<user question>\nHow much?\n</user question>\n"
         '<data to present>\n### price\n{\n  "eur": 89,\n  "product": "Halo"\n}\n</data to present>'
     ]
@@ -116,7 +118,7 @@ tag_like = st.lists(
 
 @given(tag_like, tag_like)
 def test_no_text_can_open_or_close_a_tag(question, feed):
-    message = presenter_message("question_and_data", question, feed, [], None)
+    message = presenter_message("question_and_data", question, feed, [])
     squeezed = re.sub("[\\s\u200b]", "", message).lower()
     assert re.findall("</*(?:userquestion|datatopresent)", squeezed) == [
         "<userquestion",
@@ -180,7 +182,7 @@ async def test_the_primary_tool_picks_the_prompt(calls, prompt):
     prompts = PresenterPrompt("default", {"order": "for order", "price": "for price"})
     agent, _, presenter = scripted([price, order, plain], calls, presenter_prompt=prompts)
     await agent.run("Which?")
-    assert presenter.requests[0].system == prompt
+    assert presenter.requests[0].system.startswith(f"{prompt}\n\nToday is ")
 
 
 async def test_a_suppressed_widget():

@@ -161,9 +161,8 @@ class Responses(EventStream):
             elif item.get("type") == "function_call_output":
                 items.append(("output", item["call_id"], item["output"]))
             elif item.get("type") == "message":
-                items.append((item["role"], item["content"][0]["text"]))
-            elif "role" in item:
-                items.append((item["role"], item["content"]))
+                text = item["content"]
+                items.append((item["role"], text if isinstance(text, str) else text[0]["text"]))
         return body.get("instructions", ""), [t["name"] for t in body.get("tools", [])], items
 
     def events(self, answer):

@@ -140,7 +140,7 @@ class GroundedAgent(StreamingAgent):
         feed = make_feed(self._curate, gathered.tools)
         prompt = self.presenter_prompt.resolve(primary.name)
         earlier = text_only(turn.history)
-        message = presenter_message(self.presenter_input, turn.question, feed, earlier, turn.now)
+        message = presenter_message(self.presenter_input, turn.question, feed, earlier)
         async with aclosing(present(self.presenter, turn, prompt, message)) as events:
             async for event in events:
                 if event.type == "done":

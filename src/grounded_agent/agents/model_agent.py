@@ -11,7 +11,7 @@ from grounded_agent.agents.settings import at_least
 from grounded_agent.agents.streaming_agent import StreamingAgent
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import describe_now
+from grounded_agent.grounding.prompts import dated
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.tools import AgentTools
@@ -86,7 +86,7 @@ class ModelAgent(StreamingAgent):
             turn,
             name=self.name,
             model=self.model,
-            system=f"{self.system_prompt}\n\n{describe_now(turn.now)}",
+            system=dated(self.system_prompt, turn.now),
             tools=self.tools,
             max_steps=self.max_steps,
             gathers=False,

@@ -9,7 +9,7 @@ from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
 from grounded_agent.agents.own_loop import own_loop, prompted_copy
 from grounded_agent.agents.turn import Turn, with_callbacks
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import DEFAULT_INSTRUCTIONS, describe_now, gatherer_prompt
+from grounded_agent.grounding.prompts import DEFAULT_INSTRUCTIONS, dated, gatherer_prompt
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.tools import AgentTools
@@ -64,18 +64,17 @@ def runs_our_loop(agent: Agent) -> TypeGuard[ModelAgent]:
 def gather(
     agent: Agent, turn: Turn, instructions: str | None, tools: AgentTools, max_steps: int | None
 ) -> Events:
-    def prompt(instructions: str) -> str:
-        return f"{gatherer_prompt(instructions)}\n\n{describe_now(turn.now)}"
-
     if not runs_our_loop(agent):
-        return own_loop(prompted_copy(agent, prompt(instructions)) if instructions else agent, turn)
+        if instructions:
+            agent = prompted_copy(agent, gatherer_prompt(instructions, turn.now))
+        return own_loop(agent, turn)
 
     def work(turn: Turn) -> Events:
         return tool_loop(
             turn,
             name=agent.name,
             model=agent.model,
-            system=prompt(instructions or agent.system_prompt),
+            system=gatherer_prompt(instructions or agent.system_prompt, turn.now),
             tools=tools,
             max_steps=max_steps or agent.max_steps,
             gathers=True,
@@ -87,14 +86,15 @@ def gather(
 def present(agent: Agent, turn: Turn, prompt: str, message: str) -> Events:
     turn = replace(turn, question=message, history=())
     if not runs_our_loop(agent):
-        return own_loop(prompted_copy(agent, prompt), turn)
+        # As in agent-squad it gets the prompt word for word, unless the caller gave a time.
+        return own_loop(prompted_copy(agent, dated(prompt, turn.now) if turn.now else prompt), turn)
 
     def work(turn: Turn) -> Events:
         return tool_loop(
             turn,
             name=agent.name,
             model=agent.model,
-            system=prompt,
+            system=dated(prompt, turn.now),
             tools=NO_TOOLS,
             max_steps=1,
             gathers=False,

@@ -39,8 +39,8 @@ shop = GroundedAgent(
     examples=EXAMPLES,
     curator=PerToolCurator({"search_products": product_lines}, default=order_lines),
     presenter_prompt=(
-        "You are a shop assistant. Answer the customer's question in one or two short sentences, "
-        "using only the data. Copy names and prices exactly."
+        "You are a shop assistant. The data is what the shop found for the customer's question. "
+        "Tell them about it in one or two short sentences. Copy names, prices and stock exactly."
     ),
     max_steps=3,
     max_history_turns=10,

@@ -6,7 +6,10 @@ from grounded_agent.types import CapturedToolResult
 
 def product_lines(call: CapturedToolResult) -> str:
     products = call.result.structured_content
-    return "\n".join(map(_product, products)) or "The shop has no such product."
+    if not products:
+        return "The shop has no such product."
+    heading = f"{len(products)} matching product{'s' if len(products) > 1 else ''}:"
+    return "\n".join([heading, *map(_product, products)])
 
 
 def order_lines(call: CapturedToolResult) -> str:
@@ -23,9 +26,10 @@ def _product(product: Product) -> str:
 
 
 def _order(order: Order) -> str:
-    arrives = "Arrived" if order.status == "delivered" else "Will arrive"
-    when = f" {arrives} on {order.delivery}." if order.delivery else ""
-    return (
-        f"Order {order.id} is {order.status}.{when} "
-        f"Items: {', '.join(order.items)}. Total: €{order.total_eur}."
-    )
+    if order.delivery is None:
+        state = f"was {order.status}"
+    elif order.status == "delivered":
+        state = f"was delivered on {order.delivery}"
+    else:
+        state = f"will arrive on {order.delivery} (status: {order.status})"
+    return f"Order {order.id} {state}. Items: {', '.join(order.items)}. Total: €{order.total_eur}."

@@ -55,8 +55,8 @@ class PresenterPrompt:
         return self._per_tool.get(primary_tool or "", self._default)
 
 
-def gatherer_prompt(instructions: str) -> str:
-    return f"{instructions.strip()}\n\n{GATHERER_RULES}"
+def gatherer_prompt(instructions: str, now: datetime | None) -> str:
+    return dated(f"{instructions.strip()}\n\n{GATHERER_RULES}", now)
 
 
 def says_nothing(text: str) -> bool:
@@ -64,12 +64,12 @@ def says_nothing(text: str) -> bool:
     return text.strip(" \t\r\n.!*\"'`").upper() in ("", CLOSING_WORD)
 
 
-def describe_now(now: datetime | None) -> str:
+def dated(prompt: str, now: datetime | None) -> str:
     """Without `now` the customer's clock is unknown, and a date alone keeps prompts cacheable."""
     if now is None:
-        return f"Today is {date.today():%A, %Y-%m-%d}."
+        return f"{prompt}\n\nToday is {date.today():%A, %Y-%m-%d}."
     zone = f" {now.tzinfo} ({now:%z})" if now.tzinfo else ""
-    return f"Today is {now:%A, %Y-%m-%d}. The time is {now:%H:%M}{zone}."
+    return f"{prompt}\n\nToday is {now:%A, %Y-%m-%d}. The time is {now:%H:%M}{zone}."
 
 
 def presenter_message(
@@ -77,9 +77,8 @@ def presenter_message(
     question: str,
     feed: str,
     earlier: Sequence[ConversationMessage],
-    now: datetime | None,
 ) -> str:
-    parts = [describe_now(now)]
+    parts = []
     if sees == "conversation":
         tags = {"user": "earlier question", "assistant": "earlier reply"}
         parts += [_tagged(tags[message.role], message.text) for message in earlier]

@@ -32,7 +32,7 @@ class OpenAIResponsesModel(OpenAISdkModel):
         return ResponsesReader(self.name).deltas(self._events(body))
 
 
-def _item(role: str, block: Block) -> dict[str, Any] | None:
+def _item(role: str, block: Block) -> dict[str, Any]:
     original: dict[str, Any] = block.get("openai", {})
     if "tool_call" in block:
         call = ToolCall(**block["tool_call"])
@@ -41,7 +41,9 @@ def _item(role: str, block: Block) -> dict[str, Any] | None:
     if "tool_output" in block:
         output = ToolOutput(**block["tool_output"])
         return {"type": "function_call_output", "call_id": output.id, "output": output.content}
-    return original or ({"role": role, "content": block["text"]} if block.get("text") else None)
+    if original or not block.get("text"):
+        return original
+    return {"type": "message", "role": role, "content": block["text"]}
 
 
 class ResponsesReader(ReplyReader):

@@ -1,0 +1,17 @@
+"""The command, run as a user runs it."""
+
+import subprocess
+import sys
+
+CHAT = [sys.executable, "-P", "-m", "grounded_agent", "chat"]
+
+
+def run(command, stdin="", **options):
+    """The exit code, standard output and standard error."""
+    data = stdin if isinstance(stdin, bytes) else stdin.encode()
+    done = subprocess.run(command, input=data, capture_output=True, timeout=500, **options)
+    return done.returncode, done.stdout.decode(), done.stderr.decode()
+
+
+def chat(*arguments, stdin="", **options):
+    return run([*CHAT, *arguments], stdin, **options)

@@ -1,0 +1,41 @@
+import re
+
+import pytest
+from support.command import chat
+
+from grounded_agent import ToolCall
+from grounded_agent.demo import shop
+from grounded_agent.demo.tools import search_products
+from grounded_agent.testing import ScriptedModel
+
+
+@pytest.mark.parametrize(
+    ("query", "max_price", "found"),
+    [
+        ("wireless headphones", 100, ["Drift", "Halo"]),
+        ("noise cancelling headphones", None, ["Summit"]),
+        ("KEYBOARDS", None, ["Feather", "Clack"]),
+        ("wireless headphones", 10, []),
+        ("", None, []),
+    ],
+)
+def test_search(query, max_price, found):
+    products = search_products(query, max_price).structured_content
+    assert [product.name.split()[0] for product in products] == found
+
+
+async def test_an_order_comes_with_its_card():
+    script = [[ToolCall("get_order", {"order_id": id}) for id in ("1038", "7")], "DONE", "Here."]
+    reply = await shop.with_model(ScriptedModel(script)).run("Orders 1038 and 7?")
+    assert reply.ui.structured_content["total_eur"] == "133.90"
+    assert "Total: €133.90." in reply.feed and "no order with that number" in reply.feed
+
+
+@pytest.mark.downloads
+def test_the_readme_s_question_on_the_real_default_model():
+    code, out, err = chat(stdin="wireless headphones under €100?")
+    assert code == 0, err
+    assert 'search_products(query="wireless headphones", max_price=100)' in err
+    offers = re.findall(r"(Drift|Halo)[^€]*€(\d+)", out)
+    assert offers and set(offers) <= {("Drift", "59"), ("Halo", "89")}
+    assert set(re.findall(r"€(\d+)", out)) <= {"59", "89", "100"}

@@ -1,0 +1,53 @@
+"""The package as users get it: installed outside the checkout."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+from support.command import run
+from support.server import Answer
+
+pytestmark = pytest.mark.downloads
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture
+def source(tmp_path):
+    copy = tmp_path / "source"
+    shutil.copytree(ROOT / "src", copy / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    return copy
+
+
+def call(*command, **options):
+    code, _, err = run(command, **options)
+    assert code == 0, err
+
+
+def installed(requirement, folder):
+    call(sys.executable, "-m", "venv", folder / "env")
+    call(folder / "env/bin/pip", "install", "--no-compile", requirement)
+    return [folder / "env/bin/grounded-agent", "chat"]
+
+
+def test_a_wheel_with_an_extra(source, tmp_path, server):
+    call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
+    chat = installed(f"{next(tmp_path.glob('*.whl'))}[openai]", tmp_path)
+    server.script(Answer(calls=[("a", "get_order", '{"order_id": "1042"}')]), "DONE", "Shipped.")
+    code, out, err = run([*chat, "--model", "openai:m"], "where is 1042?", cwd=tmp_path)
+    assert (code, out) == (0, "Shipped.\n")
+    assert "ui://shop/order-card" in err
+    assert list(tmp_path.glob("env/lib/*/site-packages/grounded_agent/py.typed"))
+
+
+def test_a_git_url_with_no_extra(source, tmp_path):
+    identity = ["-c", "user.name=test", "-c", "user.email=test@example.com"]
+    for arguments in (["init"], ["add", "."], [*identity, "commit", "--no-gpg-sign", "-m", "Copy"]):
+        call("git", *arguments, cwd=source)
+    chat = installed(f"git+{source.as_uri()}", tmp_path)
+    for extra in ("anthropic", "openai", "bedrock", "local"):
+        code, _, err = run([*chat, "--model", f"{extra}:a/b"], cwd=tmp_path)
+        assert (code, err.count("\n")) == (2, 1)
+        assert f'pip install "grounded-agent[{extra}]"' in err
