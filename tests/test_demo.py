@@ -25,7 +25,7 @@ def test_search(query, max_price, found):
 
 
 async def test_an_order_comes_with_its_card():
-    script = [[ToolCall("get_order", {"order_id": id}) for id in ("1038", "7")], "DONE", "Here."]
+    script = [[ToolCall("track_order", {"order_id": id}) for id in ("1038", "7")], "DONE", "Here."]
     reply = await shop.with_model(ScriptedModel(script)).run("Orders 1038 and 7?")
     assert reply.ui.structured_content["total_eur"] == "133.90"
     assert "Total: €133.90." in reply.feed and "no order with that number" in reply.feed

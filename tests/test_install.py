@@ -35,7 +35,7 @@ def installed(requirement, folder):
 def test_a_wheel_with_an_extra(source, tmp_path, server):
     call(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", tmp_path, source)
     chat = installed(f"{next(tmp_path.glob('*.whl'))}[openai]", tmp_path)
-    server.script(Answer(calls=[("a", "get_order", '{"order_id": "1042"}')]), "DONE", "Shipped.")
+    server.script(Answer(calls=[("a", "track_order", '{"order_id": "1042"}')]), "DONE", "Shipped.")
     code, out, err = run([*chat, "--model", "openai:m"], "where is 1042?", cwd=tmp_path)
     assert (code, out) == (0, "Shipped.\n")
     assert "ui://shop/order-card" in err

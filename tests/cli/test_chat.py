@@ -9,7 +9,7 @@ from support.server import Answer, Failure
 
 from grounded_agent.cli.questions import piped_questions
 
-ORDER = Answer(calls=[("id1", "get_order", '{"order_id": "#1042"}')])
+ORDER = Answer(calls=[("id1", "track_order", '{"order_id": "#1042"}')])
 APP = """
 from grounded_agent import Agent, GroundedAgent, ToolCall
 from grounded_agent.testing import ScriptedModel
@@ -42,7 +42,7 @@ def test_piped_questions_are_one_conversation(server):
     code, out, err = chat("--model", "anthropic:m", stdin="where is 1042?\n\nthanks")
     assert (code, out) == (0, "It has shipped.\nBye\n")
     assert err.splitlines() == [
-        '→ get_order(order_id="#1042")',
+        '→ track_order(order_id="#1042")',
         "▣ widget ui://shop/order-card",
         "The reply was cut at the model's token limit.",
     ]
@@ -67,7 +67,7 @@ def test_a_failed_turn_is_one_line_and_the_next_is_answered(server):
 
 
 def test_a_model_cannot_steer_the_terminal(server):
-    call = Answer(calls=[("id1", "get_order", '{"\\u001b[2J": "\\u009b"}')])
+    call = Answer(calls=[("id1", "track_order", '{"\\u001b[2J": "\\u009b"}')])
     server.script(call, "DONE", Answer(["a\x1b", "]0;title\x07\rb\u202e"]))
     _, out, err = chat("--model", "openai:m", stdin="hi")
     assert out == "a]0;titleb\n"

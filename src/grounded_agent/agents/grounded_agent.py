@@ -183,9 +183,8 @@ class GroundedAgent(StreamingAgent):
                 )
                 return
             closing = ConversationMessage("assistant", CLOSING_WORD)
-            turn = replace(
-                turn, question=NOTHING_TO_PRESENT, history=[*turn.history, question, closing]
-            )
+            again = f"{NOTHING_TO_PRESENT}\n\n{turn.question}"
+            turn = replace(turn, question=again, history=[*turn.history, question, closing])
         why = " before its token limit. Raise that limit" if reply.truncated else ""
         raise BadReplyError(f"The gatherer of {self.name} neither called a tool nor answered{why}.")
 

@@ -2,7 +2,7 @@
 
 from grounded_agent.agents import GroundedAgent
 from grounded_agent.demo.feed import order_lines, product_lines
-from grounded_agent.demo.tools import get_order, list_orders, search_products
+from grounded_agent.demo.tools import list_orders, search_products, track_order
 from grounded_agent.grounding import Example, PerToolCurator
 from grounded_agent.types import ToolCall
 
@@ -15,7 +15,7 @@ def _search(query: str, max_price: int | None = None) -> ToolCall:
 
 EXAMPLES = [
     Example("Hi!", "Hello! How can I help you?"),
-    Example("Where is order 2207?", ToolCall("get_order", {"order_id": "2207"}), "2207 shipped"),
+    Example("Where is order 2207?", ToolCall("track_order", {"order_id": "2207"}), "2207 shipped"),
     Example("Any desk lamps under €40?", _search("desk lamps", 40), "Beam Desk Lamp"),
     Example("Do you have it in stock?", _search("Beam Desk Lamp"), "Beam Desk Lamp"),
     Example("Thanks a lot.", "You're welcome!"),
@@ -24,14 +24,14 @@ EXAMPLES = [
     Example("And for 120 euros or less?", _search("router", 120), "No products."),
     Example("What is your name?", "I'm the shop's assistant. Ask me about products or orders."),
     Example("Where is my delivery?", ToolCall("list_orders"), "2 orders"),
-    Example("Is the Pulse tracker sold out?", _search("Pulse tracker"), "Pulse Fitness Tracker"),
+    Example("How much is the Pulse tracker?", _search("Pulse tracker"), "Pulse Fitness Tracker"),
 ]
 
 shop = GroundedAgent(
     name="Demo shop",
     description="Try: wireless headphones under €100? Or: where is order 1042?",
     gatherer=LOCAL_MODEL,
-    tools=[search_products, get_order, list_orders],
+    tools=[search_products, track_order, list_orders],
     instructions=(
         "You are the assistant of an electronics shop. For any question about products or "
         "orders, call a tool. Never answer those from memory."
@@ -39,8 +39,8 @@ shop = GroundedAgent(
     examples=EXAMPLES,
     curator=PerToolCurator({"search_products": product_lines}, default=order_lines),
     presenter_prompt=(
-        "You are a shop assistant. The data is what the shop found for the customer's question. "
-        "Tell them about it in one or two short sentences. Copy names, prices and stock exactly."
+        "You are a shop assistant. The data is what the shop found. Answer the customer's "
+        "question from it, in one or two short sentences. Copy names, prices and stock exactly."
     ),
     max_steps=3,
     max_history_turns=10,

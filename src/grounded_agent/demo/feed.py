@@ -8,8 +8,10 @@ def product_lines(call: CapturedToolResult) -> str:
     products = call.result.structured_content
     if not products:
         return "The shop has no such product."
-    heading = f"{len(products)} matching product{'s' if len(products) > 1 else ''}:"
-    return "\n".join([heading, *map(_product, products)])
+    if len(products) == 1:
+        return f"1 matching product:\n{_product(products[0])} Features: {products[0].features}."
+    # No features in a list: a small model would give one product's to another.
+    return "\n".join([f"{len(products)} matching products:", *map(_product, products)])
 
 
 def order_lines(call: CapturedToolResult) -> str:
@@ -19,10 +21,7 @@ def order_lines(call: CapturedToolResult) -> str:
 
 def _product(product: Product) -> str:
     stock = f"in stock ({product.stock} left)" if product.stock else "out of stock"
-    return (
-        f"{product.name}: costs €{product.price_eur}, rated {product.rating}, {stock}. "
-        f"Features: {product.features}."
-    )
+    return f"{product.name}: costs €{product.price_eur}, rated {product.rating}, {stock}."
 
 
 def _order(order: Order) -> str:

@@ -13,14 +13,14 @@ ORDER_CARD = files(__package__).joinpath("order_card.html").read_text(encoding="
 
 
 def search_products(query: str, max_price: float | None = None) -> ToolResult:
-    """Find products by kind or name, with price, rating and stock."""
+    """Find products, and check their price, rating or whether they are in stock."""
     hits = [p for p in _best_matches(query) if max_price is None or p.price_eur <= max_price]
     hits = sorted(hits, key=lambda product: product.price_eur)[:MAX_HITS]
     return ToolResult(", ".join(product.name for product in hits) or "No products.", hits)
 
 
-def get_order(order_id: str) -> ToolResult:
-    """Look up one order by its number."""
+def track_order(order_id: str) -> ToolResult:
+    """Track an order, only by a number that the user gave."""
     for order in ORDERS:
         if order.id == order_id.strip("# "):
             card = UIPayload(

@@ -28,10 +28,7 @@ EXAMPLES_END = [
     ("user", "(Those were examples with made-up values. A new user starts now.)"),
     ("assistant", "Understood."),
 ]
-NOTHING_TO_PRESENT = (
-    "You called no tool for my last message, so there is nothing to write a reply from. "
-    "Call a tool now, or answer that message yourself."
-)
+NOTHING_TO_PRESENT = f"({CLOSING_WORD} is only for after a call. Call a tool, or answer me.)"
 
 # The "<" of anything that a model could take for one of our tags, however it is spaced.
 _OUR_TAGS = re.compile(
