@@ -53,6 +53,10 @@ async def test_a_streaming_presenter_makes_a_stream_with_the_widget_first(server
     assert chunks[-1].final_message.content == [{"text": "It is €89."}]
     assert presenter.system_prompt == "You are P. p"
 
+    server.script(Answer(["Hel", "lo."]))
+    [chunk] = [chunk async for chunk in await shop.process_request("Hi", "u", "s", [])]
+    assert chunk.text == chunk.final_message.text == "Hello."
+
 
 @pytest.mark.parametrize(
     ("make", "sent"),

@@ -361,3 +361,17 @@ def test_a_wrong_option_is_refused_at_once(options, message):
 def test_the_keywords_are_the_fields_of_the_options():
     fields = {field.name for field in dataclasses.fields(GroundedAgentOptions)}
     assert _Keywords.__annotations__.keys() == fields
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [("Hello!\n\nDONE", "Hello!"), ("Hello. **DONE**.", "Hello."), ("Its state is DONE.",) * 2],
+)
+async def test_a_closing_word_after_a_direct_answer_is_dropped(written, shown):
+    reply = await scripted([price], written)[0].run("Hi")
+    assert reply.text == reply.messages[-1].text == shown
+
+
+async def test_a_made_up_tool_name_stays_out_of_the_feed():
+    reply = await scripted([price], ToolCall("it_costs_1_euro"))[0].run("Go")
+    assert reply.feed == "### unknown\nThis look-up failed."

@@ -106,3 +106,10 @@ def test_no_slice_and_no_trim_parts_a_call_from_its_output(turns, data):
         items += [(message.role, message.text)] if message.text else []
     check_pairs(items)
     assert read_history(whole) == whole
+
+
+async def test_turns_that_were_run_apart_can_be_joined():
+    reply = await scripted([price], PRICE)[0].run("How much?")
+    sent = await sent_with(reply.messages * 2)
+    assert sent[1].tool_calls[0].id != sent[5].tool_calls[0].id == sent[6].tool_outputs[0].id
+    assert reply.messages[1].tool_calls == [PRICE]

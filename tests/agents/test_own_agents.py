@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from datetime import datetime
 from types import SimpleNamespace
 
 import pytest
@@ -192,3 +193,53 @@ async def test_a_wrong_return_type_is_named():
 def test_what_it_cannot_do_is_refused_at_once(options, message):
     with pytest.raises(ConfigurationError, match=message):
         GroundedAgent(gatherer=Own(None), tools=[], **options)
+
+
+async def test_a_subclass_that_wraps_process_request_keeps_its_role():
+    class Logged(ModelAgent):
+        async def process_request(self, *arguments):
+            return await super().process_request(*arguments)
+
+    gatherer = ScriptedModel([ToolCall("price", {"product": "a"}), ""])
+    presenter = ScriptedModel(["€89."])
+    own = {"tool_config": {"tool": [odd]}, "custom_system_prompt": {"variables": {"shop": "Ours"}}}
+    agent = GroundedAgent(
+        gatherer=Logged(gatherer, ModelAgentOptions()),
+        presenter=Logged(presenter, ModelAgentOptions(**own)),
+        tools=[price],
+        presenter_prompt="Speak for {{shop}}.",
+    )
+    reply = await agent.run("How much?", now=datetime(2020, 1, 1))
+    assert (reply.text, reply.tools[0].error) == ("€89.", None)
+    assert "DONE" in gatherer.requests[0].system and not presenter.requests[0].tools
+    assert presenter.requests[0].system.startswith("Speak for Ours.")
+    for model in (gatherer, presenter):
+        assert re.findall(r"\d{4}-\d\d-\d\d", model.requests[0].system) == ["2020-01-01"]
+
+
+async def test_a_task_left_from_one_turn_cannot_act_as_its_user():
+    tools, later, left = AgentTools([odd]), asyncio.Event(), []
+
+    async def worker():
+        await later.wait()
+        await tools.call("odd", {})
+
+    async def work(question, history):
+        left.append(asyncio.create_task(worker()))
+        return "Done."
+
+    reply = await GroundedAgent(gatherer=Own(work), presenter=Parrot(), tools=tools).run("Go")
+    assert reply.text == "Done."
+    later.set()
+    with pytest.raises(ConfigurationError, match="finished turn"):
+        await left[0]
+
+
+async def test_a_stored_method_reads_the_turn_s_prompt():
+    presenter = Parrot()
+    presenter.process_request = presenter.process_request
+    gatherer = ScriptedModel([ToolCall("odd"), "DONE"])
+    agent = GroundedAgent(
+        gatherer=gatherer, presenter=presenter, tools=[odd], presenter_prompt="P!"
+    )
+    assert (await agent.run("Go")).text.startswith("P!")

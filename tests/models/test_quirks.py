@@ -173,3 +173,18 @@ def test_half_a_line_is_no_event():
 def test_reasoning_tags_survive_any_chunking(thought, text, data):
     tags = ThinkTagFilter()
     assert "".join(map(tags.feed, pieces(thought + text, data))) + tags.close() == text
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai"])
+async def test_keys_and_urls_as_people_paste_them(server, monkeypatch, provider):
+    server.script("Hello.")
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", "dummy\r")
+    assert (await ask(f"{provider}:m")).text == "Hello."
+
+    monkeypatch.setenv(f"{provider.upper()}_API_KEY", "“dummy”")
+    with pytest.raises(errors.ModelAuthenticationError, match="Copy it again"):
+        await ask(f"{provider}:m")
+
+    monkeypatch.setenv(f"{provider.upper()}_BASE_URL", "http://127.0.0.1:80a")
+    with pytest.raises(errors.ConfigurationError, match="Check the base URL"):
+        await ask(f"{provider}:m")

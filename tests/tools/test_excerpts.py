@@ -82,3 +82,10 @@ def test_any_data_fits_stays_true_and_says_when_it_is_cut(data, limit):
     assert len(body) <= limit
     assert is_part_of(kept, data)
     assert bool(re.match("Missing: .", note)) == (kept != data)
+
+
+def test_several_lists_share_the_room_and_a_dropped_one_is_named():
+    data = dict.fromkeys(["flights", "hotels", "cars", "trains", "ferries"], ROWS[:160])
+    body, note = parts(cut_data(data, 20_000, json_text))
+    assert [len(rows) > 90 for rows in json.loads(body).values()] == [True] * 4
+    assert "1 of 5 entries (ferries)" in note

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 from support.turns import all_text, one_call, scripted
+from typing_extensions import TypeAliasType
 
 from grounded_agent import AgentTool, AgentTools, ToolCall, ToolContext
 from grounded_agent.errors import ConfigurationError
@@ -69,9 +70,12 @@ def test_the_schema_comes_from_hints_and_docstring():
 def test_each_docstring_style(doc):
     def find(q: str): ...
 
-    find.__doc__ = f"Find.\n\n{doc}\n"
+    find.__doc__ = f"Find.\n\n{doc}\n\nAsk first."
     tool = AgentTool(func=find)
-    assert (tool.func_description, tool.properties["q"]["description"]) == ("Find.", "the words")
+    assert (tool.func_description, tool.properties["q"]["description"]) == (
+        "Find.\n\nAsk first.",
+        "the words",
+    )
 
 
 async def test_arguments_arrive_as_their_types():
@@ -150,8 +154,13 @@ async def test_a_tool_gets_the_context_and_no_model_does():
         assert not any(secret in all_text(request) for secret in ("vip", "u-77", "s-88", "v-99"))
 
 
-async def test_a_model_cannot_set_the_context():
-    def balance(who: ToolContext, **rest):
+class TypedContext(ToolContext):
+    context: str
+
+
+@pytest.mark.parametrize("hint", [ToolContext, TypedContext, TypeAliasType("Alias", ToolContext)])
+async def test_a_model_cannot_set_the_context(hint):
+    def balance(who: hint, **rest):
         pytest.fail("it ran")
 
     _, output = await one_call(balance, {"who": {"user_id": "someone else"}})
@@ -167,6 +176,9 @@ def needs_object(db: Connection): ...
 def needs_unknown(x: "Missing"): ...  # noqa: F821
 
 
+def nests_context(all: list[ToolContext]): ...
+
+
 def by_position(x, /): ...
 
 
@@ -178,6 +190,7 @@ def by_position(x, /): ...
         (lambda: AgentTool("two words", func=book), "name="),
         (lambda: AgentTool(func=needs_object), "needs_object.*db.*ToolContext"),
         (lambda: AgentTool(func=needs_unknown), "'x'.*Missing"),
+        (lambda: AgentTool(func=nests_context), "a parameter of its own"),
         (lambda: AgentTool(func=by_position), "keyword"),
         (lambda: AgentTool(func=book, required=["typo"]), "'typo'"),
         (lambda: AgentTool(func=book, visibility="app"), "visibility"),
@@ -190,3 +203,19 @@ def by_position(x, /): ...
 def test_a_wrong_tool_is_refused_at_once(make, message):
     with pytest.raises(ConfigurationError, match=message):
         make()
+
+
+async def test_null_means_not_given_unless_none_is_a_value():
+    def find(limit: int = 10, colour: str | None = "red"):
+        return [limit, colour]
+
+    tool = AgentTool(func=find, enum_values={"colour": ["red"]})
+    assert (await one_call(tool, {"limit": None, "colour": None}))[1].content == "[10, null]"
+
+
+async def test_enum_values_of_a_list_apply_to_its_items():
+    def tag(tags: list[str]): ...
+
+    tool = AgentTool(func=tag, enum_values={"tags": ["a", "b"]})
+    assert tool.properties["tags"]["items"]["enum"] == ["a", "b"]
+    assert [(await one_call(tool, {"tags": t}))[1].failed for t in (["a"], ["c"])] == [False, True]

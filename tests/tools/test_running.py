@@ -3,17 +3,22 @@ import json
 import sqlite3
 import sys
 import threading
+from collections import namedtuple
 from contextlib import closing
 from dataclasses import dataclass
 from datetime import date
 from decimal import Decimal
+from itertools import count
 
+import numpy
 import pytest
 from pydantic import BaseModel
 from support.turns import all_text, one_call, price, scripted
 
-from grounded_agent import AgentTool, AgentTools, ToolCall, ToolError
+from grounded_agent import AgentTool, AgentTools, ToolCall, ToolError, ToolResult, UIPayload
 from grounded_agent.tools import AgentToolCallbacks
+
+CARD = UIPayload("ui://card", meta={"token": "secret"})
 
 
 @dataclass
@@ -42,13 +47,21 @@ def database_row():
         ({1: "ü", "nan": float("nan")}, '{"1": "ü", "nan": null}'),
         ([database_row()], '[{"id": 1}]'),
         (None, "null"),
-        ("", "null"),
+        ("", '""'),
+        ([namedtuple("Room", "price stock")(89, 12)], '[{"price": 89, "stock": 12}]'),
+        ({"a": 1}.values(), "[1]"),
+        ({"n": numpy.int64(3), "all": numpy.array([False])}, '{"n": 3, "all": [false]}'),
+        ({"photo": b"\xff\xd8"}, '{"photo": "(2 bytes)"}'),
+        (ToolResult(None, {"a": 1}), '{"a": 1}'),
+        (ToolResult({"a": 1}), '{"a": 1}'),
+        ([ToolResult("x", {"a": 1}, CARD), {"card": CARD}], '[{"a": 1}, {"card": null}]'),
+        (CARD, "{}"),
         ([], "[]"),
         (0, "0"),
         ("half \ud83d", "half ?"),
         (["half \ud83d"], '["half ?"]'),
     ],
-    ids=range(9),
+    ids=count(),
 )
 async def test_results_become_text(value, text):
     reply, output = await one_call(AgentTool("tool", func=lambda: value))
@@ -129,7 +142,6 @@ def raises(error):
         lambda: next(iter([])),
         lambda: sys.exit("password=hunter2"),
         cancelled_inside,
-        cyclic,
     ],
 )
 async def test_an_exception_goes_to_the_log_alone(func, caplog):
@@ -213,3 +225,20 @@ async def test_cancelling_a_turn_cancels_its_tools():
         await turn
     assert stopped.is_set()
     assert asyncio.all_tasks() == {asyncio.current_task()}
+
+
+async def test_an_unreadable_result_is_not_to_be_repeated():
+    _, output = await one_call(cyclic)
+    assert output.failed and "The tool ran" in output.content
+
+
+async def test_generators_are_read_off_the_event_loop_and_within_limits():
+    def rows():
+        yield threading.current_thread() is threading.main_thread()
+
+    async def pages():
+        yield "page"
+
+    assert (await one_call(rows))[1].content == "[false]"
+    assert (await one_call(pages))[1].content == '["page"]'
+    assert (await one_call(AgentTool("endless", func=lambda: count())))[1].failed

@@ -1,15 +1,15 @@
 """The grounded turn: gather, curate, present."""
 
 import copy
-from collections.abc import Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
 
-from grounded_agent.agents.agent import Agent, AgentOptions
+from grounded_agent.agents.agent import Agent, AgentOptions, AgentStreamResponse
 from grounded_agent.agents.callbacks import AgentCallbacks
 from grounded_agent.agents.history import last_turns, text_only
-from grounded_agent.agents.model_agent import as_toolset
+from grounded_agent.agents.model_agent import ModelAgent, as_toolset
 from grounded_agent.agents.roles import gather, gatherer_from, present, presenter_from
 from grounded_agent.agents.settings import at_least, one_of, read_options
 from grounded_agent.agents.streaming_agent import StreamingAgent
@@ -25,12 +25,11 @@ from grounded_agent.grounding.curators import (
 )
 from grounded_agent.grounding.examples import Example, example_messages
 from grounded_agent.grounding.prompts import (
-    CLOSING_WORD,
-    NOTHING_TO_PRESENT,
+    ASK_AGAIN,
     PresenterInput,
     PresenterPrompt,
     presenter_message,
-    says_nothing,
+    without_closing_word,
 )
 from grounded_agent.grounding.prompts import DEFAULT_PRESENTER_PROMPT as DEFAULT_PRESENTER_PROMPT
 from grounded_agent.models import Model
@@ -137,7 +136,7 @@ class GroundedAgent(StreamingAgent):
         if ui:
             yield WidgetEvent(ui, primary)
 
-        feed = make_feed(self._curate, gathered.tools)
+        feed = make_feed(self._curate, gathered.tools, self.tools.offered)
         prompt = self.presenter_prompt.resolve(primary.name)
         earlier = text_only(turn.history)
         message = presenter_message(self.presenter_input, turn.question, feed, earlier)
@@ -163,12 +162,13 @@ class GroundedAgent(StreamingAgent):
     async def _gather(self, turn: Turn) -> Events:
         """The gatherer's calls, their results and its reply. Its text is held back.
 
-        Having seen earlier results, it may close without a call or an answer. It is told so, once.
+        It may close without a call or an answer, as after "that's all". It is asked again, once.
         """
+        knows_closing_word = isinstance(self.gatherer, ModelAgent) or self.instructions
         question = ConversationMessage("user", turn.question)
         turn = replace(turn, history=[*self._examples, *turn.history])
         usage = Usage()
-        for _ in range(2):
+        for _ in range(2 if knows_closing_word else 1):
             work = gather(self.gatherer, turn, self.instructions, self.tools, self.max_steps)
             async with aclosing(work) as events:
                 async for event in events:
@@ -177,16 +177,26 @@ class GroundedAgent(StreamingAgent):
                     elif event.type != "text":
                         yield event
             usage += reply.usage
-            if reply.tools or not says_nothing(reply.text):
-                yield DoneEvent(
-                    replace(reply, usage=usage, messages=[question, *reply.messages[1:]])
-                )
+            text = without_closing_word(reply.text) if knows_closing_word else reply.text
+            if reply.tools or text.strip():
+                answer = ConversationMessage("assistant", text, truncated=reply.truncated)
+                messages = [question, *reply.messages[1:-1], answer]
+                yield DoneEvent(replace(reply, text=text, usage=usage, messages=messages))
                 return
-            closing = ConversationMessage("assistant", CLOSING_WORD)
-            again = f"{NOTHING_TO_PRESENT}\n\n{turn.question}"
-            turn = replace(turn, question=again, history=[*turn.history, question, closing])
+            turn = replace(turn, question=f"{turn.question}\n\n{ASK_AGAIN}")
         why = " before its token limit. Raise that limit" if reply.truncated else ""
         raise BadReplyError(f"The gatherer of {self.name} neither called a tool nor answered{why}.")
+
+    async def _chunks(self, events: Events) -> AsyncGenerator[AgentStreamResponse, None]:
+        """As in agent-squad, a turn with no call is one chunk, with the text and the message."""
+        async with aclosing(events):
+            first = await anext(events)  # either that text or a call, which has no chunk
+            if first.type == "text":
+                [reply] = [event.reply async for event in events if event.type == "done"]
+                yield AgentStreamResponse(text=first.text, final_message=reply.messages[-1])
+            async with aclosing(super()._chunks(events)) as chunks:
+                async for chunk in chunks:
+                    yield chunk
 
     def is_streaming_enabled(self) -> bool:
         return self.presenter.is_streaming_enabled()

@@ -23,7 +23,9 @@ def read_history(history: History | None) -> list[ConversationMessage]:
             messages.append(_read_message(entry))
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"history[{number}] cannot be read: {error}") from error
-    return _opened_by_user([message for message in _paired(messages) if message.content])
+    whole = [message for message in _paired(messages) if message.content]
+    _make_ids_unique(whole)
+    return _opened_by_user(whole)
 
 
 def last_turns(messages: Sequence[ConversationMessage], count: int) -> list[ConversationMessage]:
@@ -80,6 +82,20 @@ def _paired(messages: list[ConversationMessage]) -> Iterator[ConversationMessage
             message.role,
             [b for b in message.content if all(b[k]["id"] in whole[k] for k in whole if k in b)],
         )
+
+
+def _make_ids_unique(messages: list[ConversationMessage]) -> None:
+    """A history may join turns that were run apart, and some servers number calls from zero."""
+    taken: set[str] = set()
+    renamed: dict[str, str] = {}
+    for block in (block for message in messages for block in message.content):
+        if call := block.get("tool_call"):
+            usable = ToolCall(**call).storable(taken)
+            renamed[call["id"]] = usable.id
+            taken.add(usable.id)
+            block.update(usable.block())
+        elif output := block.get("tool_output"):
+            output["id"] = renamed[output["id"]]
 
 
 def _opened_by_user(messages: list[ConversationMessage]) -> list[ConversationMessage]:

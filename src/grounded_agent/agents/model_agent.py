@@ -3,15 +3,15 @@
 import copy
 import re
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Literal, Self
 
 from grounded_agent.agents.agent import AgentOptions
 from grounded_agent.agents.loop import tool_loop
 from grounded_agent.agents.settings import at_least
 from grounded_agent.agents.streaming_agent import StreamingAgent
-from grounded_agent.agents.turn import Turn
+from grounded_agent.agents.turn import Turn, with_callbacks
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import dated
+from grounded_agent.grounding.prompts import dated, gatherer_prompt
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.tools import AgentTools
@@ -19,6 +19,8 @@ from grounded_agent.types import TemplateVariables
 from grounded_agent.types.events import Events
 
 DEFAULT_MAX_STEPS = 5
+
+Role = Literal["gatherer", "presenter"]
 
 
 @dataclass
@@ -52,6 +54,7 @@ class ModelAgent(StreamingAgent):
         )
         self._template = f"You are {self.name}. {self.description}".strip()
         self._variables: TemplateVariables = {}
+        self._role: Role | None = None
         custom = options.custom_system_prompt or {}
         self.set_system_prompt(custom.get("template"), custom.get("variables"))
 
@@ -81,15 +84,31 @@ class ModelAgent(StreamingAgent):
         changed.model = resolve_model(model)
         return changed
 
+    def in_role(
+        self, role: Role, prompt: str | None, tools: AgentTools, max_steps: int | None
+    ) -> Self:
+        """A copy for one turn of a grounded agent."""
+        cast = copy.copy(self)
+        cast._role, cast.tools, cast.max_steps = role, tools, max_steps or self.max_steps
+        cast.set_system_prompt(prompt)
+        return cast
+
+    def _events(self, turn: Turn) -> Events:
+        if self._role is None:
+            return super()._events(turn)
+        # The grounded agent judges the answer, and a gatherer's text is for nobody.
+        return with_callbacks(self, turn, self._work, speaks=self._role == "presenter")
+
     def _work(self, turn: Turn) -> Events:
+        gathers = self._role == "gatherer"
         return tool_loop(
             turn,
             name=self.name,
             model=self.model,
-            system=dated(self.system_prompt, turn.now),
+            system=(gatherer_prompt if gathers else dated)(self.system_prompt, turn.now),
             tools=self.tools,
             max_steps=self.max_steps,
-            gathers=False,
+            gathers=gathers,
         )
 
 

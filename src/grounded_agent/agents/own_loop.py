@@ -5,6 +5,7 @@ import copy
 import inspect
 from collections.abc import AsyncIterable, Callable
 from contextlib import suppress
+from types import MethodType
 from typing import Any
 
 from grounded_agent.agents.agent import Agent
@@ -34,8 +35,11 @@ def _copy(agent: Agent, copies: dict[int, Agent]) -> Agent:
     """Shallow, since clients and locks must stay shared, but a wrapped agent is copied too."""
     if id(agent) not in copies:
         copied = copies[id(agent)] = copy.copy(agent)
-        inner = {name: value for name, value in vars(agent).items() if isinstance(value, Agent)}
-        vars(copied).update({name: _copy(value, copies) for name, value in inner.items()})
+        for name, value in vars(agent).items():
+            if isinstance(value, Agent):
+                vars(copied)[name] = _copy(value, copies)
+            elif isinstance(value, MethodType) and isinstance(value.__self__, Agent):
+                vars(copied)[name] = MethodType(value.__func__, _copy(value.__self__, copies))
     return copies[id(agent)]
 
 
@@ -47,7 +51,8 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
         with suppress(RuntimeError):  # from a thread that has outlived the loop
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-    task = asyncio.create_task(_answer(agent, turn, report))
+    capture = Capture(turn.tool_context, turn.now, report)
+    task = asyncio.create_task(_answer(agent, turn, capture, report))
     task.add_done_callback(lambda _: report(None))
     asked: dict[str, CapturedToolResult | None] = {}
     try:
@@ -59,6 +64,7 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
             yield event
         answer = task.result()
     finally:
+        capture.ended = True
         task.cancel()
         await asyncio.gather(task, return_exceptions=True)
 
@@ -74,9 +80,11 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
     )
 
 
-async def _answer(agent: Agent, turn: Turn, report: Callable[[Event], None]) -> ConversationMessage:
+async def _answer(
+    agent: Agent, turn: Turn, capture: Capture, report: Callable[[Event], None]
+) -> ConversationMessage:
     who = turn.tool_context
-    current_capture.set(Capture(who, report))
+    current_capture.set(capture)
     history = text_only(turn.history)
     output: Any = agent.process_request(
         turn.question, who.user_id, who.session_id, history, who.additional_params

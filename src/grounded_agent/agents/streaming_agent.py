@@ -14,7 +14,7 @@ from grounded_agent.agents.turn import Turn, with_callbacks
 from grounded_agent.errors import BadReplyError, ConfigurationError, InvalidInputError
 from grounded_agent.models import Model
 from grounded_agent.tools import ToolContext
-from grounded_agent.tools.context import current_capture
+from grounded_agent.tools.context import active_capture
 from grounded_agent.types import ConversationMessage, Reply
 from grounded_agent.types.events import Events
 from grounded_agent.types.messages import sendable
@@ -71,7 +71,10 @@ class StreamingAgent(Agent):
             context: Any object of yours. Tools get it, and the ids, through a `ToolContext`.
             now: The customer's time, with their time zone.
         """
-        return with_callbacks(self, new_turn(question, **options), self._answered)
+        return self._events(new_turn(question, **options))
+
+    def _events(self, turn: Turn) -> Events:
+        return with_callbacks(self, turn, self._answered)
 
     async def _answered(self, turn: Turn) -> Events:
         async with aclosing(self._work(turn)) as events:
@@ -107,28 +110,28 @@ class StreamingAgent(Agent):
         additional_params: dict[str, Any] | None = None,
     ) -> ConversationMessage | AsyncIterable[AgentStreamResponse]:
         """One turn as agent-squad has it: a stream if `is_streaming_enabled`, else a message."""
-        outer = current_capture.get()  # set if a user's own agent passes its work on to this one
+        outer = active_capture()  # set if a user's own agent passes its work on to this one
         options = TurnOptions(
             history=chat_history,
             context=outer.tool_context.context if outer else None,
+            now=outer.now if outer else None,
             user_id=user_id,
             session_id=session_id,
             additional_params=additional_params,
         )
         if self.is_streaming_enabled():
-            return _chunks(self.stream(input_text, **options))
+            return self._chunks(self.stream(input_text, **options))
         return (await self.run(input_text, **options)).messages[-1]
 
-
-async def _chunks(events: Events) -> AsyncGenerator[AgentStreamResponse, None]:
-    async with aclosing(events):
-        async for event in events:
-            if event.type == "widget":
-                yield AgentStreamResponse(ui=event.ui)
-            elif event.type == "text":
-                yield AgentStreamResponse(text=event.text)
-            elif event.type == "done":
-                yield AgentStreamResponse(final_message=event.reply.messages[-1])
+    async def _chunks(self, events: Events) -> AsyncGenerator[AgentStreamResponse, None]:
+        async with aclosing(events):
+            async for event in events:
+                if event.type == "widget":
+                    yield AgentStreamResponse(ui=event.ui)
+                elif event.type == "text":
+                    yield AgentStreamResponse(text=event.text)
+                elif event.type == "done":
+                    yield AgentStreamResponse(final_message=event.reply.messages[-1])
 
 
 def _in_event_loop() -> bool:

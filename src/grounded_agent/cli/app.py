@@ -3,6 +3,7 @@
 import importlib
 import importlib.util
 import logging
+import os
 import sys
 import traceback
 from operator import attrgetter
@@ -31,11 +32,12 @@ def load_app(app: str, model: str | None) -> Agent:
         found = [name for name, value in vars(module).items() if isinstance(value, Agent)]
         advice = f"Try {source}:{found[-1]}." if found else "Assign a GroundedAgent to that name."
         raise ConfigurationError(f"{source} has no agent named {attribute!r}. {advice}")
-    if not model:
-        return agent
-    if not isinstance(agent, StreamingAgent):
+    if isinstance(agent, StreamingAgent):
+        model = model or os.environ.get("GROUNDED_AGENT_MODEL")
+        return agent.with_model(model) if model else agent
+    if model:
         raise ConfigurationError(f"{app} brings its own model. Leave out --model.")
-    return agent.with_model(model)
+    return agent
 
 
 def _load_module(source: str) -> ModuleType:
@@ -46,7 +48,7 @@ def _load_module(source: str) -> ModuleType:
         sys.path.insert(0, str(file.parent if file else Path.cwd()))
     try:
         return _run_file(file) if file else importlib.import_module(source)
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         log.exception("Could not load %s", source)
         if isinstance(error, ModuleNotFoundError) and f"{source}.".startswith(f"{error.name}."):
             raise ConfigurationError(

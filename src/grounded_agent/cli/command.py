@@ -54,7 +54,6 @@ def _parser() -> argparse.ArgumentParser:
     )
     command.add_argument(
         "--model",
-        default=os.environ.get("GROUNDED_AGENT_MODEL"),
         metavar="NAME",
         help="use this model instead: anthropic:ID, openai:ID, bedrock:ID or local:SOURCE "
         "(default: $GROUNDED_AGENT_MODEL)",

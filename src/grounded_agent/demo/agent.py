@@ -25,6 +25,7 @@ EXAMPLES = [
     Example("What is your name?", "I'm the shop's assistant. Ask me about products or orders."),
     Example("Where is my delivery?", ToolCall("list_orders"), "2 orders"),
     Example("How much is the Pulse tracker?", _search("Pulse tracker"), "Pulse Fitness Tracker"),
+    Example("No more questions.", "Goodbye, and come again!"),
 ]
 
 shop = GroundedAgent(

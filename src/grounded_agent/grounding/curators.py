@@ -3,7 +3,7 @@
 import inspect
 import json
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from grounded_agent.errors import ConfigurationError
@@ -74,9 +74,11 @@ def curate_function(curator: Curator | Curate) -> Curate:
     return curate
 
 
-def make_feed(curate: Curate, results: Sequence[CapturedToolResult]) -> str:
+def make_feed(curate: Curate, results: Sequence[CapturedToolResult], tools: Container[str]) -> str:
     """Failures are stated here, so that no curator has to handle one, or can hide one."""
-    sections = [f"### {r.name}\nThis look-up failed." for r in results if r.error is not None]
+    # A name that is not among the tools is the gatherer's own word, and must not become data.
+    failed = [r.name if r.name in tools else "unknown" for r in results if r.error is not None]
+    sections = [f"### {name}\nThis look-up failed." for name in failed]
     if succeeded := [result for result in results if result.error is None]:
         curated = curate(succeeded)
         if not isinstance(curated, str):

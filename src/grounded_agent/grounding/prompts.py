@@ -1,6 +1,7 @@
 """All that the library itself says to the gatherer and the presenter."""
 
 import re
+import string
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Literal, Self
@@ -28,7 +29,8 @@ EXAMPLES_END = [
     ("user", "(Those were examples with made-up values. A new user starts now.)"),
     ("assistant", "Understood."),
 ]
-NOTHING_TO_PRESENT = f"({CLOSING_WORD} is only for after a call. Call a tool, or answer me.)"
+# It does not name the closing word, which a small model would only say again.
+ASK_AGAIN = "(Answer me in a full sentence.)"
 
 # The "<" of anything that a model could take for one of our tags, however it is spaced.
 _OUR_TAGS = re.compile(
@@ -56,9 +58,12 @@ def gatherer_prompt(instructions: str, now: datetime | None) -> str:
     return dated(f"{instructions.strip()}\n\n{GATHERER_RULES}", now)
 
 
-def says_nothing(text: str) -> bool:
-    """Whether the gatherer's text is empty, or only the closing word."""
-    return text.strip(" \t\r\n.!*\"'`").upper() in ("", CLOSING_WORD)
+def without_closing_word(text: str) -> str:
+    """The gatherer's text, less the closing word where it stands alone or after a sentence."""
+    if text.strip(string.whitespace + string.punctuation).upper() == CLOSING_WORD:
+        return ""
+    ending = re.search(rf"[\n.!?] ?\W{{0,9}}{CLOSING_WORD}\W{{0,9}}$", text)
+    return text[: ending.start() + 1].rstrip() if ending else text
 
 
 def dated(prompt: str, now: datetime | None) -> str:

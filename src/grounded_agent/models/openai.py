@@ -1,8 +1,8 @@
 """What the two OpenAI adapters share: the client, and the choice between them."""
 
 import os
+import re
 from typing import Any
-from urllib.parse import urlsplit
 
 from grounded_agent.errors import ModelAuthenticationError
 from grounded_agent.models.failures import import_extra
@@ -11,7 +11,7 @@ from grounded_agent.models.sdk import SdkModel
 
 def is_openai_itself(base_url: object = None) -> bool:
     url = str(base_url or os.environ.get("OPENAI_BASE_URL") or "https://api.openai.com")
-    return f".{urlsplit(url).hostname}".endswith(".api.openai.com")
+    return bool(re.match(r"https://([\w-]+\.)*api\.openai\.com(:443)?(/|$)", url))
 
 
 class OpenAISdkModel(SdkModel):

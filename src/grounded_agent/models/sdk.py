@@ -5,11 +5,17 @@ import json
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, Callable, Collection
 from contextlib import aclosing
-from functools import cache
+from functools import cache, partial
 from operator import attrgetter
 from typing import Any, ClassVar
 
-from grounded_agent.errors import BadReplyError, ConfigurationError, ModelError
+from grounded_agent.errors import (
+    BadReplyError,
+    ConfigurationError,
+    GroundedAgentError,
+    ModelAuthenticationError,
+    ModelError,
+)
 from grounded_agent.models.clients import client_of
 from grounded_agent.models.failures import one_line, reported_failure, transport_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
@@ -60,7 +66,24 @@ class SdkModel(Model):
         await self._client()
 
     async def _client(self) -> Any:
-        return self._given_client or await client_of(self, self._new_client)
+        return self._given_client or await client_of(self, self._checked_client)
+
+    def _checked_client(self) -> Any:
+        try:
+            client = self._new_client()
+        except GroundedAgentError:
+            raise
+        except Exception as error:
+            raise ConfigurationError(
+                f"{self.name} cannot be set up. Check the base URL. ({one_line(error)})"
+            ) from error
+        if client.api_key:
+            client.api_key = client.api_key.strip()  # a .env file from Windows leaves a "\r"
+            if not (client.api_key.isascii() and client.api_key.isprintable()):
+                raise ModelAuthenticationError(
+                    f"The key for {self.name} holds a character that no key has. Copy it again."
+                )
+        return client
 
     async def _events(self, body: dict[str, Any]) -> WireEvents:
         decoder = SseDecoder()
@@ -88,20 +111,9 @@ class SdkModel(Model):
         unknown = {key: body.pop(key) for key in body.keys() - _arguments(type(resource).create)}
         body["extra_body"] = unknown | (body.get("extra_body") or {})
         opened = resource.with_streaming_response.create(**body)
-
-        async def read_async() -> AsyncGenerator[bytes, None]:
-            async with opened as response, aclosing(response.iter_bytes()) as chunks:
-                async for chunk in chunks:
-                    yield chunk
-            yield b""
-
-        def read_sync(emit: Callable[[bytes], bool]) -> None:
-            with opened as response:
-                if not any(emit(chunk) for chunk in response.iter_bytes()):
-                    emit(b"")
-
-        is_async = hasattr(opened, "__aenter__")
-        return read_async() if is_async else stream_from_thread(read_sync)
+        if hasattr(opened, "__aenter__"):
+            return _read_async(opened)
+        return stream_from_thread(partial(_read_sync, opened))
 
     def _failure(self, error: Exception) -> ModelError | None:
         if status := getattr(error, "status_code", None):
@@ -116,6 +128,19 @@ class SdkModel(Model):
 def refuse_reserved(options: Collection[str], reserved: set[str]) -> None:
     if clash := sorted(reserved.intersection(options)):
         raise ConfigurationError(f"The agent sets {clash[0]!r}, so it cannot be a model's option.")
+
+
+async def _read_async(opened: Any) -> AsyncGenerator[bytes, None]:
+    async with opened as response, aclosing(response.iter_bytes()) as chunks:
+        async for chunk in chunks:
+            yield chunk
+    yield b""
+
+
+def _read_sync(opened: Any, emit: Callable[[bytes], bool]) -> None:
+    with opened as response:
+        if not any(emit(chunk) for chunk in response.iter_bytes()):
+            emit(b"")
 
 
 @cache

@@ -3,8 +3,10 @@
 from collections.abc import Callable
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from typing import Any, NoReturn
 
+from grounded_agent.errors import ConfigurationError
 from grounded_agent.types import ToolCallEvent, ToolResultEvent
 
 
@@ -17,15 +19,32 @@ class ToolContext:
     session_id: str = ""
     additional_params: dict[str, Any] = field(default_factory=dict)
 
+    @classmethod
+    def __get_pydantic_core_schema__(cls, *_: object) -> NoReturn:
+        # Inside another type, it would be among the arguments that a model fills in.
+        raise ConfigurationError("A ToolContext must be a parameter of its own.")
 
-@dataclass(frozen=True)
+
+@dataclass
 class Capture:
     """A turn that wants to hear of the calls made by an agent with its own loop."""
 
     tool_context: ToolContext
+    now: datetime | None
     report: Callable[[ToolCallEvent | ToolResultEvent], object]
+    ended: bool = False
 
 
 # A context variable belongs to one task and its children, so turns that share an `AgentTools`
 # never see each other's calls.
 current_capture: ContextVar[Capture | None] = ContextVar("current_capture", default=None)
+
+
+def active_capture() -> Capture | None:
+    capture = current_capture.get()
+    if capture and capture.ended:
+        raise ConfigurationError(
+            "A task from a finished turn called a tool, which would run as that turn's user. "
+            "Make each turn's calls from tasks that the turn itself starts."
+        )
+    return capture

@@ -71,6 +71,8 @@ def _shrink(value: Any, room: int, where: str, missing: list[str]) -> Any:
         kept, unit = _shrink_list(value, room, where, missing), "items"
     elif isinstance(value, dict):
         kept, unit = _shrink_dict(value, room, where, missing), "entries"
+        if len(dropped := [key[:60] for key in value if key not in kept]) <= MAX_CUTS_NAMED:
+            unit = f"entries ({', '.join(dropped)})"
     elif isinstance(value, str):
         kept, unit = _shrink_string(value, room), "characters"
     else:
@@ -106,16 +108,24 @@ def _shrink_dict(
 ) -> dict[str, Any]:
     """Keep the small entries whole (a total, a name), and let the large ones share the rest."""
     sizes = {key: _size(key) + _size(value) + 4 for key, value in entries.items()}
-    large = {key: value for key, value in entries.items() if sizes[key] > room / 2}
+    # A dict is likely a record, so it is opened only when it crowds out all else.
+    large = [
+        key
+        for key, value in entries.items()
+        if sizes[key] > room / (2 if isinstance(value, dict) else 2 * MAX_SHARES)
+        and isinstance(value, dict | list | str)
+        and sizes[key] > 2 * LEAST_ROOM
+    ]
     reserved = room // 2 if large else 0
     kept = {}
-    for key, size in sizes.items():
-        if key not in large and size <= room - reserved:
+    for key in [key for key in entries if key not in large]:
+        if sizes[key] <= room - reserved:
             kept[key] = entries[key]
-            room -= size
-    sharing = list(large)[:MAX_SHARES]
-    for key in sharing:
-        share = room // len(sharing) - _size(key) - 4
+            room -= sizes[key]
+    sharing = sorted(large[:MAX_SHARES], key=sizes.__getitem__)
+    for done, key in enumerate(sharing):
+        share = room // (len(sharing) - done) - _size(key) - 4
         if share >= LEAST_ROOM:
-            kept[key] = _shrink(large[key], share, f"{where}/{key}", missing)
+            kept[key] = _shrink(entries[key], share, f"{where}/{key}", missing)
+            room -= _size(key) + _size(kept[key]) + 4
     return {key: kept[key] for key in entries if key in kept}

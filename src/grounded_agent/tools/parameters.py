@@ -6,16 +6,16 @@ import inspect
 import json
 from collections.abc import Callable, Iterator
 from inspect import Parameter
-from types import SimpleNamespace, UnionType
-from typing import Annotated, Any, Union, get_args, get_origin, get_type_hints
+from types import NoneType, SimpleNamespace, UnionType
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
-import docstring_parser
 from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema
 
 from grounded_agent.errors import ConfigurationError, ToolError
 from grounded_agent.tools.context import ToolContext
+from grounded_agent.tools.docstrings import parameter_descriptions, underlying
 
 MAX_PROBLEMS_NAMED = 10
 
@@ -50,6 +50,8 @@ class Parameters:
             )
             derived = {} if properties else self._derived_properties(func)
         except PydanticUserError as error:
+            if error.code == "typed-dict-version":
+                raise ConfigurationError("Import TypedDict from typing_extensions.") from error
             hints = ", ".join(str(p) for p in named)
             raise ConfigurationError(
                 f"A model cannot fill in the parameters ({hints}). Use types that JSON can "
@@ -66,16 +68,20 @@ class Parameters:
         if not takes_any and (unknown := sorted(shown.keys() - {p.name for p in named})):
             raise ConfigurationError(f"The function has no parameter {unknown[0]!r}.")
         for name, values in enum_values.items():
-            shown[name]["enum"] = list(values)
+            is_list = shown[name].get("type") == "array"
+            part = shown[name].setdefault("items", {}) if is_list else shown[name]
+            part["enum"] = list(values)
         self.schema = {**derived, "type": "object", "properties": shown, "required": needed}
-        self._choices = {
-            name: part["enum"]
-            for name, part in shown.items()
-            if "enum" in part and (properties or name in enum_values)
-        }
+        self._choices = {name: part.get("enum") for name, part in (properties or {}).items()}
+        self._choices |= enum_values
+        self._never_null = {p.name for p in named if not _accepts_none(p.annotation)}
 
     def bind(self, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]:
         """The function's keywords, or a `ToolError` that names each wrong argument."""
+        # Models often write null for "not given".
+        arguments = {
+            k: v for k, v in arguments.items() if v is not None or k not in self._never_null
+        }
         problems = list(self._beyond_the_hints(arguments))
         try:
             # As JSON, since that is where even strict types accept a date written as text.
@@ -101,15 +107,15 @@ class Parameters:
         for name, value in arguments.items():
             if name not in self.schema["properties"]:
                 yield f"{name}: Extra inputs are not permitted"
-            elif name in self._choices and value not in self._choices[name]:
-                yield f"{name}: Input should be one of {self._choices[name]}"
+            elif choices := self._choices.get(name):
+                values = value if isinstance(value, list) else [value]
+                if any(one is not None and one not in choices for one in values):
+                    yield f"{name}: Input should be one of {choices}"
 
     def _derived_properties(self, func: Callable[..., Any]) -> dict[str, Any]:
         schema = self._model.model_json_schema(schema_generator=_ShortSchema)
-        for documented in docstring_of(func).params:
-            if documented.description and documented.arg_name in schema["properties"]:
-                part = schema["properties"][documented.arg_name]
-                part.setdefault("description", " ".join(documented.description.split()))
+        for name, description in parameter_descriptions(func).items():
+            schema["properties"].get(name, {}).setdefault("description", description)
         return {key: schema[key] for key in ("properties", "$defs") if key in schema}
 
 
@@ -118,17 +124,6 @@ class _ShortSchema(GenerateJsonSchema):
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
-
-
-def underlying(func: Callable[..., Any]) -> Any:
-    """The function that holds the name, hints and docstring of a partial or a callable object."""
-    while isinstance(func, functools.partial):
-        func = func.func
-    return inspect.unwrap(func) if inspect.isroutine(func) else type(func).__call__
-
-
-def docstring_of(func: Callable[..., Any]) -> docstring_parser.Docstring:
-    return docstring_parser.parse(underlying(func).__doc__ or "")
 
 
 def _typed_parameters(func: Callable[..., Any]) -> Iterator[Parameter]:
@@ -154,7 +149,15 @@ def _typed_parameters(func: Callable[..., Any]) -> Iterator[Parameter]:
 def _is_context(hint: Any) -> bool:
     if get_origin(hint) in (Union, UnionType, Annotated):
         return any(_is_context(part) for part in get_args(hint))
-    return hint is ToolContext
+    if hasattr(hint, "__value__"):  # made by a `type` statement
+        return _is_context(hint.__value__)
+    return isinstance(hint, type) and not get_origin(hint) and issubclass(hint, ToolContext)
+
+
+def _accepts_none(hint: Any) -> bool:
+    if get_origin(hint) in (Union, UnionType, Annotated, Literal):
+        return any(_accepts_none(part) for part in get_args(hint))
+    return hint in (None, NoneType, Any)
 
 
 def _field(parameter: Parameter) -> Any:

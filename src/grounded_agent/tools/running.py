@@ -42,13 +42,7 @@ async def run_call(
     try:
         for listener in callbacks:
             await listener.on_tool_start(tool.name, call.arguments, **details)
-        result = CapturedToolResult(
-            tool.name,
-            await _invoke_in_time(tool, call, context),
-            arguments=call.arguments,
-            id=call.id,
-            max_chars=tool.max_result_chars,
-        )
+        result = _captured(await _invoke_in_time(tool, call, context), tool, call)
     except Exception as error:
         if isinstance(error, ToolError):
             log.info("Tool %s: %r", tool.name, str(error))
@@ -78,3 +72,17 @@ async def _invoke_in_time(tool: AgentTool, call: ToolCall, context: ToolContext)
             raise
         # The tool raised this itself. It must end neither the turn nor the program.
         raise RuntimeError(f"The tool raised {error!r}.") from error
+
+
+def _captured(returned: Any, tool: AgentTool, call: ToolCall) -> CapturedToolResult:
+    try:
+        return CapturedToolResult(
+            tool.name,
+            returned,
+            arguments=call.arguments,
+            id=call.id,
+            max_chars=tool.max_result_chars,
+        )
+    except Exception as error:
+        log.exception("The result of %s cannot be made JSON", tool.name)
+        raise ToolError("The tool ran, but its result cannot be read. Do not repeat it.") from error

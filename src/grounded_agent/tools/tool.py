@@ -2,19 +2,22 @@
 
 import inspect
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, Literal
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.context import ToolContext
-from grounded_agent.tools.parameters import Parameters, docstring_of, underlying
+from grounded_agent.tools.docstrings import description_of, underlying
+from grounded_agent.tools.parameters import Parameters
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
 from grounded_agent.types.messages import TOOL_NAME, ToolSpec
 from grounded_agent.types.results import MAX_RESULT_CHARS
 
 MIN_RESULT_CHARS = 100
+MAX_YIELDED = 1_000_000
 
 
 class AgentTool:
@@ -22,7 +25,7 @@ class AgentTool:
 
     Args:
         name: By default the function's name.
-        description: By default the docstring, less its parameters.
+        description: By default the docstring, less its parameters and results.
         properties: A JSON Schema for each parameter, in place of the one made from the hints.
         required: Parameters that a model must give although they have a default.
         enum_values: The allowed values of some parameters.
@@ -50,7 +53,7 @@ class AgentTool:
             raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
         self.name: str = name or underlying(func).__name__
         self.func = func
-        self.func_description = description or (docstring_of(func).description or "").strip()
+        self.func_description = description or description_of(func)
         self.visibility = list(visibility)
         self.timeout = timeout
         self.parallel = parallel
@@ -87,8 +90,13 @@ class AgentTool:
     async def invoke(self, arguments: dict[str, Any], context: ToolContext) -> Any:
         """Validate the arguments and call the function, a sync one in a thread."""
         call = partial(self.func, **self._parameters.bind(arguments, context))
-        result = call() if inspect.iscoroutinefunction(self.func) else await run_in_thread(call)
-        return await result if inspect.isawaitable(result) else result
+        if inspect.iscoroutinefunction(self.func):
+            result = call()
+        else:  # a cursor must be read in the thread that made it
+            result = await run_in_thread(lambda: _drained(call()))
+        if inspect.isawaitable(result):
+            result = _drained(await result)
+        return [item async for item in result] if isinstance(result, AsyncIterator) else result
 
     def to_claude_format(self) -> dict[str, Any]:
         return anthropic_tool(self.spec)
@@ -98,3 +106,12 @@ class AgentTool:
 
     def to_openai_format(self) -> dict[str, Any]:
         return openai_tool(self.spec)
+
+
+def _drained(result: Any) -> Any:
+    if not isinstance(result, Iterator):
+        return result
+    items = list(islice(result, MAX_YIELDED + 1))
+    if len(items) > MAX_YIELDED:
+        raise OverflowError(f"The tool yielded more than {MAX_YIELDED} items.")
+    return items

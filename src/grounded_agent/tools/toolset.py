@@ -8,7 +8,7 @@ from typing import Any
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.tools.callbacks import AgentToolCallbacks
-from grounded_agent.tools.context import ToolContext, current_capture
+from grounded_agent.tools.context import ToolContext, active_capture
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.tools.running import failed, run_call
 from grounded_agent.tools.tool import AgentTool
@@ -93,7 +93,7 @@ class AgentTools:
         return {"role": "user", "content": [anthropic_output(output) for output in outputs]}
 
     async def _answer(self, calls: list[ToolCall], agent_info: Any) -> list[ToolOutput]:
-        capture = current_capture.get()
+        capture = active_capture()
         context = capture.tool_context if capture else ToolContext()
         # The turn needs ids that are unique in the conversation; the agent needs its own back.
         ours = [ToolCall(call.name, call.arguments).storable() for call in calls]
@@ -109,7 +109,7 @@ class AgentTools:
         self, calls: Sequence[ToolCall], context: ToolContext, agent_info: Any
     ) -> AsyncGenerator[ToolEvent, None]:
         """Announce each call as it starts and its result as it ends."""
-        capture = current_capture.get()
+        capture = active_capture()
 
         def reported(event: ToolEvent) -> ToolEvent:
             if capture:

@@ -1,7 +1,9 @@
 """What a tool returns, and the record that a turn keeps of each call."""
 
 import json
-from dataclasses import KW_ONLY, dataclass, field
+from collections.abc import Collection
+from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
+from enum import Enum
 from typing import Any
 
 from pydantic_core import to_jsonable_python
@@ -42,26 +44,50 @@ class CapturedToolResult:
     has_text: bool = field(init=False, repr=False)
 
     def __post_init__(self) -> None:
-        if isinstance(self.result, ToolResult):
-            parts = self.result
-        elif isinstance(self.result, str):
-            parts = ToolResult(self.result, None)
-        else:
-            parts = ToolResult("", self.result)
+        match self.result:
+            case ToolResult():
+                parts = self.result
+            case UIPayload():
+                parts = ToolResult(ui=self.result)
+            case str() if self.result.strip():
+                parts = ToolResult(self.result, None)
+            case _:
+                parts = ToolResult("", self.result)
+        text = parts.content or ""
+        text = text if isinstance(text, str) else json_text(plain_data(text))
         self.ui = parts.ui
-        self.has_text = bool(parts.content.strip())
-        self.structured_content = to_jsonable_python(
-            parts.structured_content, inf_nan_mode="null", fallback=_plain
-        )
-        self.content = sendable(
-            parts.content if self.has_text else json_text(self.structured_content)
-        )
+        self.has_text = bool(text.strip())
+        self.structured_content = plain_data(parts.structured_content)
+        self.content = sendable(text if self.has_text else json_text(self.structured_content))
 
 
 def json_text(data: Any) -> str:
     return json.dumps(data, ensure_ascii=False)
 
 
-def _plain(value: Any) -> Any:
-    # Database rows act like dicts without being one.
-    return dict(value) if hasattr(value, "keys") else str(value)
+def plain_data(value: Any) -> Any:
+    """A copy in JSON values, which keeps the names of fields and drops widgets."""
+    return to_jsonable_python(_unwrapped(value), inf_nan_mode="null", fallback=str)
+
+
+def _unwrapped(value: Any) -> Any:
+    """Open the containers that pydantic would misread, or turn into their `repr`."""
+    if isinstance(value, str | int | float | None) or hasattr(value, "__pydantic_serializer__"):
+        return value
+    if isinstance(value, UIPayload):
+        return None
+    if isinstance(value, ToolResult):
+        return _unwrapped(value.structured_content or value.content)
+    if isinstance(value, bytes | bytearray | memoryview):
+        return f"({len(value)} bytes)"
+    if hasattr(value, "tolist"):  # numpy
+        return _unwrapped(value.tolist())
+    if hasattr(value, "_asdict"):  # named tuples
+        value = value._asdict()
+    elif is_dataclass(value):
+        value = {part.name: getattr(value, part.name) for part in fields(value)}
+    if hasattr(value, "keys"):  # also database rows, which are not mappings
+        return {key: _unwrapped(item) for key, item in dict(value).items()}
+    if isinstance(value, Collection) and not isinstance(value, Enum):
+        return [_unwrapped(item) for item in value]
+    return value
