@@ -120,6 +120,11 @@ def test_questions_as_people_save_them(encoding, newline):
     assert list(piped_questions(pipe)) == ["under €100?", "Kopfhörer"]
 
 
+def test_pasted_spaces_and_accents():
+    pipe = io.BufferedReader(io.BytesIO("Kopfho\u0308rer\xa0unter\xa0100".encode()))
+    assert list(piped_questions(pipe)) == ["Kopfhörer unter 100"]
+
+
 def test_at_a_terminal_lines_can_be_edited_and_ctrl_c_ends_only_the_turn(server):
     server.script(Answer(["It co"], fault="stall"), "Hello.", "Again.")
     arguments = [*CHAT[1:], "--model", "anthropic:m"]

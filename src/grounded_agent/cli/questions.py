@@ -3,6 +3,7 @@
 import io
 import json
 import sys
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -32,7 +33,8 @@ def piped_questions(pipe: io.BufferedReader) -> Iterator[str]:
     is_utf8 = encoding.startswith("utf-8")
     with io.TextIOWrapper(pipe, encoding, "surrogateescape" if is_utf8 else "replace") as lines:
         for line in lines:
-            if question := _decoded(line).replace("\ufeff", "").strip().strip("\x1a"):
+            text = unicodedata.normalize("NFC", _decoded(line)).replace("\ufeff", "")
+            if question := " ".join(text.split()).strip("\x1a"):
                 yield question
 
 
