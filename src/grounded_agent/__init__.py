@@ -1,6 +1,7 @@
 """Assistants that answer from tools: one model gathers the facts, another presents them."""
 
 from grounded_agent.agents import Agent, GroundedAgent
+from grounded_agent.check import verify
 from grounded_agent.errors import GroundedAgentError, ToolError
 from grounded_agent.grounding import DataBlockCurator, Example, PerToolCurator, PresenterPrompt
 from grounded_agent.tools import AgentTool, AgentTools, ToolContext
@@ -24,4 +25,5 @@ __all__ = [
     "UIPayload",
     "UIPolicy",
     "UISecurity",
+    "verify",
 ]

@@ -10,7 +10,11 @@ class ConfigurationError(GroundedAgentError, ValueError):
 
 
 class InvalidInputError(GroundedAgentError, ValueError):
-    """A question or a history cannot be read."""
+    """A question, a history or the input of the check cannot be read."""
+
+
+class TooLargeError(InvalidInputError):
+    """A reply or its evidence is past a limit of the check."""
 
 
 class UnsupportedError(GroundedAgentError, ImportError):

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from grounded_agent.types.claims import Claim, Report, Source
 from grounded_agent.types.events import (
     DoneEvent,
     Event,
@@ -27,11 +28,14 @@ from grounded_agent.unsupported import explain_missing_names
 __all__ = [
     "AgentProviderType",
     "CapturedToolResult",
+    "Claim",
     "ConversationMessage",
     "DoneEvent",
     "Event",
     "ParticipantRole",
     "Reply",
+    "Report",
+    "Source",
     "TemplateVariables",
     "TextEvent",
     "ToolCall",

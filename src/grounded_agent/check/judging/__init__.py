@@ -1,0 +1,1 @@
+"""A sentence and the evidence in, a verdict on each value out."""

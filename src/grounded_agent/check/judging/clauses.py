@@ -1,0 +1,127 @@
+"""Cutting a sentence into clauses, and giving each the subject that its names make."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from grounded_agent.check.evidence import Record
+from grounded_agent.check.judging.subjects import Mention, Referent, Subject
+from grounded_agent.check.language import Cue
+from grounded_agent.check.reading.sentence import Sentence, Span
+from grounded_agent.check.reading.value import Value
+
+_MARK = re.compile(r"[,;()|—。、+=]|[.!?](?= )|(?<= )[-/](?= )")
+_ENDS_THOUGHT = ";|.!?。"
+
+
+@dataclass(slots=True, eq=False)
+class Clause:
+    sentence: Sentence
+    start: int
+    end: int
+    thought: int
+    """Where the run of clauses begins that no "but" or semicolon divides."""
+    values: list[Value] = field(default_factory=list)
+    subject: Subject = field(default_factory=Subject)
+    hints: list[Referent] = field(default_factory=list)
+    """Records that ordinary words may refer to. They can widen the subject, and never narrow it."""
+    is_named: bool = False
+    """It has a name of its own."""
+    heading: "Clause | None" = None
+    """Of its column, in a table."""
+
+    def has(self, cue: Cue) -> bool:
+        return self.sentence.has(cue, self.start, self.end)
+
+    def denies(self, position: int) -> bool:
+        return self.sentence.has(Cue.NOT, self.start, position)
+
+    @property
+    def asserts(self) -> bool:
+        sentence = self.sentence
+        return not (sentence.asks or sentence.has(Cue.UNSURE, self.thought, self.end))
+
+    def rules_out(self, record: Record) -> bool:
+        if not self.subject.rules_out(record):
+            return False
+        # "The Zephyr is €39, and the red one €59."
+        return not any(
+            hint.reaches(record) and any(named.clashes(hint) for named in self.subject)
+            for hint in self.hints
+        )
+
+
+class Clauses:
+    def __init__(self, sentence: Sentence, whole: Sequence[Span]) -> None:
+        """No clause ends within one of the spans in `whole`."""
+        cuts = {mark.start(): mark[0] in _ENDS_THOUGHT for mark in _MARK.finditer(sentence.text)}
+        cuts |= {start: False for start, _ in sentence.cues.get(Cue.JOIN, ())}
+        cuts |= {start: True for start, _ in sentence.cues.get(Cue.CONTRAST, ())}
+        firsts = [start for start, _ in sentence.cues.get(Cue.RANGE, ())]
+        if len(sentence.values) > 2:  # "from 41 in 1950 to 73 in 2021"
+            following = {value.start - 1 for value in sentence.values}
+            cuts |= {a: False for a in firsts if sentence.text.find(" ", a) in following}
+        for start, end in whole if cuts else ():
+            for inside in range(start + 1, end):
+                cuts.pop(inside, None)
+        self._starts = sorted({0, *cuts})
+        self.all: list[Clause] = []
+        thought = 0
+        for start, end in zip(self._starts, [*self._starts[1:], len(sentence.text)], strict=True):
+            thought = start if cuts.get(start) else thought
+            self.all.append(Clause(sentence, start, end, thought))
+
+    def at(self, position: int) -> Clause:
+        return self.all[self.index(position)]
+
+    def index(self, position: int) -> int:
+        return bisect_right(self._starts, position) - 1
+
+    def subjects(self, mentions: Sequence[Mention], inherited: Subject) -> list[Subject]:
+        """One for each clause.
+
+        A clause with values speaks of the names in it, or else of the subject before it. Names
+        that stand alone, as in "Zephyr (€39)" and "Zephyr and Nimbus cost", join the next values.
+        """
+        if not mentions and not inherited:
+            return [inherited] * len(self.all)
+        named: list[list[Referent]] = [[] for _ in self.all]
+        for mention in mentions:
+            named[self.index(mention.start)].append(mention.referent)
+        own = {mention.start for mention in mentions}
+        stated = [[v for v in clause.values if v.start not in own] for clause in self.all]
+        first_name = min(own, default=0)
+        leading = {v.kind for values in stated for v in values if v.start < first_name}
+
+        subjects, subject, waiting = [], inherited, []
+        for at, clause in enumerate(self.all):
+            waiting += named[at]
+            if at and not waiting and clause.has(Cue.OTHER):
+                subject = Subject()
+            if not stated[at]:
+                subjects.append(subject.with_named(waiting))
+                continue
+            after, is_claimed = _alone_after(at, named, stated)
+            is_gloss = after and clause.sentence.text[self.all[at + 1].start] == "("
+            if is_claimed and not is_gloss and leading.isdisjoint(value.kind for value in stated[at]):
+                after = []
+            before = subject.with_named(waiting)
+            if waiting or not before:
+                subjects.append(subject.with_named(waiting + after))
+            else:  # "..., and for €59, you get the Nimbus"
+                subjects.append(Subject().with_named([*before, *after]) if after else before)
+            subject, waiting = before, []
+        return subjects
+
+
+def _alone_after(
+    at: int, named: list[list[Referent]], stated: list[list[Value]]
+) -> tuple[list[Referent], bool]:
+    """The names between this clause and the next with values, and whether there is such a one."""
+    alone: list[Referent] = []
+    for later in range(at + 1, len(named)):
+        if stated[later]:
+            return alone, not named[later]
+        alone += named[later]
+    return alone, False

@@ -1,0 +1,135 @@
+"""Cutting a text into passages: sentences, list items, headings and table rows.
+
+A cut depends only on the text up to the first word after it, so a stream is cut as a whole text is.
+"""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from grounded_agent.check.language import calendar
+from grounded_agent.check.language.folding import fold
+
+# Text with no sentence end is cut at a pause after the first length, and anywhere at the second.
+LONG_PASSAGE, LONGEST_PASSAGE = 400, 4000
+
+_END = re.compile(
+    r"\n|\r(?=[^\n])|(?P<stop>[.!?…।؟])[\"'\u201d\u2019»)\]*_]{0,6}+[ \t\u00a0]{1,40}+(?=[^\r\n])"
+    r"|[。\uff01\uff1f][」』\uff09\u201d]{0,3}+(?=[^\r\n])"
+)
+_PAUSE = re.compile(r"[,;] (?=[^\W\d])(?<!\d, )|[、\uff0c\uff1b](?=\D)|(?<=[^\W\d]{7}) (?=[^\W\d]{7})")
+_LINE_START = re.compile(
+    r"(?P<indent>[ \t]{0,80})(?:> ?){0,5}(?:(?P<row>(?=\|))|(?P<heading>#{1,6} +)?"
+    r"(?P<bullet>[-+*•\u2013] +)?(?P<number>[*_]{0,2}\(?\d{1,3}(?:\.\d{1,2}(?=\.))?[.)][*_]{0,2} +"
+    r"|\d\ufe0f?\u20e3)?)"
+)
+_LAST_WORD = re.compile(r"(?<![^\W_])[^\W_]{1,6}$")
+_NEXT_WORD = re.compile(r"[^\W\d_]{0,12}")
+_ABBREVIATIONS = frozenset(
+    """
+    mr mrs ms dr prof st mt jr sr sra srta mme mlle hr fr no nr num tel ref vs approx ca bzw ggf
+    inkl zzgl evtl usw env ej ave rd blvd ste apt inc ltd co dept est min max rs mio mrd
+    """.split()  # noqa: SIM905
+)
+
+Form = Literal["heading", "item", "row", "line", "more", "blank"]
+
+
+class Passage(NamedTuple):
+    start: int
+    text: str
+    """With the white space after it, so that the passages add up to the whole text."""
+    form: Form
+    """`more` goes on in the line of the passage before."""
+    depth: int
+    """A heading's level, or the indent of any other line."""
+    body: int
+    """Where the text begins, past a bullet or a number."""
+
+
+class Splitter:
+    def __init__(self) -> None:
+        self._held = ""
+        self._start = 0
+        self._in_line = False
+
+    def feed(self, chunk: str, *, last: bool = False) -> Iterator[Passage]:
+        """The passages that this chunk completes. With `last`, also what remains."""
+        text, at = self._held + chunk, 0
+        while at < len(text):
+            window = text[at : at + LONGEST_PASSAGE]
+            opening = None if self._in_line else _LINE_START.match(window)
+            final = last or len(window) == LONGEST_PASSAGE
+            end = _end(window, opening, final)
+            if end is None:
+                break
+            yield self._passage(window[:end], opening)
+            at += end
+        self._held = text[at:]
+
+    def _passage(self, text: str, opening: re.Match[str] | None) -> Passage:
+        start = self._start
+        self._start += len(text)
+        self._in_line = text[-1] not in "\r\n"
+        if opening is None:
+            return Passage(start, text, "more", 0, 0)
+        if opening["heading"]:
+            return Passage(start, text, "heading", len(opening["heading"].strip()), opening.end())
+        form: Form = "item" if opening["bullet"] or opening["number"] else "line"
+        form = "blank" if text.isspace() else "row" if opening["row"] is not None else form
+        return Passage(start, text, form, len(opening["indent"].expandtabs(4)), opening.end())
+
+
+def split(text: str) -> Iterator[Passage]:
+    return Splitter().feed(text, last=True)
+
+
+def is_abbreviation(word: str) -> bool:
+    return word in _ABBREVIATIONS or len(word) == 1
+
+
+def _end(text: str, opening: re.Match[str] | None, final: bool) -> int | None:
+    """Where the first passage ends. None if that depends on text that is yet to come."""
+    is_row = opening is not None and opening["row"] is not None
+    end = None
+    for stop in _END.finditer(text, opening.end() if opening else 0):
+        if stop[0] in "\r\n" or (not is_row and not stop["stop"]):
+            end = stop.end()
+        elif not is_row:
+            ends = _ends_sentence(text, stop, final)
+            if ends is None:
+                return _pause(text, stop.start(), is_row)
+            end = stop.end() if ends else None
+        if end is not None:
+            return _pause(text, stop.start(), is_row) or end
+    if pause := _pause(text, len(text), is_row):
+        return pause
+    if len(text) == LONGEST_PASSAGE:
+        return text.rfind(" ", LONG_PASSAGE) + 1 or len(text)
+    return len(text) if final else None
+
+
+def _pause(text: str, before: int, is_row: bool) -> int | None:
+    pause = None if is_row or before <= LONG_PASSAGE else _PAUSE.search(text, LONG_PASSAGE, before)
+    return pause.end() if pause else None
+
+
+def _ends_sentence(text: str, stop: re.Match[str], final: bool) -> bool | None:
+    following = text[stop.end()]
+    if stop["stop"] != ".":
+        return not following.islower()
+    last = _LAST_WORD.search(text, max(0, stop.start() - 6), stop.start())
+    word = fold(last[0]) if last else ""
+    if following.islower() or word in _ABBREVIATIONS:
+        return False
+    if len(word) == 1 and word.isalpha():  # an initial, unless it is a unit or the end of "p.m."
+        return bool(re.search(r"(?:°|[ap]\.|\d ?).$", text[: stop.start()][-3:]))
+    if following.isdigit():
+        return word not in calendar.months() and word not in calendar.weekdays("abbreviated")
+    if word.isdigit() and len(word) <= 2:  # "am 2. Juli"
+        upcoming = _NEXT_WORD.match(text, stop.end())
+        assert upcoming
+        if upcoming.end() == len(text) and not final:
+            return None
+        return fold(upcoming[0]) not in calendar.months()
+    return True

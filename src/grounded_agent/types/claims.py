@@ -1,0 +1,75 @@
+"""What the check finds in a reply."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal
+
+Kind = Literal[
+    "number",
+    "money",
+    "percent",
+    "quantity",
+    "date",
+    "time",
+    "id",
+    "url",
+    "email",
+    "phone",
+    "name",
+    "flag",
+    "choice",
+]
+Verdict = Literal["supported", "derived", "echoed", "unsupported", "misattributed", "contradicted"]
+Origin = Literal["tool", "prompt", "user", "history"]
+
+PASSING = ("supported", "derived", "echoed")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Source:
+    """Where a value stands in the evidence."""
+
+    origin: Origin
+    """`history` is an earlier reply, which stands in for a feed that a text-only history lost."""
+    call_id: str | None = None
+    tool: str | None = None
+    pointer: str = ""
+    """A JSON Pointer into the call's result."""
+    span: tuple[int, int] | None = None
+    """The characters of the value, if the pointer leads to a text that holds more."""
+    value: str | int | float | bool | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Claim:
+    """A span of the reply that states a value."""
+
+    start: int
+    end: int
+    text: str
+    kind: Kind
+    verdict: Verdict
+    sources: tuple[Source, ...] = ()
+    """For a derived value, its operands. For a failure, what the data holds instead."""
+    reason: str | None = None
+
+    @property
+    def ok(self) -> bool:
+        return self.verdict in PASSING
+
+    def to_dict(self) -> dict[str, Any]:
+        """The claim as plain JSON values."""
+        sources = [asdict(s) | {"span": s.span and list(s.span)} for s in self.sources]
+        return vars(self) | {"sources": sources}
+
+
+@dataclass(frozen=True)
+class Report:
+    claims: list[Claim]
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    @property
+    def failures(self) -> list[Claim]:
+        return [claim for claim in self.claims if not claim.ok]
