@@ -1,12 +1,11 @@
 """The check, a passage at a time: read it, find its subjects, and judge each value."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.limits import MAX_CHARS, too_long
 from grounded_agent.check.judging.finding import Finding, shown
-from grounded_agent.check.judging.reader import Reader
+from grounded_agent.check.pipeline import Pipeline
 from grounded_agent.check.reading.passages import Passage, Splitter
 from grounded_agent.check.reading.sentence import Sentence
 from grounded_agent.types.claims import Claim
@@ -27,7 +26,7 @@ class Checker:
 
     def __init__(self, evidence: Evidence) -> None:
         self._splitter = Splitter()
-        self._reader = Reader(evidence)
+        self._pipeline = Pipeline(evidence)
         self._length = 0
 
     def feed(self, chunk: str, *, last: bool = False) -> list[Checked]:
@@ -38,11 +37,10 @@ class Checker:
         return [self._check(passage) for passage in self._splitter.feed(chunk, last=last)]
 
     def _check(self, passage: Passage) -> Checked:
-        read = self._reader.read(passage)
+        read = self._pipeline.run(passage)
         if read is None:
             return Checked(passage.start, passage.text, [], [])
         sentence, findings = read
-        findings.sort(key=lambda finding: finding.start)
         claims = [_claim(finding, sentence) for finding in findings]
         cells = [cell for finding in findings for cell in finding.cells]
         return Checked(passage.start, passage.text, claims, cells)

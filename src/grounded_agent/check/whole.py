@@ -43,7 +43,9 @@ def verify(
             raise InvalidInputError(f"{name} must be a string, not {type(given).__name__}.")
     if not isinstance(today, date | None):
         raise InvalidInputError(f"today must be a date, not {type(today).__name__}.")
-    evidence = Evidence(today.date(), today.tzinfo) if isinstance(today, datetime) else Evidence(today)
+    evidence = (
+        Evidence(today.date(), today.tzinfo) if isinstance(today, datetime) else Evidence(today)
+    )
     for position, tool in enumerate(_listed("tools", tools)):
         _add_result(evidence, position, tool)
     evidence.add_prompt(prompt)
@@ -69,7 +71,12 @@ def _add_result(evidence: Evidence, position: int, tool: Any) -> None:
     if isinstance(result, ToolResult):
         result = result.structured_content or result.content
     if not tool.get("error"):
-        evidence.add_result(str(tool.get("id") or position), str(tool.get("name") or ""), result, tool.get("arguments"))
+        evidence.add_result(
+            str(tool.get("id") or position),
+            str(tool.get("name") or ""),
+            result,
+            tool.get("arguments"),
+        )
         evidence.add_schema(tool.get("schema"))
 
 

@@ -3,13 +3,15 @@
 import json
 import re
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 from grounded_agent.check.evidence.limits import MAX_DEPTH, too_deep
 from grounded_agent.check.evidence.records import Scalar
 
 
-class Excerpt(NamedTuple):
+@dataclass(slots=True)
+class Excerpt:
     """A value, and where it stands in the text that it came from."""
 
     value: Scalar
@@ -65,7 +67,9 @@ def _parse(text: str, at: int) -> tuple[Any, int, bool]:
 
 def _scalar(token: re.Match[str]) -> Excerpt:
     if number := token["number"]:
-        return Excerpt(int(number) if number.lstrip("-").isdigit() else float(number), *token.span("number"))
+        return Excerpt(
+            int(number) if number.lstrip("-").isdigit() else float(number), *token.span("number")
+        )
     if token["word"]:
         return Excerpt(_WORDS.get(token["word"].lower()), *token.span("word"))
     start, end = token.span("string")

@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 from grounded_agent.check.evidence.echoes import argument_texts, without_echoes
-from grounded_agent.check.reading.value import Value
 from grounded_agent.check.evidence.index import Index, keys_of
-from grounded_agent.check.evidence.keys import read_key
 from grounded_agent.check.evidence.limits import MAX_CHARS, size_of, too_deep, too_long
 from grounded_agent.check.evidence.prose import Prose, Text
 from grounded_agent.check.evidence.records import Document, Field, Record, Table
+from grounded_agent.check.evidence.store import Store
 from grounded_agent.check.evidence.walk import Walk
+from grounded_agent.check.language.keys import read_key
+from grounded_agent.check.reading.value import Value
 
 
 class Evidence:
@@ -25,8 +26,9 @@ class Evidence:
         """The values of fields."""
         self._prose = Prose(zone=zone)
         self._retold, self._said = Prose(today), Prose(today)
-        self._walk = Walk(self.data, self._prose)
-        self.fields, self.listings = self._walk.fields, self._walk.listings
+        store = Store(self.data)
+        self._walk = Walk(store, self._prose)
+        self.fields, self.listings = store.fields, store.listings
         self.choices: dict[str, list[str]] = {}
         """By a field's name, the values that a schema allows."""
         self.question = ""
@@ -85,11 +87,17 @@ class Evidence:
         """The user's sentences."""
         return self._said.index
 
-    def indexes(self) -> Iterator[Index]:
+    @property
+    def prose_words(self) -> frozenset[str]:
+        """Far cheaper than `prose`, which few replies need."""
+        return self._prose.words
+
+    def indexes(self, *, retold: bool = True) -> Iterator[Index]:
         """Those that can support a claim, the most direct first."""
         yield self.data
         yield self.prose
-        yield self.retold
+        if retold:
+            yield self.retold
 
     @cached_property
     def fields_by_stem(self) -> dict[str, list[Field]]:

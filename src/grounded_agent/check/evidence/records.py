@@ -4,12 +4,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from grounded_agent.check.evidence.keys import read_key
 from grounded_agent.check.language.folding import WORD, Folded
+from grounded_agent.check.language.keys import read_key
 from grounded_agent.check.reading.value import Value
 from grounded_agent.types.claims import Origin, Source
 
 _TITLE_CANDIDATES = 30
+
+UNREAD: Sequence[Value] = ()
 
 Scalar = str | int | float | bool | None
 
@@ -43,15 +45,17 @@ class Table:
 
 
 class Field:
-    __slots__ = ("cells", "key", "path", "sort", "stems", "table", "unit")
+    __slots__ = ("cells", "gives", "key", "path", "sort", "stems", "table", "unit")
 
     def __init__(self, table: Table, path: tuple[str, ...]) -> None:
         """`path` leads from a record to the value: ("prices", "economy")."""
         self.table, self.path = table, path
         self.key = read_key(path[-1] if path else "")
         self.stems, self.sort, self.unit = self.key.stems, self.key.sort, self.key.unit
+        self.gives = self.key.gives
         for name in reversed(path[:-1]):
             outer = read_key(name)
+            self.gives = self.gives or outer.gives
             self.stems |= outer.stems
             self.sort = self.sort or outer.sort
             self.unit = self.unit or (outer.unit if len(outer.words) > 1 else None)
@@ -106,9 +110,15 @@ class Entry:
     def __init__(self, raw: Scalar) -> None:
         self.raw = raw
         self.cells: list[Cell] = []
-        self.values: Sequence[Value] = ()
+        self.values: Sequence[Value] = UNREAD
         self.folded = Folded(raw) if isinstance(raw, str) else None
         self.words: list[str] = WORD.findall(self.folded.lower) if self.folded else []
+
+    def without_cells(self) -> "Entry":
+        copy = Entry(None)
+        copy.raw, copy.values = self.raw, self.values
+        copy.folded, copy.words = self.folded, self.words
+        return copy
 
 
 class Cell:

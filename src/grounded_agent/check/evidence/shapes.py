@@ -8,6 +8,8 @@ from typing import Any
 from grounded_agent.check.evidence.embedded import Excerpt
 from grounded_agent.check.language import calendar
 
+Pair = tuple[Any, Any]
+
 _NUMBER = re.compile(r"\d[\d.,]*")
 
 
@@ -36,25 +38,29 @@ def _is_datum(key: str) -> bool:
     return not key.strip("0123456789-/:.TZ #") or key.lower() in calendar.weekdays()
 
 
-def attribute_keys(items: Sequence[Any], depth: int = 2) -> tuple[Any, Any] | None:
+def attribute_keys(items: Sequence[Any], known: set[Pair], depth: int = 2) -> Pair | None:
     """The keys of label and value, if this list only spells out the fields of one thing.
 
-    Its values then differ in form ("6 inches", "OLED"), which those of a column do not.
+    Its values then differ in form ("6 inches", "OLED"), which those of a column do not. Such keys
+    are added to `known`, and then decide for lists that are too short to tell.
     """
-    if not all(isinstance(item, dict) and len(item) == 2 for item in items):
+    if not items or not all(isinstance(item, dict) and len(item) == 2 for item in items):
         return None
-    if not items or any(item.keys() != items[0].keys() for item in items):
+    if any(item.keys() != items[0].keys() for item in items):
         return None
     for label, value in permutations(items[0]):
         labels = [bare(item[label]) for item in items]
         values = [bare(item[value]) for item in items]
-        if not all(isinstance(text, str) and not text[:1].isdigit() for text in labels):
+        if not all(isinstance(text, str) for text in labels):
             continue
         if depth and all(isinstance(inner, list) for inner in values):
-            if any(attribute_keys(inner, depth - 1) for inner in values):
+            if any([attribute_keys(inner, known, depth - 1) for inner in values]):  # noqa: C419
                 return label, value
-        elif all(isinstance(text, str) for text in values) and _differ_in_form(values):
-            if max(map(len, labels)) <= max(map(len, values)):
+        elif all(isinstance(text, str) for text in values):
+            are_labels = sum(text[:1].isdigit() for text in labels) * 2 < len(labels)
+            are_short = max(map(len, labels)) <= max(map(len, values))
+            if (label, value) in known or (are_labels and are_short and _differ_in_form(values)):
+                known.add((label, value))
                 return label, value
     return None
 
@@ -66,7 +72,7 @@ def _differ_in_form(texts: list[str]) -> bool:
 
 def header_of(rows: Sequence[Any], beside: dict[Any, Any] | None) -> tuple[list[str], int] | None:
     """For rows of plain values: their columns' names, and how many rows are no data."""
-    if not isinstance(rows[0], list | tuple) or not rows[0]:
+    if not rows or not isinstance(rows[0], list | tuple) or not rows[0]:
         return None
     width = len(rows[0])
     if not all(isinstance(row, list | tuple) and len(row) == width for row in rows):
@@ -79,7 +85,7 @@ def header_of(rows: Sequence[Any], beside: dict[Any, Any] | None) -> tuple[list[
     names = _names(rows[0], width) if len(rows) > 1 else None
     if names and not _names(rows[1], width):
         return names, 1
-    return [""] * width, 0
+    return [str(column) for column in range(width)], 0
 
 
 def _names(row: Any, width: int) -> list[str] | None:

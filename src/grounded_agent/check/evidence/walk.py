@@ -1,28 +1,22 @@
 """Walking a tool's result into records and cells."""
 
-import math
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from grounded_agent.check.evidence import shapes
 from grounded_agent.check.evidence.embedded import Excerpt
-from grounded_agent.check.evidence.index import Index
-from grounded_agent.check.evidence.keys import read_key
 from grounded_agent.check.evidence.layouts import layouts
-from grounded_agent.check.evidence.limits import MAX_DEPTH, MAX_INTEGER_BITS, too_deep
+from grounded_agent.check.evidence.limits import MAX_DEPTH, too_deep
 from grounded_agent.check.evidence.prose import Prose, Text
-from grounded_agent.check.evidence.records import Cell, Document, Field, Listing, Record, Table
-from grounded_agent.errors import TooLargeError
-from grounded_agent.types.claims import Source
+from grounded_agent.check.evidence.records import Document, Record
+from grounded_agent.check.evidence.store import Path, Span, Store
 from grounded_agent.types.results import plain_data
 
 LONGEST_LABEL = 100
-_MORE_THAN_A_LABEL = re.compile(r"""\n.|^\s*[{\[]["'{\[]|\w\w\w[.!?] [A-Z]""")
-_TABLES_COMPARED = 20
+_MORE_THAN_A_LABEL = re.compile(r"""\n.|^\s*[{\[]["'{\[]|[.!?](?<=\w\w\w.) [A-Z]""")
 _SCALARS = frozenset([str, int, float, bool, type(None)])
-
-Path = tuple[str, ...]
 
 
 class Hidden:
@@ -30,90 +24,99 @@ class Hidden:
 
 
 class _Place(NamedTuple):
-    pointer: str
+    pointer: str = ""
+    depth: int = 0
     offset: int | None = None
     """Within a text the pointer goes no deeper, and places are counted from here."""
-    exact: tuple[int, int] | None = None
+    exact: Span | None = None
     """The span to cite instead, where escapes hide the places within it."""
 
-    def inside(self, key: object) -> "_Place":
-        if self.offset is not None:
-            return self
-        return _Place(f"{self.pointer}/{str(key).replace('~', '~0').replace('/', '~1')}")
+    def inside(self, key: Any) -> "_Place":
+        if self.depth >= MAX_DEPTH:
+            raise too_deep()
+        pointer = self.pointer + _step(key) if self.offset is None else self.pointer
+        return _Place(pointer, self.depth + 1, self.offset, self.exact)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _step(key: Any) -> str:
+    return "/" + str(key).replace("~", "~0").replace("/", "~1")
+
+
+def _is_label(text: str) -> bool:
+    if len(text) > LONGEST_LABEL:
+        return False
+    return text.isalnum() or not _MORE_THAN_A_LABEL.search(text)
 
 
 class Walk:
-    def __init__(self, data: Index, prose: Prose) -> None:
-        self._data, self._prose = data, prose
-        self._tables: dict[tuple[Table | None, str], list[tuple[set[Any], Table]]] = {}
-        self._root = Table("", None)
-        self.fields: list[Field] = []
-        self.listings: list[Listing] = []
+    def __init__(self, store: Store, prose: Prose) -> None:
+        self._store, self._prose = store, prose
+        self._attribute_keys: set[shapes.Pair] = set()
 
     def add(self, result: Any, document: Document) -> None:
-        root = Record(self._root, None, document)
-        if isinstance(result, dict) and not shapes.is_map(result):
-            self._rows([(0, result)], root, (), _Place(""), 0, listed=False)
-        else:
-            self._visit(result, root, (), _Place(""), 0)
+        self._visit(result, Record(self._store.roots, None, document), (), _Place())
 
     def _visit(
-        self, data: Any, record: Record, path: Path, place: _Place, depth: int, beside: Any = None
+        self, data: Any, record: Record, path: Path, place: _Place, beside: Any = None
     ) -> None:
-        if depth > MAX_DEPTH:
-            raise too_deep()
         if type(data) in _SCALARS:
-            self._leaf(data, record, path, place, None, depth)
+            self._leaf(data, record, path, place, None)
         elif type(data) is Excerpt:
             offset = place.offset or 0
             span = place.exact or (offset + data.start, offset + data.end)
-            self._leaf(data.value, record, path, place, span, depth)
+            self._leaf(data.value, record, path, place, span)
         elif isinstance(data, dict):
-            self._object(data, record, path, place, depth + 1)
+            self._object(data, record, path, place)
         elif isinstance(data, list | tuple):
-            self._array(data, record, path, place, depth + 1, beside)
+            self._array(data, record, path, place, beside)
         elif data is not Hidden:
             plain = plain_data(data)
-            self._visit(plain if type(plain) is not type(data) else str(data), record, path, place, depth + 1)
+            self._visit(str(data) if type(plain) is type(data) else plain, record, path, place)
 
-    def _object(
-        self, data: dict[Any, Any], record: Record, path: Path, place: _Place, depth: int
-    ) -> None:
+    def _object(self, data: dict[Any, Any], record: Record, path: Path, place: _Place) -> None:
         if shapes.is_map(data):
-            self._rows(data.items(), record, path, place, depth, keyed=True)
+            self._rows(data.items(), record, path, place, keyed=True)
+        elif record.parent is None and not path:
+            row = Record(self._store.table(record, path, data), record, record.document)
+            self._object(data, row, path, place)
         elif count := shapes.columns_of(data):
-            table = self._table(record, path, data)
-            rows = [Record(table, record, record.document) for _ in range(count)]
-            for key, column in data.items():
-                for at, row in enumerate(rows):
-                    self._visit(column[at], row, (str(key),), place.inside(key).inside(at), depth)
+            table = self._store.table(record, path, data)
+            for at in range(count):
+                row = Record(table, record, record.document)
+                for key, column in data.items():
+                    self._visit(column[at], row, (str(key),), place.inside(key).inside(at))
         else:
+            add, is_plain = self._store.add, place.offset is None
             for key, value in data.items():
-                self._visit(value, record, (*path, str(key)), place.inside(key), depth, data)
+                kind = type(value)
+                # Most values are plain ones, and they take the short way.
+                if is_plain and (_is_label(value) if kind is str else kind in _SCALARS):
+                    add(value, record, (*path, str(key)), place.pointer + _step(key), None)
+                else:
+                    self._visit(value, record, (*path, str(key)), place.inside(key), data)
 
     def _array(
-        self, items: Sequence[Any], record: Record, path: Path, place: _Place, depth: int, beside: Any
+        self, items: Sequence[Any], record: Record, path: Path, place: _Place, beside: Any
     ) -> None:
-        if items and (header := shapes.header_of(items, beside)):
+        if header := shapes.header_of(items, beside):
             names, skipped = header
-            table = self._table(record, path, names)
-            rows = []
-            for at in range(skipped, len(items)):
-                rows.append(Record(table, record, record.document))
+            table = self._store.table(record, path, names)
+            rows = [Record(table, record, record.document) for _ in items[skipped:]]
+            for at, row in enumerate(rows, skipped):
                 for column, cell in enumerate(items[at]):
-                    name = names[column] or str(column)
-                    self._visit(cell, rows[-1], (name,), place.inside(at).inside(column), depth)
-            self._list(record, path, place, len(rows), rows)
-        elif keys := shapes.attribute_keys(items):
+                    self._visit(cell, row, (names[column],), place.inside(at).inside(column))
+            self._store.add_list(record, path, place.pointer, len(rows), rows)
+        elif keys := shapes.attribute_keys(items, self._attribute_keys):
             for at, item in enumerate(items):
                 name, inside = str(shapes.bare(item[keys[0]])), place.inside(at).inside(keys[1])
-                self._visit(item[keys[1]], record, (*path, name), inside, depth)
-        elif any(type(shapes.bare(item)) not in _SCALARS and item is not Hidden for item in items):
-            self._rows(enumerate(items), record, path, place, depth)
+                self._visit(item[keys[1]], record, (*path, name), inside)
+        elif any(map(_is_a_record, items)):
+            self._rows(enumerate(items), record, path, place)
         else:
             for at, item in enumerate(items):
-                self._visit(item, record, path, place.inside(at), depth)
-            self._list(record, path, place, len(items), [])
+                self._visit(item, record, path, place.inside(at))
+            self._store.add_list(record, path, place.pointer, len(items), [])
 
     def _rows(
         self,
@@ -121,91 +124,43 @@ class Walk:
         parent: Record,
         path: Path,
         place: _Place,
-        depth: int,
         *,
         keyed: bool = False,
-        listed: bool = True,
     ) -> None:
-        table, rows, size = None, [], 0
+        table, rows = None, []
         for key, item in items:
-            size += 1
             if item is Hidden:
                 continue
-            table = table or self._table(parent, path, item if isinstance(item, dict) else ())
+            is_object = isinstance(item, dict)
+            table = table or self._store.table(parent, path, item if is_object else ())
             rows.append(Record(table, parent, parent.document))
-            inside = place.inside(key) if listed else place
+            inside = place.inside(key)
             if keyed:
-                self._leaf(str(key), rows[-1], ("",), inside, None, depth)
-            self._visit(item, rows[-1], () if isinstance(item, dict) else path[-1:], inside, depth)
-        if listed:
-            self._list(parent, path, place, size, rows)
-
-    def _list(self, owner: Record, path: Path, place: _Place, size: int, rows: list[Record]) -> None:
-        document = owner.document
-        stems = read_key(path[-1]).stems if path else frozenset()
-        if len(list(owner.lineage())) <= 2 and (rows or not path):
-            stems |= read_key(document.tool or "").stems
-        source = Source(
-            origin=document.origin,
-            call_id=document.call_id,
-            tool=document.tool,
-            pointer=place.pointer,
-        )
-        self.listings.append(Listing(stems, size, owner, rows, source))
-
-    def _table(self, parent: Record, path: Path, keys: Iterable[Any]) -> Table:
-        """Records with mostly the same keys are of one table, whichever call they came from."""
-        name, wanted = "/".join(path), set(keys)
-        above = None if parent.table is self._root else parent.table
-        known = self._tables.setdefault((above, name), [])
-        for theirs, table in known[-_TABLES_COMPARED:]:
-            if 2 * len(wanted & theirs) >= len(wanted | theirs):
-                return table
-        known.append((wanted, Table(name, above)))
-        return known[-1][1]
+                self._store.add(str(key)[:LONGEST_LABEL], rows[-1], ("",), inside.pointer, None)
+            self._visit(item, rows[-1], () if is_object else path[-1:], inside)
+        self._store.add_list(parent, path, place.pointer, len(rows), rows)
 
     def _leaf(
-        self,
-        value: Any,
-        record: Record,
-        path: Path,
-        place: _Place,
-        span: tuple[int, int] | None,
-        depth: int,
+        self, value: Any, record: Record, path: Path, place: _Place, span: Span | None
     ) -> None:
-        if type(value) is str:
-            is_note = not path and " " in value
-            if is_note or len(value) > LONGEST_LABEL or _MORE_THAN_A_LABEL.search(value):
-                self._text(value, record, path, place.pointer, span, depth)
-                return
-        elif type(value) is float and not math.isfinite(value):
-            value = None
-        elif type(value) is int and value.bit_length() > MAX_INTEGER_BITS:
-            raise TooLargeError(f"The data has an integer of more than {MAX_INTEGER_BITS} bits.")
-        field = record.table.fields.get(path)
-        if field is None:
-            field = record.table.fields[path] = Field(record.table, path)
-            self.fields.append(field)
-        Cell(self._data.entry(value), field, record, place.pointer, span)
-
-    def _text(
-        self,
-        text: str,
-        record: Record,
-        path: Path,
-        pointer: str,
-        span: tuple[int, int] | None,
-        depth: int,
-    ) -> None:
-        exact = span if span and span[1] - span[0] != len(text) else None
-        place = _Place(pointer, span[0] if span else 0, exact)
+        if type(value) is not str or (_is_label(value) and (path or " " not in value)):
+            self._store.add(value, record, path, place.pointer, span)
+            return
+        exact = span if span and span[1] - span[0] != len(value) else None
+        offset = span[0] if span else 0
+        inside = _Place(place.pointer, place.depth, offset, exact).inside("")
         at = 0
-        for start, end, data in [*layouts(text), (len(text), len(text), Hidden)]:
-            if text[at:start].strip():
-                offset = at + (place.offset or 0)
-                self._prose.add(Text(text[at:start], record, path, pointer, offset, exact))
-            if isinstance(data, dict) and record.parent is None and not shapes.is_map(data):
-                self._rows([(0, data)], record, path, place, depth + 1, listed=False)
-            else:
-                self._visit(data, record, path, place, depth + 1)
+        for start, end, data in [*layouts(value), (len(value), len(value), Hidden)]:
+            if value[at:start].strip():
+                text = Text(value[at:start], record, path, place.pointer, offset + at, exact)
+                self._prose.add(text)
+            self._visit(data, record, path, inside)
             at = end
+
+
+def _is_a_record(item: Any) -> bool:
+    """A string in a list is one too if it says something of its own: "Aurora: €89"."""
+    value = shapes.bare(item)
+    if isinstance(value, str):
+        return value.count(" ") > 2 and any(map(str.isdigit, value[:LONGEST_LABEL]))
+    return type(value) not in _SCALARS and value is not Hidden

@@ -1,49 +1,79 @@
 """Values that are limits: "less than €100", "by Friday"."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Fact
-from grounded_agent.check.judging.quantities import in_unit_of
+from grounded_agent.check.judging.finding import Finding, stating
+from grounded_agent.check.judging.statement import Statement
 from grounded_agent.check.language import Cue
-from grounded_agent.check.reading.sentence import Sentence
+from grounded_agent.check.matching.quantities import in_unit_of
 from grounded_agent.check.reading.value import NUMERIC, Value
 
-
-class Bound:
-    def __init__(self, value: Value, start: int, is_upper: bool) -> None:
-        self._value, self.start, self._is_upper = value, start, is_upper
-
-    def holds_for(self, cells: Iterable[Cell]) -> Iterator[tuple[Fact, bool]]:
-        """Each value in these cells that can be compared with the limit, and whether it keeps it."""
-        for cell in cells:
-            for fact in (Fact(value, cell) for value in cell.entry.values):
-                for ours, theirs in self._pairs(fact):
-                    yield fact, theirs <= ours if self._is_upper else theirs >= ours
-
-    def is_near(self, fact: Fact) -> bool:
-        """Anything is "under a million", so a limit that nobody asked for has to be close."""
-        if self._value.kind not in NUMERIC:
-            return False
-        return any(abs(ours - theirs) <= max(abs(ours), abs(theirs)) / 2 for ours, theirs in self._pairs(fact))
-
-    def _pairs(self, fact: Fact) -> Iterator[tuple[float, float]]:
-        ours, theirs = self._value.readings[0], fact.value.readings[0]
-        if self._value.kind in NUMERIC and fact.value.kind in NUMERIC:
-            yield from [(ours, number) for number, _ in in_unit_of(self._value, fact)][:1]
-        elif self._value.kind == fact.value.kind == "time":
-            yield ours, theirs
-        elif self._value.kind == fact.value.kind == "date" and ours.month and theirs.day and theirs.month:
-            years = (ours.year or theirs.year or 0) - (theirs.year or ours.year or 0)
-            yield years * 400 + ours.month * 32 + (ours.day or 0), theirs.month * 32 + theirs.day
+_CELLS_COMPARED = 5000
 
 
-def bound_of(value: Value, sentence: Sentence) -> Bound | None:
+class Bound(NamedTuple):
+    start: int
+    is_upper: bool
+
+
+class _Comparison(NamedTuple):
+    fact: Fact
+    holds: bool
+    is_near: bool
+
+
+def bound_of(statement: Statement) -> Bound | None:
+    value, sentence = statement.value, statement.sentence
     starts = {cue: sentence.leads(cue, value.start) for cue in (Cue.BELOW, Cue.ABOVE)}
-    found = [(start, cue) for cue, start in starts.items() if start is not None]
+    found = [(start, cue is Cue.BELOW) for cue, start in starts.items() if start is not None]
     if not found:
-        is_plus = value.kind == "number" and sentence.text[value.end : value.end + 1] == "+"
-        return Bound(value, value.start, False) if is_plus else None
-    start, cue = min(found, key=lambda pair: pair[0])  # "no more than" holds "more than"
-    if sentence.text.startswith("by", start) and value.kind in NUMERIC:  # "it fell by 5"
+        is_plus = value.kind == "number" and sentence.text.startswith("+", value.end)
+        return Bound(value.start, False) if is_plus else None
+    bound = Bound(*min(found))  # "no more than" holds "more than"
+    is_step = sentence.text.startswith("by", bound.start) and value.kind in NUMERIC  # "fell by 5"
+    return None if is_step else bound
+
+
+def as_bound(statement: Statement) -> Finding | None:
+    bound, clause = bound_of(statement), statement.clause
+    if bound is None:
         return None
-    return Bound(value, start, cue is Cue.BELOW)
+    compared = list(_compare(statement.value, bound, statement.rivals if clause.subject else ()))
+    is_stated = clause.asserts and not statement.sentence.has(Cue.NOT, clause.start, bound.start)
+    if compared and is_stated and not any(comparison.holds for comparison in compared):
+        fact = compared[0].fact
+        why = f"is not so: {stating(fact.cell)}"
+        return replace(statement.finding("contradicted", [fact.source()], why), start=bound.start)
+    if not compared:
+        wording = statement.wording
+        fields = wording.named_fields
+        if statement.value.unit and not fields:
+            fields = list(filter(wording.could_hold, statement.evidence.fields))
+        cells = (cell for field in fields for cell in field.cells[:_CELLS_COMPARED])
+        compared = list(_compare(statement.value, bound, cells))
+    # Anything is "under a million", so a limit that nobody asked for has to be close.
+    keeping = [c.fact for c in compared if c.holds and c.is_near][:10]
+    return statement.finding("derived", [fact.source() for fact in keeping]) if keeping else None
+
+
+def _compare(limit: Value, bound: Bound, cells: Iterable[Cell]) -> Iterator[_Comparison]:
+    for fact in (Fact(value, cell) for cell in cells for value in cell.entry.values):
+        if pair := _on_one_scale(limit, fact):
+            ours, theirs = pair
+            is_near = limit.kind in NUMERIC and abs(ours - theirs) <= max(map(abs, pair)) / 2
+            yield _Comparison(fact, theirs <= ours if bound.is_upper else theirs >= ours, is_near)
+
+
+def _on_one_scale(limit: Value, fact: Fact) -> tuple[float, float] | None:
+    ours, theirs = limit.readings[0], fact.value.readings[0]
+    if limit.kind in NUMERIC and fact.value.kind in NUMERIC:
+        return next(((ours, number) for number, _ in in_unit_of(limit, fact)), None)
+    if limit.kind == fact.value.kind == "time":
+        return ours, theirs
+    if limit.kind == fact.value.kind == "date" and all((*ours[1:3], *theirs[1:3])):
+        years = ours.year - theirs.year if ours.year and theirs.year else 0
+        return years * 400 + ours.month * 32 + ours.day, theirs.month * 32 + theirs.day
+    return None

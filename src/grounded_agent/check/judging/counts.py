@@ -1,71 +1,100 @@
 """Numbers that count records."""
 
 from collections import Counter
-from collections.abc import Sequence
 
-from grounded_agent.check.evidence import Evidence, Fact
+from grounded_agent.check.evidence import Fact
 from grounded_agent.check.evidence.records import Listing
-from grounded_agent.check.judging.clauses import Clause
-from grounded_agent.check.judging.faults import Wording
+from grounded_agent.check.judging.finding import Finding
+from grounded_agent.check.judging.statement import Statement
 from grounded_agent.check.language import Cue
-from grounded_agent.check.reading.value import Value
+from grounded_agent.check.language.units import DAY
 from grounded_agent.types.claims import Source
 
+_ROWS_COMPARED = 1000
 
-class Count:
-    """A whole number, read as a count of the things that the noun beside it names."""
 
-    def __init__(self, value: Value, clause: Clause, wording: Wording, evidence: Evidence) -> None:
-        sentence = clause.sentence
-        self._number, self._clause, self._evidence = value.readings[0], clause, evidence
-        nouns = sentence.nouns_after(value.end)
-        until = sentence.ends[nouns[-1]] if nouns else value.end
-        self._names_field = bool(wording.named_fields())
-        self._is_found = sentence.has(Cue.FOUND, clause.start, clause.end)
-        self._is_about_any = sentence.has(Cue.RESULTS, value.end, until)
-        self._is_attribute = sentence.word_before(value.start) in ("a", "an", "with")
-        self._has_noun = bool(nouns)
-        words = wording.after or wording.before
-        self._words = words
-        self.named = [listing for listing in evidence.listings if listing.stems & words]
-        self.is_about_the_reply = sentence.has(Cue.TALK, value.end, until) and not self._is_found
+def as_count(statement: Statement) -> Finding | None:
+    value = statement.value
+    if value.unit == DAY:
+        sources = _of_days(statement)
+    elif value.kind == "number" and isinstance(value.readings[0], int):
+        sources = _of_all(statement) or _of_some(statement)
+    else:
+        return None
+    return statement.finding("derived", sources) if sources else None
 
-    def is_only_a_field(self, fact: Fact) -> bool:
-        """In "I found 12 products", one product's stock of 12 is no support."""
-        if not (self._is_found and self._has_noun) or fact.cell.field.stems & self._words:
-            return False
-        lists = self.named or (self._evidence.listings if self._is_about_any else [])
-        table = fact.cell.record.table
-        return any(listing.rows and listing.rows[0].table is table for listing in lists)
 
-    def sources(self) -> Sequence[Source]:
-        """The lists of which this is the length, or the length of a part. Empty if there is none."""
-        if self._names_field:
-            whole = self._evidence.listings if self._is_found and not self._is_attribute else self.named
-            return [listing.source for listing in whole if listing.size == self._number][:1]
-        for listing in self.named or self._evidence.listings:
-            if listing.size == self._number and not self._clause.rules_out(listing.owner):
-                return [listing.source]
-        about_any = self._is_about_any or (self._has_noun and not self._names_field)
-        lists = self.named or (self._evidence.listings if about_any else [])
-        if self._number == sum(listing.size for listing in self.named) and self.named:
-            return [listing.source for listing in self.named]
-        for listing in lists:
-            if self._number < listing.size and self._may_be_part_of(listing):
-                return [listing.source]
-        tables = {field.table for field in self._evidence.fields if field.stems & self._words}
-        for table in tables if self._has_noun and not self._names_field else ():
-            if self._number <= len(table.records) and table.records[0].cells:
-                return [table.records[0].cells[0].source()]
+def counts_the_rows_of(statement: Statement, fact: Fact) -> bool:
+    """In "I found 12 products", one product's stock of 12 is no support."""
+    if statement.value.kind != "number" or not statement.clause.has(Cue.FOUND):
+        return False
+    after = statement.wording.after
+    if not after or fact.cell.field.stems & after:
+        return False
+    lists = _named(statement) or (statement.evidence.listings if _is_of_any(statement) else [])
+    return any(
+        listing.rows and listing.rows[0].table is fact.cell.record.table for listing in lists
+    )
+
+
+def _named(statement: Statement) -> list[Listing]:
+    words = statement.wording.after or statement.wording.before
+    return [listing for listing in statement.evidence.listings if listing.stems & words]
+
+
+def _is_of_any(statement: Statement) -> bool:
+    """Whether the noun would do for any records, as "results" does."""
+    sentence, end = statement.sentence, statement.value.end
+    nouns = sentence.nouns_after(end)
+    return bool(nouns) and sentence.has(Cue.RESULTS, end, sentence.ends[nouns[-1]])
+
+
+def _of_all(statement: Statement) -> list[Source]:
+    number, clause, named = statement.value.readings[0], statement.clause, _named(statement)
+    lists = named or statement.evidence.listings
+    if statement.wording.named_fields:  # "a 5 star hotel" is no count of hotels
+        is_attribute = statement.sentence.word_before(statement.value.start) in ("a", "an", "with")
+        lists = (
+            [] if is_attribute else statement.evidence.listings if clause.has(Cue.FOUND) else named
+        )
+    for listing in lists:
+        if listing.size == number and not clause.rules_out(listing.owner):
+            return [listing.source]
+    is_sum = lists is named and number == sum(listing.size for listing in named)
+    return [listing.source for listing in named] if is_sum else []
+
+
+def _of_some(statement: Statement) -> list[Source]:
+    """A reply may show some of the results. What it "found" is all, or all that are alike."""
+    number, sentence, evidence = statement.value.readings[0], statement.sentence, statement.evidence
+    if statement.wording.named_fields or not (statement.wording.after or _named(statement)):
         return []
+    is_filtered = sentence.has(Cue.BELOW) or sentence.has(Cue.ABOVE)
+    is_found = statement.clause.has(Cue.FOUND) and not is_filtered
+    is_loose = statement.sentence.word_before(statement.value.start) not in ("a", "an", "with")
+    for listing in _named(statement) or (evidence.listings if is_loose else []):
+        if number < listing.size and (
+            number in _group_sizes(listing) if is_found else listing.rows
+        ):
+            return [listing.source]
+    # Records may come one to a call, with no list around them.
+    named = {
+        field.table: None for field in evidence.fields if field.stems & statement.wording.after
+    }
+    firsts = (table.records[0].cells for table in named if number <= len(table.records))
+    return [cells[0].source() for cells in firsts if cells][:1]
 
-    def _may_be_part_of(self, listing: Listing) -> bool:
-        """A reply may show some of the results, but what it "found" is all, or all that are alike."""
-        if not (self.named or self._is_about_any or not self._is_found):
-            return False
-        sentence = self._clause.sentence
-        if not self._is_found or sentence.has(Cue.BELOW) or sentence.has(Cue.ABOVE):
-            return bool(listing.rows or self.named)
-        alike = Counter((c.field, c.entry) for row in listing.rows[:1000] for c in row.cells)
-        sizes = {*alike.values(), *(listing.size - size for size in alike.values() if size > 1)}
-        return self._number in sizes or (self._number == listing.size - 1 and len(sentence.words) > 6)
+
+def _group_sizes(listing: Listing) -> set[int]:
+    alike = Counter((c.field, c.entry) for row in listing.rows[:_ROWS_COMPARED] for c in row.cells)
+    return {size for count in alike.values() for size in (count, listing.size - count)}
+
+
+def _of_days(statement: Statement) -> list[Source]:
+    """As in "seven days a week" and "a five-day forecast"."""
+    for listing in statement.evidence.listings:
+        cells = (cell for row in listing.rows[:_ROWS_COMPARED] for cell in row.cells)
+        days = {v.readings[0] for cell in cells for v in cell.entry.values if v.kind == "date"}
+        if len(days) == statement.value.readings[0] > 4:
+            return [listing.source]
+    return []

@@ -8,8 +8,9 @@ from grounded_agent.check.language.german import GERMAN
 from grounded_agent.check.language.spanish import SPANISH
 from grounded_agent.check.language.vocabulary import Cue, Language
 
-__all__ = ["ENGLISH", "GERMAN", "LANGUAGES", "UNKNOWN", "Cue", "Language", "detect"]
+__all__ = ["ARITHMETIC", "ENGLISH", "GERMAN", "LANGUAGES", "UNKNOWN", "Cue", "Language", "detect"]
 
+ARITHMETIC = (Cue.SUM, Cue.DIFFERENCE, Cue.PRODUCT, Cue.MEAN)
 LANGUAGES = (ENGLISH, GERMAN, FRENCH, SPANISH)
 UNKNOWN = Language("", cues={}, numbers={}, ordinals={})
 

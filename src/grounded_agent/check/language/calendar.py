@@ -88,16 +88,3 @@ def weekdays(width: str = "wide") -> dict[str, int]:
         for language in LANGUAGES
         for number, name in Locale(language.code).days["format"][width].items()
     }
-
-
-@cache
-def place_codes() -> dict[str, frozenset[str]]:
-    """By each word of a country's or a language's name, the codes that stand for it."""
-    from babel import Locale
-
-    codes: dict[str, frozenset[str]] = {}
-    for locale in (Locale(language.code) for language in LANGUAGES):
-        for code, name in [*locale.territories.items(), *locale.languages.items()]:
-            for word in fold(name).replace("-", " ").split() if len(code) == 2 else ():
-                codes[word] = codes.get(word, frozenset()) | {code.lower()}
-    return codes

@@ -37,6 +37,11 @@ _CUES = {
         priciest most least lowest highest earliest latest earlier later larger largest smaller
         smallest best better options new replacement original previous
     """,
+    Cue.ALL: "all both each",
+    Cue.REQUEST: """
+        format formats form provide give enter send tell share type look looks need a_date a_time
+        an_id a_number a_code an_address
+    """,
     Cue.COURTESY: "help assist thank thanks contacting choosing welcome else as_of today_s",
     Cue.ABOUT: """
         about around approximately approx roughly nearly almost some circa close_to near
@@ -54,7 +59,7 @@ _CUES = {
     Cue.SCALE: "out_of",
     Cue.ENDING: "ending ends ending_in ending_with ends_in ends_with digits",
     Cue.FORMAT: "such_as like e_g for_example for_instance example format",
-    Cue.NUMBERED: "option step choice alternative part leg segment day question tip point no",
+    Cue.NUMBERED: "option step choice alternative part leg segment day question tip point",
     Cue.DOWN: """
         down fell fall drop dropped decrease decreased decline declined loss lost below negative
         overdrawn owe owed owing debt deficit less lower behind west south
@@ -109,6 +114,15 @@ _EVERYDAY = """
     travel trip try two type understood unit update upgrade use user value verdict view visit wait
     way weather web website week weekend weight well width work year yeah
 """
+
+# These read like names or ids, and replies in every language have them.
+COMMON_ABBREVIATIONS = frozenset(
+    """
+    2fa 3d ai am api asap atm b2b bic co2 covid19 cpu csv cvc cvv diy dob dr eta etd eu faq fi gps
+    hd iban id ids internet iva json lcd led mme mr mrs ms mwst na ok pc pdf pin pm prof ps qr ram
+    rsvp sim sku sms sr sra tbd tv tva tvs uk url us usa usb vat vip wi wifi
+    """.split()  # noqa: SIM905
+)
 
 ENGLISH = Language(
     "en",

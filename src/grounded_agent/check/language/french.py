@@ -24,6 +24,10 @@ _CUES = {
         moins_cher moins_chere plus_cher plus_chere suivant prochain deuxieme dernier meilleur
         nouveau nouvelle
     """,
+    Cue.ALL: "tous toutes les_deux",
+    Cue.REQUEST: """
+        format forme indiquer indiquez saisir saisissez donner donnez une_date un_numero une_heure
+    """,
     Cue.COURTESY: "aider merci bienvenue faire_pour",
     Cue.ABOUT: "environ pres_de presque autour_de approximativement a_peu_pres vers",
     Cue.BELOW: "moins_de sous jusqu_a au_plus au_maximum inferieur_a inferieurs_a avant d_ici",

@@ -25,6 +25,10 @@ _CUES = {
         gunstiger gunstigere gunstigste gunstigsten billigste teurer teuerste teuersten nachste
         zweite dritte letzte beste neue neuer neuen
     """,
+    Cue.ALL: "alle beide",
+    Cue.REQUEST: """
+        format form geben gib nennen senden sieht ein_datum eine_nummer eine_uhrzeit
+    """,
     Cue.COURTESY: "helfen danke dank willkommen tun",
     Cue.ABOUT: "etwa ungefahr rund circa ca zirka fast knapp gut gerundet",
     Cue.BELOW: "unter weniger_als bis_zu hochstens maximal innerhalb_von vor bis",

@@ -22,6 +22,11 @@ _CUES = {
         otro otra otros otras alternativa tambien ademas todos todas mas_barato mas_barata
         mas_baratos mas_caro mas_cara siguiente segundo segunda ultimo mejor nuevo nueva
     """,
+    Cue.ALL: "todos todas ambos ambas",
+    Cue.REQUEST: """
+        formato forma indica indique indicar introduce introduzca escribe escriba una_fecha
+        un_numero una_hora
+    """,
     Cue.COURTESY: "ayudar ayudarte ayudarle gracias bienvenido",
     Cue.ABOUT: "unos unas aproximadamente alrededor_de cerca_de casi sobre",
     Cue.BELOW: "menos_de por_debajo_de hasta como_maximo inferior_a inferiores_a antes_de antes_del",

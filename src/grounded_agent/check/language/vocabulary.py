@@ -18,6 +18,8 @@ class Cue(Enum):
     THEIRS = auto()  # the clause reports what the user said or wants
     SAME = auto()  # still the record of the sentence before
     OTHER = auto()  # no longer that record
+    ALL = auto()
+    REQUEST = auto()  # the sentence asks the user for a value
     COURTESY = auto()
     # Around a number
     ABOUT = auto()

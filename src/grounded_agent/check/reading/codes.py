@@ -27,9 +27,7 @@ _NOT_A_PHONE = re.compile(
     r"\d{1,3}([ .])\d{3}(?:\1\d{3})*|\d+(?:[ ./-]|\ -\ )\d+|(?:\d{1,3}\.){3}\d+|\d+"
 )
 _LOCAL_PHONE = re.compile(r"\d{3}-\d{4}(?<!00)|0\d{2,4}[ /-]\d{5,}")
-ID = re.compile(
-    r"(?<![a-z0-9])(?<!\d[.,])(?:#|(?=[a-z_-]{0,80}+\d))[a-z0-9]++(?:[-_][a-z0-9]++)*+"
-)
+ID = re.compile(r"(?<![a-z0-9])(?<!\d[.,])(?:#|(?=[a-z_-]{0,80}+\d))[a-z0-9]++(?:[-_][a-z0-9]++)*+")
 VERSION = re.compile(r"(?<![\w.,])v?\d{1,4}(?:\.\d{1,4}){2,}(?![\w]|[.,]\d)")
 _THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3})+")
 # "25ft", "3-piece", "5-7", "2x", "10x15cm", "under-18", "EUR89": numbers, and not ids.

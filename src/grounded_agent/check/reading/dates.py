@@ -19,7 +19,9 @@ YEAR_LAST = re.compile(
     _EDGE + r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)"
     r"(?:(?P=mark)(?P<year>[12]\d{3}|\d\d)(?!\w|[./-]\d)|(?<=\.\d\d)\.(?= [a-z])|(?<=\d\d/\d\d)(?![\w/]))"
 )
-EAST_ASIAN = re.compile(r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?:(?P<day>\d\d?) ?[日일号])?")
+EAST_ASIAN = re.compile(
+    r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?:(?P<day>\d\d?) ?[日일号])?"
+)
 DAY_ALONE = re.compile(
     r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= *(?:[^\w ]|$)| (?:instead|please|of (?:this|next|the) month"
     r"|at|and|to|from|for|in|with|or|is|until|through)\b)|\b(?P<bare>\d\d?)(?:st|nd|rd|th)"
@@ -47,7 +49,7 @@ def nearest_date(day: Day, today: date | None) -> date | None:
     return min(dates, key=lambda one: abs(one - around), default=None)
 
 
-def _day(year: str | None, month: int | str, day: str | None) -> tuple[Day, ...]:
+def day_of(year: str | None, month: int | str, day: str | None) -> tuple[Day, ...]:
     """Nothing, if these cannot be the parts of a date."""
     if not 1 <= int(month) <= 12 or not 1 <= int(day or 1) <= 31:
         return ()
@@ -59,7 +61,7 @@ def _day(year: str | None, month: int | str, day: str | None) -> tuple[Day, ...]
 
 
 def read_year_first(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
-    if readings := _day(match["year"], match["month"], match["day"]):
+    if readings := day_of(match["year"], match["month"], match["day"]):
         yield Value("date", *match.span(), readings)
 
 
@@ -69,9 +71,9 @@ def read_year_last(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         return  # a version, or a score
     if match["mark"] == "." and not year and scan.language.code != "de":
         return
-    readings = _day(year, second, first)
+    readings = day_of(year, second, first)
     if match["mark"] != "." and scan.language.code not in ("de", "fr", "es"):
-        readings = _day(year, first, second) + readings
+        readings = day_of(year, first, second) + readings
     if year and len(year) == 2:
         readings += tuple(Day(int(f"19{year}"), day.month, day.day) for day in readings)
     if readings and (year or "0" in (first[0], second[0]) or match["mark"] == "."):
@@ -112,12 +114,12 @@ def read_with_month(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         if is_counted and scan.language.code == "en":  # "2 may be enough"
             return
     if len(days) < 2:
-        readings = _day(year, month, match[days[0]] if days else None)
+        readings = day_of(year, month, match[days[0]] if days else None)
         yield from [Value("date", *match.span(), readings)] if readings else []
         return
     spans = (match.start(), match.end(days[0])), (match.start(days[1]), match.end())
     for name, span in zip(days, spans, strict=True):
-        if readings := _day(year, month, match[name]):
+        if readings := day_of(year, month, match[name]):
             yield Value("date", *span, readings)
 
 
@@ -128,7 +130,7 @@ def read_more_days(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     """Those after the first in "May 17, 19 or 20"."""
     for first in [v for v in scan.values if v.end == match.start() and v.kind == "date"]:
         for day in re.compile(rf"(\d+){_TH}").finditer(scan.text, *match.span()):
-            if readings := _day(None, first.readings[0].month or 0, day[1]):
+            if readings := day_of(None, first.readings[0].month or 0, day[1]):
                 yield Value("date", *day.span(), readings)
 
 

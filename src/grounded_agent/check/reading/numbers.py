@@ -44,7 +44,7 @@ def read_number(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         scale, end = _SCALES[text[end]], end + 1
     elif ordinal := _ORDINAL.match(text, end):
         readings = _readings(match[0], scan.language)[0]
-        yield Value("number", start, ordinal.end(), readings, faint=True)
+        yield Value("number", start, ordinal.end(), readings, faint=True, is_ordinal=True)
         return
     unit, after = _unit_after(scan, end)
     if unit and (not currency or unit.currencies & currency.currencies):

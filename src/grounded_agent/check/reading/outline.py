@@ -36,6 +36,6 @@ def _level(passage: Passage) -> int:
         text = passage.text.strip().rstrip(":")
         is_bold = text.startswith("**") and text.endswith("**") and text.count("**") == 2
         return _TITLE if is_bold else _LINE
-    is_numbered = any(character.isdigit() for character in passage.text[: passage.body])
     # Bullets often follow a numbered item without an indent.
-    return _ITEM + 3 * passage.depth + {"line": 0, "item": 1 if is_numbered else 2}.get(passage.form, 2)
+    rank = 0 if passage.form == "line" else 1 if passage.is_numbered else 2
+    return _ITEM + 3 * passage.depth + rank

@@ -17,7 +17,9 @@ _END = re.compile(
     r"\n|\r(?=[^\n])|(?P<stop>[.!?…।؟])[\"'\u201d\u2019»)\]*_]{0,6}+[ \t\u00a0]{1,40}+(?=[^\r\n])"
     r"|[。\uff01\uff1f][」』\uff09\u201d]{0,3}+(?=[^\r\n])"
 )
-_PAUSE = re.compile(r"[,;] (?=[^\W\d])(?<!\d, )|[、\uff0c\uff1b](?=\D)|(?<=[^\W\d]{7}) (?=[^\W\d]{7})")
+_PAUSE = re.compile(
+    r"[,;] (?=[^\W\d])(?<!\d, )|[、\uff0c\uff1b](?=\D)|(?<=[^\W\d]{7}) (?=[^\W\d]{7})"
+)
 _LINE_START = re.compile(
     r"(?P<indent>[ \t]{0,80})(?:> ?){0,5}(?:(?P<row>(?=\|))|(?P<heading>#{1,6} +)?"
     r"(?P<bullet>[-+*•\u2013] +)?(?P<number>[*_]{0,2}\(?\d{1,3}(?:\.\d{1,2}(?=\.))?[.)][*_]{0,2} +"
@@ -45,6 +47,10 @@ class Passage(NamedTuple):
     """A heading's level, or the indent of any other line."""
     body: int
     """Where the text begins, past a bullet or a number."""
+
+    @property
+    def is_numbered(self) -> bool:
+        return any(map(str.isdigit, self.text[: self.body]))
 
 
 class Splitter:
@@ -120,7 +126,7 @@ def _ends_sentence(text: str, stop: re.Match[str], final: bool) -> bool | None:
         return not following.islower()
     last = _LAST_WORD.search(text, max(0, stop.start() - 6), stop.start())
     word = fold(last[0]) if last else ""
-    if following.islower() or word in _ABBREVIATIONS:
+    if following.islower() or (last and word in _ABBREVIATIONS and not last[0].isupper()):
         return False
     if len(word) == 1 and word.isalpha():  # an initial, unless it is a unit or the end of "p.m."
         return bool(re.search(r"(?:°|[ap]\.|\d ?).$", text[: stop.start()][-3:]))

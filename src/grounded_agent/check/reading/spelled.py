@@ -88,7 +88,9 @@ def _number(run: list[_Word], start: int, language: Language) -> tuple[int, int]
         if number is None:
             break
         if number >= 1000 and (not total or number < total or number == 10**6):
-            total = (total + group) * number if 0 < total < number else total + (group or 1) * number
+            total = (
+                (total + group) * number if 0 < total < number else total + (group or 1) * number
+            )
             group, room = 0, 1000
         elif number == 100 and group < 100:
             group, room = (group or 1) * 100, 100

@@ -35,8 +35,9 @@ class Value:
     zones: tuple[float, ...] = ()
     """The hours from UTC that the zone of a time may mean."""
     parts: tuple["Value", ...] = ()
-    """Both halves of "2 hours 30 minutes", the weekday before a date, or a timestamp's time."""
+    """Both halves of "2 hours 30 minutes", or the weekday beside a date."""
     spelled: bool = False
     """It is written in words."""
     faint: bool = False
     """It is as often no value at all: "one", "2nd", "today"."""
+    is_ordinal: bool = False

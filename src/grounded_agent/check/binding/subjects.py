@@ -32,7 +32,7 @@ class Referent:
         if record.parent is None or self.reaches(record):
             return False
         table = record.table
-        if table.is_prose:  # sentences differ too much to be each other's rivals: see `faults`
+        if table.is_prose:  # sentences differ too much to be each other's rivals: see `sentences`
             return not self._tables.isdisjoint(islice(table.lineage(), 1, None))
         return table in self._tables_above or not self._tables.isdisjoint(table.lineage())
 
@@ -75,9 +75,6 @@ class Subject:
     def __bool__(self) -> bool:
         return bool(self.groups)
 
-    def __add__(self, other: "Subject") -> "Subject":
-        return Subject(self.groups + other.groups)
-
     def __iter__(self) -> Iterator[Referent]:
         return (referent for group in self.groups for referent in group)
 
@@ -90,9 +87,14 @@ class Subject:
             groups.append((*(other for group in same for other in group), referent))
         if not groups:
             return self
-        return Subject((*self.fitting(Subject(tuple(groups))).groups, *groups))
+        return Subject((*self._fitting(Subject(tuple(groups))).groups, *groups))
 
-    def fitting(self, other: "Subject") -> "Subject":
+    def narrowed(self, other: "Subject") -> "Subject":
+        """With those of the other's groups that leave some of our records."""
+        kept = (g for g in other.groups if not any(new.clashes(old) for new in g for old in self))
+        return Subject((*self.groups, *kept))
+
+    def _fitting(self, other: "Subject") -> "Subject":
         """Less the groups that the other subject has a rival for."""
         kept = (g for g in self.groups if not any(new.rivals(old) for new in other for old in g))
         return Subject(tuple(kept))

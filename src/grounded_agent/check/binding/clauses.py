@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from grounded_agent.check.binding.subjects import Mention, Referent, Subject
 from grounded_agent.check.evidence import Record
-from grounded_agent.check.judging.subjects import Mention, Referent, Subject
 from grounded_agent.check.language import Cue
 from grounded_agent.check.reading.sentence import Sentence, Span
 from grounded_agent.check.reading.value import Value
@@ -23,19 +23,18 @@ class Clause:
     thought: int
     """Where the run of clauses begins that no "but" or semicolon divides."""
     values: list[Value] = field(default_factory=list)
+    named: Subject = field(default_factory=Subject)
+    """The records that its names and ids pick, or those of the text before it."""
     subject: Subject = field(default_factory=Subject)
+    """The same, narrowed by its dates and times."""
     hints: list[Referent] = field(default_factory=list)
     """Records that ordinary words may refer to. They can widen the subject, and never narrow it."""
-    is_named: bool = False
-    """It has a name of its own."""
+    has_name: bool = False
     heading: "Clause | None" = None
     """Of its column, in a table."""
 
     def has(self, cue: Cue) -> bool:
         return self.sentence.has(cue, self.start, self.end)
-
-    def denies(self, position: int) -> bool:
-        return self.sentence.has(Cue.NOT, self.start, position)
 
     @property
     def asserts(self) -> bool:
@@ -53,7 +52,7 @@ class Clause:
 
 
 class Clauses:
-    def __init__(self, sentence: Sentence, whole: Sequence[Span]) -> None:
+    def __init__(self, sentence: Sentence, whole: Sequence[Span], values: Sequence[Value]) -> None:
         """No clause ends within one of the spans in `whole`."""
         cuts = {mark.start(): mark[0] in _ENDS_THOUGHT for mark in _MARK.finditer(sentence.text)}
         cuts |= {start: False for start, _ in sentence.cues.get(Cue.JOIN, ())}
@@ -71,6 +70,8 @@ class Clauses:
         for start, end in zip(self._starts, [*self._starts[1:], len(sentence.text)], strict=True):
             thought = start if cuts.get(start) else thought
             self.all.append(Clause(sentence, start, end, thought))
+        for value in values:
+            self.at(value.start).values.append(value)
 
     def at(self, position: int) -> Clause:
         return self.all[self.index(position)]
@@ -104,7 +105,11 @@ class Clauses:
                 continue
             after, is_claimed = _alone_after(at, named, stated)
             is_gloss = after and clause.sentence.text[self.all[at + 1].start] == "("
-            if is_claimed and not is_gloss and leading.isdisjoint(value.kind for value in stated[at]):
+            if (
+                is_claimed
+                and not is_gloss
+                and leading.isdisjoint(value.kind for value in stated[at])
+            ):
                 after = []
             before = subject.with_named(waiting)
             if waiting or not before:

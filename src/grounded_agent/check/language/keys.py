@@ -27,6 +27,9 @@ _SORTS: list[tuple[Sort, str]] = [
     ("count", "stock inventory seats reviews bestand"),
 ]
 _WORDS_OF_SORT = [(sort, frozenset(words.split())) for sort, words in _SORTS]
+_UNIT_FIELDS = frozenset(
+    "currency ccy wahrung devise moneda unit units uom einheit unite unidad".split()  # noqa: SIM905
+)
 _SHORT_UNITS = {"c": "°c", "f": "°f", "percentage": "%", "mps": "m/s"}
 _SPANS_OF_TIME = frozenset(["duration", "time", "eta", "delay", "wait", "length", "runtime"])
 _HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})|(?<=[a-zA-Z])(?=\d)")
@@ -38,6 +41,8 @@ class Key(NamedTuple):
     """Less those of function words."""
     sort: Sort | None
     unit: Unit | None
+    gives: bool
+    """It holds the unit or the currency of the fields beside it."""
 
 
 @lru_cache(maxsize=4096)
@@ -50,7 +55,7 @@ def read_key(name: str) -> Key:
         sort = "money"
     elif sort == "money" and unit and unit.dimension != "percent":  # `price_kg`
         unit = None
-    return Key(words, stems, sort, unit)
+    return Key(words, stems, sort, unit, not _UNIT_FIELDS.isdisjoint(words))
 
 
 def _unit(name: str, words: tuple[str, ...]) -> Unit | None:

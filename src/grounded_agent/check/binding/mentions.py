@@ -3,12 +3,12 @@
 from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from grounded_agent.check.binding.subjects import Mention, Referent
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.records import Entry
-from grounded_agent.check.judging.subjects import Mention, Referent
 from grounded_agent.check.language import ENGLISH
-from grounded_agent.check.reading.sentence import Sentence
 from grounded_agent.check.reading.passages import is_abbreviation
+from grounded_agent.check.reading.sentence import Sentence
 
 LONGEST_NAME = 16
 _WITHIN_A_NAME = frozenset([" ", "-", "'", " & ", "&", ". ", ".", "  "])
@@ -94,7 +94,7 @@ class Finder:
         ):
             return None
         entries = self._evidence.data.with_words(words)
-        if not entries:
+        if not entries and self._evidence.prose_words.issuperset(words):
             entries = [e for e in self._evidence.prose.with_words(words) if _has_capital(e, words)]
         # "the Aurora headphones", where there is an Aurora speaker too
         while entries and run.stop < len(sentence.words) and run.stop not in valued:
@@ -150,10 +150,15 @@ def _is_name(sentence: Sentence, run: range, entries: list[Entry]) -> bool:
 
 def _other_number(sentence: Sentence, name: Mention) -> Mention | None:
     first = sentence.between(name.start, name.end).start
+    if len(sentence.between(name.start, name.end)) < 2:
+        return None
     if not first or not sentence.words[first - 1].isdigit() or not _adjoin(sentence, first):
         return None
     theirs = [cell.entry.words[:2] for cell in name.referent.cells[:50]]
-    if all(w[0].isdigit() and w[0] != sentence.words[first - 1] and w[1:] == [sentence.words[first]] for w in theirs):
+    if all(
+        w[0].isdigit() and w[0] != sentence.words[first - 1] and w[1:] == [sentence.words[first]]
+        for w in theirs
+    ):
         return Mention(sentence.starts[first - 1], sentence.ends[first - 1], name.referent)
     return None
 

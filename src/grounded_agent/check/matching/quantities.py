@@ -10,7 +10,6 @@ from grounded_agent.check.language.units import (
     CENTS,
     PERCENT,
     Unit,
-    currency_codes,
     unit_names,
     units_of,
 )
@@ -22,20 +21,20 @@ Likeness = Literal["same", "converted", "other unit", "other sign"]
 _EXACT = 1e-9
 _ROUGHEST = 0.15
 _NEIGHBOURS = 60
-_CURRENCY_KEYS = frozenset(["currency", "ccy", "wahrung", "devise", "moneda"])
-_UNIT_KEYS = frozenset(["unit", "units", "uom", "einheit", "unite", "unidad"])
 
 
-def numeric_matches(
+def with_same_digits(
     claim: Value, sentence: Sentence, index: Index
 ) -> Iterator[tuple[Fact, Likeness]]:
-    """Those with the same digits first, and then those that a change of unit or rounding makes."""
     for number in claim.readings:
         for fact in index.facts(abs(number)):
             if fact.value.kind in NUMERIC:
                 yield fact, _likeness(claim, sentence, fact) or "other unit"
             elif claim.kind == "number":  # a year, or the digits of an id
                 yield fact, "same"
+
+
+def converted(claim: Value, sentence: Sentence, index: Index) -> Iterator[tuple[Fact, Likeness]]:
     slack = tolerance(claim, sentence)
     for number in claim.readings:
         for unit in _units_to_try(claim):
@@ -53,7 +52,10 @@ def _units_to_try(claim: Value) -> list[Unit | None]:
         return [None]
     if claim.unit is PERCENT:
         return [None, Unit("percent", 100)]
-    return [None, *(unit for unit in units_of(claim.unit.dimension) if unit.size != claim.unit.size)]
+    return [
+        None,
+        *(unit for unit in units_of(claim.unit.dimension) if unit.size != claim.unit.size),
+    ]
 
 
 def tolerance(claim: Value, sentence: Sentence) -> float:
@@ -143,17 +145,14 @@ def unit_of(fact: Fact, wanted: Unit | None) -> Unit | None:
 
 
 def _unit_nearby(cell: Cell, dimension: str) -> Unit | None:
-    keys = _CURRENCY_KEYS if dimension == "money" else _UNIT_KEYS
     for record in cell.record.lineage():
         found = []
         for other in record.cells[:_NEIGHBOURS]:
-            if folded := other.entry.folded:
-                unit = currency_codes().get(folded.cased) or unit_names().get(folded.lower)
-                words = {word for name in other.field.path for word in name.lower().split("_")}
-                words.update(other.field.key.words)
-                if unit and unit.dimension == dimension and not keys.isdisjoint(words):
+            if other.field.gives and other.entry.folded:
+                unit = unit_names().get(other.entry.folded.lower)
+                if unit and unit.dimension == dimension:
                     found.append((len(other.field.stems & cell.field.stems), unit))
-        best = {unit for shared, unit in found if shared == max(n for n, _ in found)}
-        if best:
+        if found:
+            best = {unit for shared, unit in found if shared == max(n for n, _ in found)}
             return best.pop() if len(best) == 1 else None
     return None

@@ -1,0 +1,119 @@
+"""The words that say which field a value is: "rated 4.6", "3 bedrooms", a column's heading."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from grounded_agent.check.binding.clauses import Clause
+from grounded_agent.check.evidence import Cell, Evidence, Fact, Field
+from grounded_agent.check.language.stems import stem
+from grounded_agent.check.reading.value import NUMERIC, Value
+
+# These say what kind a value is, and so cannot tell two fields of that kind apart.
+_GENERIC = frozenset(
+    map(stem, ["price", "amount", "value", "time", "date", "number", "count", "day"])
+)
+_NOT_MONEY = ("count", "score", "id")
+_WORDS_BEFORE, _SAMPLE, _WIDEST_RECORD = 3, 5, 200
+
+
+class Wording:
+    def __init__(self, value: Value, clause: Clause, evidence: Evidence) -> None:
+        self._value, self._clause, self._evidence = value, clause, evidence
+        sentence = clause.sentence
+        others = [other for other in clause.values if not other.is_ordinal]
+        since = max((v.end for v in others if v.end <= value.start), default=clause.start)
+        theirs = sentence.nouns_after(since) if since > clause.start else []
+        if theirs and ":" not in sentence.text[since : value.start]:
+            since = sentence.ends[theirs[-1]]  # the words right after an earlier value are its own
+        until = min((v.start for v in others if v.start >= value.end), default=clause.end)
+        after = [at for at in sentence.nouns_after(value.end) if sentence.ends[at] <= until]
+        self.after = self._with_beginnings([sentence.stems[at] for at in after])
+        self.before = self._with_beginnings(sentence.content(since, value.start)[-_WORDS_BEFORE:])
+        if heading := clause.heading:
+            self.before |= set(heading.sentence.content(heading.start, heading.end))
+        for place in (v for v in clause.values if v.is_ordinal and value.end <= v.start < until):
+            nouns = {sentence.stems[at] for at in sentence.nouns_after(place.end)}
+            self.after |= {str(place.readings[0]), *nouns}  # "2 in the third quarter": `quarter3`
+        self.anywhere = self.before | self.after
+        self.anywhere |= self._with_beginnings(sentence.content(clause.start, clause.end))
+
+    def _with_beginnings(self, stems: list[str]) -> set[str]:
+        """A word also names the field that it begins with, as "bedrooms" does `beds`."""
+        known = self._evidence.fields_by_stem
+        starts = (s[:n] for s in stems if s not in known for n in range(3, min(len(s), 20) - 3))
+        return {*stems, *(start for start in starts if start in known)}
+
+    @cached_property
+    def named_fields(self) -> list[Field]:
+        """Those of the value's kind that the nearest words name."""
+        is_counted = self._value.kind == "number"
+        for words in (self.after, self.before) if is_counted else (self.before, self.after):
+            named = (f for w in sorted(words) for f in self._evidence.fields_by_stem.get(w, ()))
+            if fields := [field for field in dict.fromkeys(named) if self.could_hold(field)]:
+                return fields
+        return []
+
+    def could_hold(self, field: Field) -> bool:
+        value = self._value
+        if (value.kind == "money") != (field.sort == "money") and (value.unit or self.after):
+            return False
+        if value.unit and (field.unit or value.unit).dimension != value.unit.dimension:
+            return False
+        return any(map(self._is_like, field.cells[:_SAMPLE]))
+
+    def might_hold(self, field: Field) -> bool:
+        """As `could_hold`, but a field whose name says nothing may be money too."""
+        if self._value.kind == "money" and field.sort is None and field.unit is None:
+            return any(map(self._is_like, field.cells[:_SAMPLE]))
+        return field.sort != "id" and self.could_hold(field)
+
+    def _is_like(self, cell: Cell) -> bool:
+        """Whether the cell holds a value of this kind, and little else."""
+        ours, entry = self._value, cell.entry
+        if ours.kind not in NUMERIC:
+            return any(theirs.kind == ours.kind for theirs in entry.values[:2])
+        if not entry.values or entry.values[0].kind not in NUMERIC or len(entry.words) > 3:
+            return False
+        theirs = entry.values[0]
+        if theirs.unit and ours.unit:
+            return theirs.unit.dimension == ours.unit.dimension
+        return entry.folded is None or theirs.end - theirs.start == len(entry.folded.lower)
+
+    def names_another_field(self, fact: Fact) -> bool:
+        cell, value, field = fact.cell, self._value, fact.cell.field
+        if fact.value.kind == "number" and value.unit and not field.table.is_prose:
+            other_sorts = _NOT_MONEY if value.kind == "money" else ("money", "id")
+            if field.sort in other_sorts:
+                return not (field.stems - _GENERIC) & self.anywhere
+        own = field.stems | set(map(stem, cell.entry.words))
+        for other in self.named_fields:
+            for_other = (other.stems & (self.after | self.before)) - own - _GENERIC
+            for_own = (own & self.anywhere) - other.stems
+            if for_other and not (for_own if value.kind == "money" else for_own - _GENERIC):
+                if other.table is field.table or self._is_spoken_of(other):
+                    return True
+        return False
+
+    def _is_spoken_of(self, field: Field) -> bool:
+        if subject := self._clause.subject:
+            return any(record.table is field.table for record in subject.records())
+        return self._value.kind == "number" and bool(field.stems & self.after)
+
+    def rivals(self) -> Iterator[Cell]:
+        """The cells that the clause seems to speak of: what the value should have been."""
+        value, clause = self._value, self._clause
+        for record in clause.subject.records() or self._evidence.only_records:
+            family = [r for r in (record, *record.children[:_SAMPLE]) if not clause.rules_out(r)]
+            cells = [cell for member in family for cell in member.cells[:_WIDEST_RECORD]]
+            if self.named_fields:
+                cells = [cell for cell in cells if cell.field in self.named_fields]
+            else:
+                cells = list(filter(self._has_the_kind, cells)) if value.kind != "number" else []
+            yield from sorted(cells, key=lambda cell: -len(cell.field.stems & self.anywhere))
+
+    def _has_the_kind(self, cell: Cell) -> bool:
+        value, field, held = self._value, cell.field, cell.entry.values
+        if field.table.is_prose:
+            return any(theirs.kind == value.kind for theirs in held)
+        is_typed = field.unit or field.sort == "money" or any(theirs.unit for theirs in held)
+        return bool(is_typed or value.kind not in NUMERIC) and self.could_hold(field)

@@ -1,0 +1,71 @@
+"""Looking a value up on the record and the field that its clause speaks of."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from grounded_agent.check.binding.sentences import is_in_a_rival_sentence
+from grounded_agent.check.evidence import Fact
+from grounded_agent.check.judging.counts import counts_the_rows_of
+from grounded_agent.check.judging.finding import Finding, described, stating
+from grounded_agent.check.judging.statement import Statement
+from grounded_agent.check.language import Cue
+from grounded_agent.check.matching import Likeness, matches, near_matches
+
+Match = tuple[Fact, Likeness]
+
+_CANDIDATES = 5
+
+
+def look_up(statement: Statement) -> Finding | None:
+    for index in statement.evidence.indexes():
+        for find in (matches, near_matches):
+            fitting = _fitting(statement, find(statement.value, statement.sentence, index))
+            if candidates := list(islice(fitting, _CANDIDATES)):
+                statement.fact, likeness = max(candidates, key=lambda m: _fitness(statement, m))
+                sources = [statement.fact.source()]
+                return statement.finding("supported" if likeness == "same" else "derived", sources)
+    return None
+
+
+def _fitting(statement: Statement, found: Iterator[Match]) -> Iterator[Match]:
+    is_denied = statement.follows(Cue.NOT)  # "not €59" is true wherever the 59 belongs
+    for fact, likeness in found:
+        record = fact.cell.record
+        is_retold = record.document.second_hand and not statement.clause.subject.reaches(record)
+        if is_retold and statement.miss:
+            continue
+        if likeness in ("same", "converted") and (is_denied or not _is_misplaced(statement, fact)):
+            yield fact, likeness
+        elif statement.miss is None and likeness != "converted":
+            statement.miss = fact, likeness
+
+
+def _is_misplaced(statement: Statement, fact: Fact) -> bool:
+    return (
+        statement.clause.rules_out(fact.cell.record)
+        or is_in_a_rival_sentence(fact, statement.clause)
+        or statement.wording.names_another_field(fact)
+        or counts_the_rows_of(statement, fact)
+    )
+
+
+def _fitness(statement: Statement, match: Match) -> tuple[bool, bool, int]:
+    cell = match[0].cell
+    named = len(cell.field.stems & statement.wording.anywhere)
+    return match[1] == "same", statement.clause.subject.reaches(cell.record), named
+
+
+def failure(statement: Statement) -> Finding:
+    """Say where the value does belong, and what the data has in its place, if that is clear."""
+    right = statement.rivals[:1] if len(statement.rivals) < 4 else []
+    instead = "".join(f"; {stating(cell)}" for cell in right)
+    if statement.miss is None:
+        sources = [cell.source() for cell in right]
+        return statement.finding("unsupported", sources, f"is not in the data{instead}")
+    fact, likeness = statement.miss
+    if likeness == "same":
+        why = f"is {described(fact.cell)}{instead}"
+        return statement.finding("misattributed", [fact.source()], why)
+    what = "sign" if likeness == "other sign" else "unit or currency"
+    why = f"has the wrong {what}: {stating(fact.cell)}"
+    return statement.finding("contradicted", [fact.source()], why)
