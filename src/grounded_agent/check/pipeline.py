@@ -8,7 +8,7 @@ from grounded_agent.check.judging.flags import Flags
 from grounded_agent.check.judging.names import judge_names
 from grounded_agent.check.judging.strangers import judge_strangers
 from grounded_agent.check.judging.values import Values
-from grounded_agent.check.language import ENGLISH, UNKNOWN, detect
+from grounded_agent.check.language import UNKNOWN, detect
 from grounded_agent.check.language.folding import WORD, fold
 from grounded_agent.check.reading.passages import Passage
 from grounded_agent.check.reading.sentence import Sentence
@@ -26,7 +26,7 @@ class Pipeline:
         self._values = Values(evidence, self._binder)
         self._flags = Flags(evidence)
         asked = WORD.findall(fold(evidence.question[:_ENOUGH_TO_TELL_A_LANGUAGE]))
-        self._language = detect(asked, ENGLISH if len(asked) < 4 else UNKNOWN)
+        self._language = detect(asked, UNKNOWN)
 
     def run(self, passage: Passage) -> tuple[Sentence, list[Finding]] | None:
         """None for a passage with no word in it."""

@@ -8,7 +8,9 @@ from collections.abc import Sequence
 from importlib.metadata import version
 
 from grounded_agent.cli.app import DEMO, load_app
+from grounded_agent.cli.audit import Audit, JsonAudit
 from grounded_agent.cli.chat import chat
+from grounded_agent.cli.check import check
 from grounded_agent.cli.screen import Screen
 from grounded_agent.errors import GroundedAgentError
 
@@ -23,6 +25,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     log.setLevel(logging.INFO)
     screen = Screen()
     try:
+        if arguments.command == "check":
+            return check(arguments.files, (JsonAudit if arguments.json else Audit)(screen))
         return 0 if chat(load_app(arguments.app, arguments.model), screen) else TURN_FAILED
     except GroundedAgentError as error:
         screen.error(error)
@@ -39,7 +43,7 @@ def _parser() -> argparse.ArgumentParser:
         prog="grounded-agent", description="Assistants that answer from tools."
     )
     parser.add_argument("--version", action="version", version=version("grounded-agent"))
-    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     command = commands.add_parser(
         "chat",
         help="talk to an agent in the terminal",
@@ -59,4 +63,19 @@ def _parser() -> argparse.ArgumentParser:
         "(default: $GROUNDED_AGENT_MODEL)",
     )
     command.add_argument("--verbose", action="store_true", help="show the log, with tracebacks")
+    command = commands.add_parser(
+        "check",
+        help="check recorded replies against their tool results",
+        description="Trace each value in recorded replies to the tool results. It exits with 0 if "
+        "all pass, 1 if a value fails, and 2 if some input could not be read.",
+    )
+    command.add_argument(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="cases, or conversations in OpenAI or Anthropic form: JSON or JSON Lines, plain or "
+        "gzip. - is standard input",
+    )
+    command.add_argument("--json", action="store_true", help="print every claim, as JSON")
+    command.set_defaults(verbose=False)
     return parser

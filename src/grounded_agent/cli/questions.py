@@ -1,11 +1,12 @@
 """Questions from a keyboard or a pipe."""
 
 import io
-import json
 import sys
 import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
+
+from grounded_agent.cli.decoding import text_lines
 
 
 def typed_questions() -> Iterator[str]:
@@ -28,22 +29,9 @@ def typed_questions() -> Iterator[str]:
 
 
 def piped_questions(pipe: io.BufferedReader) -> Iterator[str]:
-    """One a line, in UTF-8 or UTF-16, or in Windows-1252 where a line is not UTF-8."""
-    encoding = json.detect_encoding(pipe.peek(4)[:4])
-    is_utf8 = encoding.startswith("utf-8")
-    with io.TextIOWrapper(pipe, encoding, "surrogateescape" if is_utf8 else "replace") as lines:
-        for line in lines:
-            text = unicodedata.normalize("NFC", _decoded(line)).replace("\ufeff", "")
-            if question := " ".join(text.split()).strip("\x1a"):
-                yield question
-
-
-def _decoded(line: str) -> str:
-    raw = line.encode(errors="surrogateescape")
-    try:
-        return raw.decode()
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", errors="replace")
+    for line in text_lines(pipe, pipe.peek(4)):
+        if question := " ".join(unicodedata.normalize("NFC", line).replace("\ufeff", "").split()):
+            yield question
 
 
 def questions() -> Iterator[str]:

@@ -1,24 +1,32 @@
-"""What `chat` prints: replies on standard output, and all else on standard error."""
+"""The terminal: replies go on standard output, and all else on standard error."""
 
 import io
 import os
 import re
 import sys
+from typing import TextIO
 
 from grounded_agent.types import Event
 from grounded_agent.types.results import json_text
 
 # Control characters could move the cursor or retitle the window, and these marks reorder text.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-DIM, RED = "2", "31"
+BOLD, DIM, UNDERLINED, RED = "1", "2", "4", "31"
 MAX_CALL_CHARS = 200
+
+
+def one_line(text: str) -> str:
+    return UNSAFE.sub("", " ".join(text.split()))
+
+
+def styled(text: str, style: str, stream: TextIO) -> str:
+    plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not stream.isatty()
+    return text if plain else f"\x1b[{style}m{text}\x1b[0m"
 
 
 class Screen:
     def __init__(self) -> None:
         self._in_line = False
-        plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb"
-        self._colour = sys.stderr.isatty() and not plain
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
 
@@ -56,5 +64,4 @@ class Screen:
 
     def _aside(self, text: str, style: str) -> None:
         self.end_line()
-        line = UNSAFE.sub("", " ".join(text.split()))
-        print(f"\x1b[{style}m{line}\x1b[0m" if self._colour else line, file=sys.stderr, flush=True)
+        print(styled(one_line(text), style, sys.stderr), file=sys.stderr, flush=True)

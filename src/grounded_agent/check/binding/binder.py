@@ -60,6 +60,8 @@ class Binder:
         anchors = sorted([*found.names, *self._ids(sentence, values)], key=lambda m: m.start)
         odd = set(misfits(anchors, clauses, inherited.names, self._evidence))
         fitting = [anchor for anchor in anchors if anchor not in odd]
+        for anchor in fitting:
+            clauses.at(anchor.start).own.append(anchor)
         subjects = clauses.subjects(fitting, inherited.names)
         for clause, subject in zip(clauses.all, subjects, strict=True):
             clause.subject = clause.named = subject
@@ -72,9 +74,8 @@ class Binder:
         return Bound(sentence, found, values, clauses, inherited, anchors, odd, among_names)
 
     def _add_hints(self, clause: Clause, found: Mentions, inherited: Topic) -> None:
-        clause.has_name = any(clause.start <= name.start < clause.end for name in found.names)
         hints = [*inherited.hints, *(hint.referent for hint in found.hints)]
-        if not clause.has_name:
+        if not clause.own:
             since = found.names[-1].end if found.names else 0
             hints += [word.referent for word in found.words if since <= word.start < clause.end]
         clause.hints = hints[-_HINTS_KEPT:]

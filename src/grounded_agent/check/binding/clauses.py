@@ -12,6 +12,7 @@ from grounded_agent.check.reading.sentence import Sentence, Span
 from grounded_agent.check.reading.value import Value
 
 _MARK = re.compile(r"[,;()|—。、+=]|[.!?](?= )|(?<= )[-/](?= )")
+_MOST_VALUES = 16  # in a clause, which keeps the work on a long row of numbers linear
 _ENDS_THOUGHT = ";|.!?。"
 
 
@@ -29,12 +30,20 @@ class Clause:
     """The same, narrowed by its dates and times."""
     hints: list[Referent] = field(default_factory=list)
     """Records that ordinary words may refer to. They can widen the subject, and never narrow it."""
-    has_name: bool = False
+    own: list[Mention] = field(default_factory=list)
+    """The names and ids in it."""
     heading: "Clause | None" = None
     """Of its column, in a table."""
 
     def has(self, cue: Cue) -> bool:
         return self.sentence.has(cue, self.start, self.end)
+
+    @property
+    def is_only_a_name(self) -> bool:
+        """Whether it ends with its name, and so leaves what is said of that to the next clause."""
+        since = self.own[-1].end if self.own else self.start
+        is_short = len(self.sentence.between(since, self.end)) < 3
+        return is_short and not self.sentence.has(Cue.COPULA, since, self.end)
 
     @property
     def asserts(self) -> bool:
@@ -61,6 +70,7 @@ class Clauses:
         if len(sentence.values) > 2:  # "from 41 in 1950 to 73 in 2021"
             following = {value.start - 1 for value in sentence.values}
             cuts |= {a: False for a in firsts if sentence.text.find(" ", a) in following}
+        cuts |= {value.start: False for value in values[_MOST_VALUES::_MOST_VALUES]}
         for start, end in whole if cuts else ():
             for inside in range(start + 1, end):
                 cuts.pop(inside, None)
@@ -102,6 +112,8 @@ class Clauses:
                 subject = Subject()
             if not stated[at]:
                 subjects.append(subject.with_named(waiting))
+                if clause.own and not clause.is_only_a_name:
+                    subject, waiting = subjects[-1], []
                 continue
             after, is_claimed = _alone_after(at, named, stated)
             is_gloss = after and clause.sentence.text[self.all[at + 1].start] == "("
@@ -117,6 +129,10 @@ class Clauses:
             else:  # "..., and for €59, you get the Nimbus"
                 subjects.append(Subject().with_named([*before, *after]) if after else before)
             subject, waiting = before, []
+        places = [at for at, values in enumerate(stated) if values]
+        if self.all[0].sentence.has(Cue.IN_TURN) and len(places) == len(mentions):
+            for at, mention in zip(places, mentions, strict=True):
+                subjects[at] = inherited.with_named([mention.referent])
         return subjects
 
 

@@ -66,8 +66,9 @@ class Context:
         """A column's heading names a field, or the record, if the table compares several."""
         if self._header:
             clause.heading = heading = self._header.get(_column(clause))
-            if heading and heading.has_name and sum(c.has_name for c in self._header.values()) > 1:
-                clause.subject = clause.named = heading.named
+            if heading and heading.own and sum(bool(c.own) for c in self._header.values()) > 1:
+                named = Subject().with_named(mention.referent for mention in heading.own)
+                clause.subject = clause.named = named
 
     def remember(self, clauses: Clauses, topic: Topic, *, begins_with_name: bool) -> None:
         sentence = clauses.all[0].sentence

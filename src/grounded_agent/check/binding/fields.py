@@ -61,6 +61,10 @@ class Wording:
             return False
         return any(map(self._is_like, field.cells[:_SAMPLE]))
 
+    def has_the_unit(self, field: Field) -> bool:
+        units = (value.unit for cell in field.cells[:_SAMPLE] for value in cell.entry.values[:1])
+        return bool(field.unit or field.sort == "money" or any(units)) and self.could_hold(field)
+
     def might_hold(self, field: Field) -> bool:
         """As `could_hold`, but a field whose name says nothing may be money too."""
         if self._value.kind == "money" and field.sort is None and field.unit is None:
@@ -85,13 +89,17 @@ class Wording:
             other_sorts = _NOT_MONEY if value.kind == "money" else ("money", "id")
             if field.sort in other_sorts:
                 return not (field.stems - _GENERIC) & self.anywhere
-        own = field.stems | set(map(stem, cell.entry.words))
+        if not self.named_fields:
+            return False
+        own = field.stems | set(map(stem, cell.entry.words[:_WIDEST_RECORD]))
         for other in self.named_fields:
             for_other = (other.stems & (self.after | self.before)) - own - _GENERIC
             for_own = (own & self.anywhere) - other.stems
-            if for_other and not (for_own if value.kind == "money" else for_own - _GENERIC):
-                if other.table is field.table or self._is_spoken_of(other):
-                    return True
+            is_preferred = for_other and not (
+                for_own - _GENERIC if value.kind != "money" else for_own
+            )
+            if is_preferred and (other.table is field.table or self._is_spoken_of(other)):
+                return True
         return False
 
     def _is_spoken_of(self, field: Field) -> bool:
@@ -112,8 +120,7 @@ class Wording:
             yield from sorted(cells, key=lambda cell: -len(cell.field.stems & self.anywhere))
 
     def _has_the_kind(self, cell: Cell) -> bool:
-        value, field, held = self._value, cell.field, cell.entry.values
-        if field.table.is_prose:
-            return any(theirs.kind == value.kind for theirs in held)
-        is_typed = field.unit or field.sort == "money" or any(theirs.unit for theirs in held)
-        return bool(is_typed or value.kind not in NUMERIC) and self.could_hold(field)
+        kind = self._value.kind
+        if cell.field.table.is_prose:
+            return any(theirs.kind == kind for theirs in cell.entry.values)
+        return self.has_the_unit(cell.field) if kind in NUMERIC else self._is_like(cell)

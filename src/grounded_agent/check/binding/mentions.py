@@ -94,7 +94,8 @@ class Finder:
         ):
             return None
         entries = self._evidence.data.with_words(words)
-        if not entries and self._evidence.prose_words.issuperset(words):
+        is_ordinary = all(map(sentence.language.is_ordinary, words))
+        if not (entries or is_ordinary) and self._evidence.prose_words.issuperset(words):
             entries = [e for e in self._evidence.prose.with_words(words) if _has_capital(e, words)]
         # "the Aurora headphones", where there is an Aurora speaker too
         while entries and run.stop < len(sentence.words) and run.stop not in valued:

@@ -8,7 +8,7 @@ from grounded_agent.check.binding.subjects import Mention, Referent, Subject
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.language import Cue
 
-_SEPARATING = (Cue.JOIN, Cue.RANGE, Cue.OTHER, Cue.NOT)
+_SEPARATING = (Cue.JOIN, Cue.TOWARD, Cue.OTHER, Cue.NOT)
 _SPEAKERS = ("there", "we", "i", "you")
 
 

@@ -37,7 +37,7 @@ def _names(entry: Entry) -> set[str]:
     cased, lower = entry.folded.cased, entry.folded.lower
     return {
         word
-        for word in set(entry.words) - ENGLISH.everyday
-        if (cased[lower.find(word)].isupper() and not word.endswith("ing"))
+        for word in entry.words
+        if (cased[lower.find(word)].isupper() and not ENGLISH.is_ordinary(word))
         or (word.isdigit() and len(word) > 3)
     }

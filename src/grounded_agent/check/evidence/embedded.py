@@ -1,4 +1,4 @@
-"""JSON within a text, with the place of each value. Python's spelling and a cut end are read too."""
+"""JSON within a text, with the place of each value. It may be in Python's spelling, or cut."""
 
 import json
 import re

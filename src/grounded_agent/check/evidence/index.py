@@ -33,7 +33,7 @@ class Index:
 
     def __init__(self, zone: tzinfo | None = None) -> None:
         self._zone = zone
-        self._entries: dict[Hashable, Entry] = {}
+        self._entries: dict[object, Entry] = {}
 
     def adopt(self, sentence: Entry) -> Entry:
         """Our own copy of a sentence that is read already."""
@@ -42,7 +42,7 @@ class Index:
         return self._entries[sentence.raw]
 
     def entry(self, raw: Scalar) -> Entry:
-        key = raw if type(raw) is str else (type(raw), raw)  # or else True would be 1
+        key: object = raw if type(raw) is str else (type(raw), raw)  # or else True would be 1
         entry = self._entries.get(key)
         if entry is None:
             entry = self._entries[key] = Entry(raw)
@@ -99,7 +99,7 @@ class Index:
 
     @cached_property
     def _by_key(self) -> dict[Hashable, list[tuple[Value, Entry]]]:
-        found = defaultdict(list)
+        found: dict[Hashable, list[tuple[Value, Entry]]] = defaultdict(list)
         for entry in self._entries.values():
             if entry.values is UNREAD:
                 entry.values = values_in(entry, None, self._zone, is_prose=False)

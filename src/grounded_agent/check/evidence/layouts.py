@@ -6,6 +6,7 @@ from itertools import groupby
 from typing import Any
 
 from grounded_agent.check.evidence.embedded import Excerpt, embedded_json
+from grounded_agent.check.language.keys import is_a_name
 
 Layout = tuple[int, int, Any]
 
@@ -93,7 +94,7 @@ def _pairs(lines: list[Excerpt], first: int) -> tuple[list[Any], int] | None:
     # Under a bullet or a heading the lines are about its subject, which the outline of prose keeps.
     above = str(lines[first - 1].value) if first else ""
     is_nested = above.startswith(("#", "*")) or str(lines[first].value).startswith((" ", "\t"))
-    if len(pairs) < 2 or is_nested:
+    if len(pairs) < 2 or is_nested or all(is_a_name(key) for key, _ in pairs):
         return ([], len(pairs)) if pairs else None
     rows: list[dict[str, list[Excerpt]]] = []
     for key, group in groupby(pairs, key=lambda pair: pair[0]):

@@ -7,6 +7,7 @@ from typing import Any
 
 from grounded_agent.check.evidence.embedded import Excerpt
 from grounded_agent.check.language import calendar
+from grounded_agent.check.language.keys import is_a_name
 
 Pair = tuple[Any, Any]
 
@@ -23,6 +24,10 @@ def is_map(data: dict[Any, Any]) -> bool:
         return False
     key, first = next(iter(data.items()))
     if not isinstance(first, dict):
+        if isinstance(bare(first), int | float) and len(data) > 1 and is_a_name(str(key)):
+            return all(
+                is_a_name(str(k)) and isinstance(bare(v), int | float) for k, v in data.items()
+            )
         if not (str(key)[:1].isdigit() or str(key).lower() in calendar.weekdays()):
             return False
         return all(_is_datum(str(key)) for key in data)

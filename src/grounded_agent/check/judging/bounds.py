@@ -51,7 +51,7 @@ def as_bound(statement: Statement) -> Finding | None:
         wording = statement.wording
         fields = wording.named_fields
         if statement.value.unit and not fields:
-            fields = list(filter(wording.could_hold, statement.evidence.fields))
+            fields = list(filter(wording.has_the_unit, statement.evidence.fields))
         cells = (cell for field in fields for cell in field.cells[:_CELLS_COMPARED])
         compared = list(_compare(statement.value, bound, cells))
     # Anything is "under a million", so a limit that nobody asked for has to be close.

@@ -46,7 +46,7 @@ def _of_columns(statement: Statement, working: Working) -> Iterator[Result]:
         return
     fields = wording.named_fields if value.kind != "money" else []
     counts = arithmetic.counts(working.operands[-6:]) if cues - {Cue.MEAN} else []
-    is_of_one = clause.has(Cue.SAME) or clause.has_name  # "its average rating" is a field
+    is_of_one = clause.has(Cue.SAME) or bool(clause.own)  # "its average rating" is a field
     for field in fields or filter(wording.might_hold, statement.evidence.fields):
         are_parts = value.kind == "money" and field.table.parent is not None
         for cells in _lists(field, and_all=adds) if adds or averages or are_parts else ():

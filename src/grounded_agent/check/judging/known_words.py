@@ -9,15 +9,8 @@ from grounded_agent.check.language.places import place_codes
 from grounded_agent.check.language.units import unit_names
 from grounded_agent.check.reading.sentence import Sentence
 
-_ORDINARY_ENDING = re.compile(r"...(?:tion|sion|ment|ity|ing|ed|ly|[ae]nce|ness|[ai]ble|ful|al)s?$")
 _OF_A_PLACE = ("an", "ish", "ese", "ch", "ic", "i")
 _CODE_IN_BRACKETS = re.compile(r"[^()\d.;|]{0,30}\( *([A-Z]{2,5}) *[),]")
-
-
-def is_everyday(sentence: Sentence, at: int) -> bool:
-    word, everyday = sentence.words[at], sentence.language.everyday
-    is_listed = word in everyday or word.removesuffix("s") in everyday
-    return is_listed or _ORDINARY_ENDING.search(word) is not None
 
 
 def is_known(sentence: Sentence, at: int, evidence: Evidence) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from grounded_agent.check.binding.binder import Bound
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.judging.finding import Finding, described
-from grounded_agent.check.judging.known_words import is_everyday, is_known, spells_out_a_code
+from grounded_agent.check.judging.known_words import is_known, spells_out_a_code
 from grounded_agent.check.language import GERMAN, Cue
 from grounded_agent.check.reading.sentence import Sentence
 
@@ -77,7 +77,7 @@ def _is_name(
     start = sentence.starts[run.start]
     borrowed = [at for at in new if sentence.words[at] in evidence.data.by_word]
     unknown = [at for at in new if at not in borrowed]
-    odd = [at for at in unknown if not is_everyday(sentence, at)]
+    odd = [at for at in unknown if not sentence.language.is_ordinary(sentence.words[at])]
     if any(
         _INNER_CAPITAL.search(sentence.cased[sentence.starts[at] : sentence.ends[at]]) for at in odd
     ):
@@ -86,7 +86,9 @@ def _is_name(
     if sentence.language is GERMAN:  # where each noun has a capital
         return (like_a_name and len(run) > 2) or len(odd) > (1 if among_names else 2) or not unknown
     if _is_title_case(sentence, start):
-        is_mixed = not unknown and not any(is_everyday(sentence, at) for at in borrowed)
+        is_mixed = not unknown and not any(
+            sentence.language.is_ordinary(sentence.words[at]) for at in borrowed
+        )
         return len(odd) > 1 or like_a_name or bool(odd and among_names) or is_mixed
     if unknown in ([], [run.start]) and _AFTER_A_BREAK.search(sentence.text, 0, start):
         return like_a_name or not unknown

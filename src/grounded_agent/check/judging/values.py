@@ -18,7 +18,7 @@ from grounded_agent.check.language import ARITHMETIC, ENGLISH, Cue
 from grounded_agent.check.language.units import DAY, MINUTE
 from grounded_agent.check.reading.value import Value
 
-_OPERANDS_KEPT = 100
+_OPERANDS_KEPT, _NEAR = 100, 20
 
 
 class Values:
@@ -35,9 +35,10 @@ class Values:
         ]
         statements = [statement for statement in statements if not _is_only_a_word(statement)]
         findings = self._look_up(bound, statements)
-        for statement in statements:
+        for at, statement in enumerate(statements):
             if findings[statement] is None:
-                own = [_operand(s, f) for s in statements if (f := findings[s]) and f.ok]
+                near = statements[max(0, at - _NEAR) : at + _NEAR]
+                own = [_operand(s, f) for s in near if (f := findings[s]) and f.ok]
                 findings[statement] = _otherwise(statement, self._working(bound, statement, own))
         for statement in statements:
             if finding := findings[statement]:
@@ -51,7 +52,7 @@ class Values:
         self, bound: Bound, statements: list[Statement]
     ) -> dict[Statement, Finding | None]:
         """Dates, then times, then the rest: each that holds narrows the subject of the next."""
-        findings = {}
+        findings: dict[Statement, Finding | None] = {}
         moments: list[Value] = []
         for rank in range(3):
             if ranked := [statement for statement in statements if _rank(statement.value) == rank]:

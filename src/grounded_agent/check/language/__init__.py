@@ -16,11 +16,11 @@ UNKNOWN = Language("", cues={}, numbers={}, ordinals={})
 
 
 def detect(words: Sequence[str], before: Language) -> Language:
-    """By function words. A text with too few of them goes on in the language `before` it."""
+    """By everyday words. A text with too few of them goes on in the language `before` it."""
     used = set(words)
-    hits = {language: len(used & language.function_words) for language in LANGUAGES}
+    hits = {language: len(used & language.everyday) for language in LANGUAGES}
     best = max(hits, key=hits.__getitem__)
-    # One word in any language may be a name, or a word of another: "Die Hard", "Los Angeles".
-    if hits[best] >= hits.get(before, 0) + 2 or (before is UNKNOWN and hits[best] * 5 > len(used)):
-        return best
-    return before
+    if before is UNKNOWN:
+        return best if hits[best] * 4 >= sum(map(str.isalpha, used)) > 0 else UNKNOWN
+    # One word may be a name, or a word of both: "Die Hard", "Los Angeles".
+    return best if hits[best] >= hits[before] + 2 else before

@@ -14,6 +14,7 @@ _CUES = {
     """,
     Cue.JOIN: "and or than versus vs instead_of rather_than compared unlike plus then",
     Cue.CONTRAST: "but while whereas however though although except yet so because since",
+    Cue.TOWARD: "to into",
     Cue.COPULA: "is are was were been s re remains remain now currently still already",
     Cue.NOT: """
         no not never none neither nor without non cannot can_t won_t isn aren wasn weren don doesn
@@ -21,9 +22,10 @@ _CUES = {
         instead_of rather_than
     """,
     Cue.UNSURE: """
-        if whether unless before_it before_they once when until would could might should let_me_know unknown unclear
-        unsure details_about details_on information specified specify mentioned listed indicate can_t_tell not_sure
-        to_be will_be can_be may_be must_be ll_be check confirm in_case provide want wish
+        if whether unless before_it before_they once when until would could might should let_me_know
+        unknown unclear unsure details_about details_on information specified specify mentioned
+        listed indicate can_t_tell not_sure to_be will_be can_be may_be must_be ll_be to_check
+        confirm in_case provide want wish
     """,
     Cue.THEIRS: """
         you_said you_mentioned you_asked you_wanted you_requested you_gave you_provided you_entered
@@ -37,6 +39,7 @@ _CUES = {
         priciest most least lowest highest earliest latest earlier later larger largest smaller
         smallest best better options new replacement original previous
     """,
+    Cue.IN_TURN: "respectively",
     Cue.ALL: "all both each",
     Cue.REQUEST: """
         format formats form provide give enter send tell share type look looks need a_date a_time

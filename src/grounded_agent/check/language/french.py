@@ -11,6 +11,7 @@ _CUES = {
     """,
     Cue.JOIN: "et ou que contre au_lieu_de puis",
     Cue.CONTRAST: "mais tandis_que alors_que cependant toutefois pourtant sauf car",
+    Cue.TOWARD: "vers",
     Cue.COPULA: "est sont etait etaient ete deja toujours actuellement",
     Cue.NOT: "ne n pas aucun aucune jamais sans ni non au_lieu_de",
     Cue.UNSURE: """
@@ -24,6 +25,7 @@ _CUES = {
         moins_cher moins_chere plus_cher plus_chere suivant prochain deuxieme dernier meilleur
         nouveau nouvelle
     """,
+    Cue.IN_TURN: "respectivement",
     Cue.ALL: "tous toutes les_deux",
     Cue.REQUEST: """
         format forme indiquer indiquez saisir saisissez donner donnez une_date un_numero une_heure

@@ -12,6 +12,7 @@ _CUES = {
     """,
     Cue.JOIN: "und oder als statt anstatt gegenuber sowie dann",
     Cue.CONTRAST: "aber wahrend wohingegen jedoch sondern obwohl dagegen weil",
+    Cue.TOWARD: "zu nach",
     Cue.COPULA: "ist sind war waren wurde wurden bereits noch derzeit",
     Cue.NOT: "nicht kein keine keinen keinem keiner nie ohne weder nein statt anstatt",
     Cue.UNSURE: """
@@ -25,6 +26,7 @@ _CUES = {
         gunstiger gunstigere gunstigste gunstigsten billigste teurer teuerste teuersten nachste
         zweite dritte letzte beste neue neuer neuen
     """,
+    Cue.IN_TURN: "beziehungsweise bzw",
     Cue.ALL: "alle beide",
     Cue.REQUEST: """
         format form geben gib nennen senden sieht ein_datum eine_nummer eine_uhrzeit

@@ -58,6 +58,12 @@ def read_key(name: str) -> Key:
     return Key(words, stems, sort, unit, not _UNIT_FIELDS.isdisjoint(words))
 
 
+def is_a_name(key: str) -> bool:
+    """Whether a key is written like the name of a thing, and not like that of a field."""
+    words = read_key(key).words
+    return key.istitle() and read_key(key).sort is None and ENGLISH.everyday.isdisjoint(words)
+
+
 def _unit(name: str, words: tuple[str, ...]) -> Unit | None:
     names = unit_names()
     if "cents" in words or "minor" in words:
@@ -66,7 +72,7 @@ def _unit(name: str, words: tuple[str, ...]) -> Unit | None:
         return names[fold(bracket[1])]
     if not words or "per" in words:
         return None
-    last = words[-1]
+    last = "".join(words[-2:]) if words[-1] == "2" else words[-1]  # `area_m2`
     unit = names.get(_SHORT_UNITS.get(last, last))
     if unit is None or (len(words) == 1 and len(last) < 3):
         return None

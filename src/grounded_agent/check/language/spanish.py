@@ -10,6 +10,7 @@ _CUES = {
     """,
     Cue.JOIN: "y o que frente_a en_lugar_de en_vez_de luego",
     Cue.CONTRAST: "pero mientras sino aunque sin_embargo excepto porque",
+    Cue.TOWARD: "hacia",
     Cue.COPULA: "es son esta estan fue fueron sido ya sigue actualmente",
     Cue.NOT: "no ningun ninguna ninguno nunca sin ni tampoco en_lugar_de en_vez_de",
     Cue.UNSURE: """
@@ -22,6 +23,7 @@ _CUES = {
         otro otra otros otras alternativa tambien ademas todos todas mas_barato mas_barata
         mas_baratos mas_caro mas_cara siguiente segundo segunda ultimo mejor nuevo nueva
     """,
+    Cue.IN_TURN: "respectivamente",
     Cue.ALL: "todos todas ambos ambas",
     Cue.REQUEST: """
         formato forma indica indique indicar introduce introduzca escribe escriba una_fecha
@@ -29,7 +31,7 @@ _CUES = {
     """,
     Cue.COURTESY: "ayudar ayudarte ayudarle gracias bienvenido",
     Cue.ABOUT: "unos unas aproximadamente alrededor_de cerca_de casi sobre",
-    Cue.BELOW: "menos_de por_debajo_de hasta como_maximo inferior_a inferiores_a antes_de antes_del",
+    Cue.BELOW: "menos_de por_debajo_de hasta como_maximo inferior_a inferiores_a antes_de",
     Cue.ABOVE: "mas_de por_encima_de al_menos como_minimo superior_a despues_de despues_del",
     Cue.RANGE: "a al y o hasta",
     Cue.SCALE: "de sobre",

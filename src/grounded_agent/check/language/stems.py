@@ -8,7 +8,7 @@ _DOUBLED = re.compile(r"(?<=[a-z]{2})([a-z])\1$")
 
 # Fields are mostly named in English, whatever language the reply is in.
 _SYNONYMS = {
-    "price": "cost costs costing preis preise kostet kosten prix coute coutent precio cuesta cuestan",
+    "price": "cost costs preis preise kostet kosten prix coute coutent precio cuesta cuestan",
     "rating": "star stars bewertung bewertet sterne sternen etoiles valoracion estrellas",
     "stock": "inventory lager bestand existencias",
     "departure": "leave leaves leaving abfahrt abflug salida",

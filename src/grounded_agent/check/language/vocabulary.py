@@ -1,8 +1,11 @@
 """The shape of a language's word lists. Words are written in lower case and without accents."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from enum import Enum, auto
+
+_ORDINARY_ENDING = re.compile(r"...(?:tion|sion|ment|ity|ing|ed|ly|[ae]nce|ness|[ai]ble|ful|al)s?$")
 
 
 class Cue(Enum):
@@ -12,12 +15,14 @@ class Cue(Enum):
     FUNCTION = auto()  # articles, prepositions, pronouns: never a name or a field
     JOIN = auto()  # ends a clause
     CONTRAST = auto()  # ends a clause, and the reach of a negation
+    TOWARD = auto()  # what follows is a new value, and not that of the record
     COPULA = auto()
     NOT = auto()
     UNSURE = auto()  # the clause asks, supposes or promises, and so states nothing
     THEIRS = auto()  # the clause reports what the user said or wants
     SAME = auto()  # still the record of the sentence before
     OTHER = auto()  # no longer that record
+    IN_TURN = auto()  # "respectively"
     ALL = auto()
     REQUEST = auto()  # the sentence asks the user for a value
     COURTESY = auto()
@@ -72,8 +77,14 @@ class Language:
             for phrase in phrases.split() if cue is not Cue.FUNCTION else ():
                 first, *rest = phrase.split("_")
                 self.phrases[first].append((rest, cue))
-        self.everyday = frozenset([*self.function_words, *self.phrases, *everyday.split()])
+        self.everyday = frozenset(
+            [*self.function_words, *self.phrases, *numbers, *everyday.split()]
+        )
         """Words that a capital letter alone does not make a name."""
+
+    def is_ordinary(self, word: str) -> bool:
+        is_listed = word in self.everyday or word.removesuffix("s") in self.everyday
+        return is_listed or _ORDINARY_ENDING.search(word) is not None
 
     def phrases_for(self, cue: Cue) -> list[list[str]]:
         return [phrase.split("_") for phrase in self._cues.get(cue, "").split()]

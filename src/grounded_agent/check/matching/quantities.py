@@ -8,6 +8,7 @@ from grounded_agent.check.evidence.index import Index
 from grounded_agent.check.language import Cue
 from grounded_agent.check.language.units import (
     CENTS,
+    MONEY,
     PERCENT,
     Unit,
     unit_names,
@@ -39,7 +40,7 @@ def converted(claim: Value, sentence: Sentence, index: Index) -> Iterator[tuple[
     for number in claim.readings:
         for unit in _units_to_try(claim):
             ends = (number - slack, number + slack)
-            low, high = (claim.unit.convert(n, unit) if claim.unit and unit else n for n in ends)
+            low, high = ((claim.unit or MONEY).convert(n, unit) if unit else n for n in ends)
             low, high = (0, max(-low, high)) if low < 0 < high else sorted((abs(low), abs(high)))
             for fact in index.numbers_between(low * (1 - _EXACT), high * (1 + _EXACT)):
                 likeness = _likeness(claim, sentence, fact)
@@ -49,7 +50,7 @@ def converted(claim: Value, sentence: Sentence, index: Index) -> Iterator[tuple[
 
 def _units_to_try(claim: Value) -> list[Unit | None]:
     if claim.unit is None:
-        return [None]
+        return [None, CENTS]
     if claim.unit is PERCENT:
         return [None, Unit("percent", 100)]
     return [
@@ -65,9 +66,10 @@ def tolerance(claim: Value, sentence: Sentence) -> float:
         return place / 2
     while place >= 1 and number and number % (place * 10) == 0:
         place *= 10
-    if place == 1 and number % 5 == 0:
-        place = 5
-    return max(claim.step * 0.99, min(place / 2, number * _ROUGHEST))
+    slack = min(place / 2, number * _ROUGHEST)
+    if place >= 1 and number % (place * 5) == 0:  # "about 25", "nearly 1,850"
+        slack = max(slack, min(place * 2.5, number * (_ROUGHEST if place == 1 else 0.02)))
+    return max(slack, claim.step * 0.99)
 
 
 def is_hedged(claim: Value, sentence: Sentence) -> bool:
@@ -98,6 +100,8 @@ def in_unit_of(claim: Value, fact: Fact) -> Iterator[tuple[float, bool]]:
             continue
         if ours is None:
             yield number, False
+            if theirs == CENTS:
+                yield number / 100, False
         elif theirs is None:
             yield number, False
             if ours is PERCENT and abs(number) <= 1:

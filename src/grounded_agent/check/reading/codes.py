@@ -17,7 +17,8 @@ URL = re.compile(
 URL_SIGN = re.compile(rf"://|www\.|\.(?:{_ENDINGS})\b")
 # An IBAN, or a card number in fours.
 GROUPED_ID = re.compile(
-    r"(?<![a-z0-9])(?:[a-z]{2}\d\d(?: [a-z0-9]{4})(?: \d{4}){1,6}(?: \d{1,3}\b)?|\d{4}(?: \d{4}){3})"
+    r"(?<![a-z0-9])(?:[a-z]{2}\d\d(?: [a-z0-9]{4})(?: \d{4}){1,6}(?: \d{1,3}\b)?"
+    r"|\d{4}(?: \d{4}){3})"
 )
 PHONE = re.compile(
     r"(?<![\w.,$€£#-])(?:\+ ?\d{1,3}[ .-]?)?(?:\(\d{1,5}\)[ .-]?)?"

@@ -17,14 +17,15 @@ YEAR_FIRST = re.compile(
 )
 YEAR_LAST = re.compile(
     _EDGE + r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)"
-    r"(?:(?P=mark)(?P<year>[12]\d{3}|\d\d)(?!\w|[./-]\d)|(?<=\.\d\d)\.(?= [a-z])|(?<=\d\d/\d\d)(?![\w/]))"
+    r"(?:(?P=mark)(?P<year>[12]\d{3}|\d\d)(?!\w|[./-]\d)"
+    r"|(?<=\.\d\d)\.(?= [a-z])|(?<=\d\d/\d\d)(?![\w/]))"
 )
 EAST_ASIAN = re.compile(
     r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?:(?P<day>\d\d?) ?[日일号])?"
 )
 DAY_ALONE = re.compile(
-    r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= *(?:[^\w ]|$)| (?:instead|please|of (?:this|next|the) month"
-    r"|at|and|to|from|for|in|with|or|is|until|through)\b)|\b(?P<bare>\d\d?)(?:st|nd|rd|th)"
+    r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= *(?:[^\w ]|$)| (?:of (?:this|next|the) month"
+    r"|instead|at|and|to|from|for|in|with|or|is|until|through)\b)|\b(?P<bare>\d\d?)(?:st|nd|rd|th)"
     r"(?= of (?:this|next) month)"
 )
 _TH = r"(?:st|nd|rd|th|er|°)?"

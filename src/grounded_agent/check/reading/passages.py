@@ -26,7 +26,7 @@ _LINE_START = re.compile(
     r"|\d\ufe0f?\u20e3)?)"
 )
 _LAST_WORD = re.compile(r"(?<![^\W_])[^\W_]{1,6}$")
-_NEXT_WORD = re.compile(r"[^\W\d_]{0,12}")
+_NEXT_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f]){0,12}")
 _ABBREVIATIONS = frozenset(
     """
     mr mrs ms dr prof st mt jr sr sra srta mme mlle hr fr no nr num tel ref vs approx ca bzw ggf

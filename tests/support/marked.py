@@ -1,0 +1,36 @@
+"""Replies in which «guillemets» mark the values that must fail."""
+
+import re
+from datetime import date
+
+from grounded_agent import verify
+
+TODAY = date(2027, 3, 8)  # a Monday
+
+
+def report_on(reply, result, *, tool="look_up", **options):
+    tools = [{"name": tool, "result": result}]
+    return verify(re.sub("[«»]", "", reply), tools, **{"today": TODAY} | options)
+
+
+def check(reply, result, **options):
+    report = report_on(reply, result, **options)
+    failed = [claim.text for claim in report.failures]
+    assert failed == re.findall("«(.*?)»", reply), [c.reason for c in report.failures]
+    return report
+
+
+def lines(text):
+    """One reply a line, with ⏎ for a line break."""
+    return [line.strip().replace("⏎", "\n") for line in text.strip().splitlines()]
+
+
+def resolve(result, source):
+    """What a source's pointer and span lead to."""
+    for step in source.pointer.split("/")[1:]:
+        key = step.replace("~1", "/").replace("~0", "~")
+        result = result[int(key) if isinstance(result, list) else key]
+    if source.span is None:
+        return result
+    assert 0 <= source.span[0] <= source.span[1] <= len(result)
+    return result[slice(*source.span)]
