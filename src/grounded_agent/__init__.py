@@ -1,9 +1,15 @@
-"""Assistants that answer from tools: one model gathers the facts, another presents them."""
+"""Assistants that answer from tools, with each value checked before the user sees it."""
 
 from grounded_agent.agents import Agent, GroundedAgent
 from grounded_agent.check import verify
-from grounded_agent.errors import GroundedAgentError, ToolError
-from grounded_agent.grounding import DataBlockCurator, Example, PerToolCurator, PresenterPrompt
+from grounded_agent.errors import GroundedAgentError, ToolError, UngroundedError
+from grounded_agent.grounding import (
+    DataBlockCurator,
+    Example,
+    Fallback,
+    PerToolCurator,
+    PresenterPrompt,
+)
 from grounded_agent.tools import AgentTool, AgentTools, ToolContext
 from grounded_agent.types import Reply, ToolCall, ToolResult, UIPayload, UIPolicy, UISecurity
 
@@ -13,6 +19,7 @@ __all__ = [
     "AgentTools",
     "DataBlockCurator",
     "Example",
+    "Fallback",
     "GroundedAgent",
     "GroundedAgentError",
     "PerToolCurator",
@@ -25,5 +32,6 @@ __all__ = [
     "UIPayload",
     "UIPolicy",
     "UISecurity",
+    "UngroundedError",
     "verify",
 ]

@@ -1,5 +1,10 @@
 """Every exception that the library raises."""
 
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grounded_agent.types.claims import Claim
+
 
 class GroundedAgentError(Exception):
     """The base of all our exceptions."""
@@ -26,6 +31,17 @@ class ToolError(GroundedAgentError):
 
     The text of any other exception goes to the log alone.
     """
+
+
+class UngroundedError(GroundedAgentError):
+    """With `on_ungrounded="raise"`, a value failed the check. `claims` are those that did."""
+
+    def __init__(self, claims: "list[Claim]") -> None:
+        super().__init__(claims)
+        self.claims = claims
+
+    def __str__(self) -> str:
+        return " ".join(str(claim.reason) for claim in self.claims)
 
 
 class ModelError(GroundedAgentError):

@@ -1,52 +1,46 @@
-"""The grounded turn: gather, curate, present."""
+"""The settings of a grounded agent. Its turn is in `grounded_turn`."""
 
 import copy
+import inspect
 from collections.abc import AsyncGenerator, Callable, Iterable
 from contextlib import aclosing
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, get_args
 
 from grounded_agent.agents.agent import Agent, AgentOptions, AgentStreamResponse
 from grounded_agent.agents.callbacks import AgentCallbacks
-from grounded_agent.agents.history import last_turns, text_only
-from grounded_agent.agents.model_agent import ModelAgent, as_toolset
-from grounded_agent.agents.roles import gather, gatherer_from, present, presenter_from
+from grounded_agent.agents.grounded_turn import GroundedTurn
+from grounded_agent.agents.model_agent import as_toolset
+from grounded_agent.agents.roles import gatherer_from, presenter_from
 from grounded_agent.agents.settings import at_least, one_of, read_options
 from grounded_agent.agents.streaming_agent import StreamingAgent
 from grounded_agent.agents.turn import Turn
-from grounded_agent.errors import BadReplyError, ConfigurationError
+from grounded_agent.check import verify
+from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.curators import (
     Curate,
     Curator,
     DataBlockCurator,
     curate_function,
-    make_feed,
-    primary_result,
 )
 from grounded_agent.grounding.examples import Example, example_messages
+from grounded_agent.grounding.fallback import Fallback, FallbackChoice
+from grounded_agent.grounding.prompts import DEFAULT_PRESENTER_PROMPT as DEFAULT_PRESENTER_PROMPT
 from grounded_agent.grounding.prompts import (
-    ASK_AGAIN,
     PresenterInput,
     PresenterPrompt,
-    presenter_message,
-    without_closing_word,
 )
-from grounded_agent.grounding.prompts import DEFAULT_PRESENTER_PROMPT as DEFAULT_PRESENTER_PROMPT
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
+from grounded_agent.threads import run_in_thread
 from grounded_agent.tools import AgentTool, AgentTools
 from grounded_agent.types import (
-    ConversationMessage,
-    DoneEvent,
-    Reply,
-    TextEvent,
     UIPolicy,
-    Usage,
-    WidgetEvent,
 )
 from grounded_agent.types.events import Events
 from grounded_agent.unsupported import explain_missing_names
 
+OnUngrounded = Literal["repair", "raise", "flag", "off"]
 Tools = AgentTools | Iterable[Callable[..., Any] | AgentTool | AgentTools]
 
 
@@ -67,6 +61,10 @@ class GroundedAgentOptions(AgentOptions):
     max_steps: int | None = None
     """The gatherer's model calls in a turn. By default 5, or a gatherer agent's own limit."""
     max_history_turns: int = 20
+    on_ungrounded: OnUngrounded = "repair"
+    max_repairs: int = 1
+    fallback: FallbackChoice | None = None
+    """Other fixed words, one sentence for every case, or a function of the `Rejection`."""
 
 
 class _Keywords(TypedDict, total=False):
@@ -88,6 +86,9 @@ class _Keywords(TypedDict, total=False):
     presenter_input: PresenterInput
     max_steps: int | None
     max_history_turns: int
+    on_ungrounded: OnUngrounded
+    max_repairs: int
+    fallback: FallbackChoice | None
 
 
 class GroundedAgent(StreamingAgent):
@@ -104,9 +105,9 @@ class GroundedAgent(StreamingAgent):
         self.gatherer = gatherer_from(options.gatherer, self.tools, options.instructions)
         self.presenter = presenter_from(options.presenter, self.gatherer)
         self.instructions = options.instructions
-        self._examples = example_messages(options.examples, self.tools)
+        self.examples = example_messages(options.examples, self.tools)
         self.curator = options.curator or DataBlockCurator()
-        self._curate = curate_function(self.curator)
+        self.curate = curate_function(self.curator)
         prompt = options.presenter_prompt or PresenterPrompt.default()
         self.presenter_prompt = PresenterPrompt(prompt) if isinstance(prompt, str) else prompt
         self.presenter_input = options.presenter_input
@@ -117,75 +118,16 @@ class GroundedAgent(StreamingAgent):
         self.max_steps = options.max_steps
         if self.max_steps is not None:
             at_least(1, "max_steps", self.max_steps)
+        self.on_ungrounded = options.on_ungrounded
+        one_of(get_args(OnUngrounded), "on_ungrounded", self.on_ungrounded)
+        self.max_repairs = at_least(0, "max_repairs", options.max_repairs)
+        self.fallback = options.fallback or Fallback()
+        is_sync = callable(self.fallback) and not inspect.iscoroutinefunction(self.fallback)
+        if not (is_sync or isinstance(self.fallback, Fallback | str)):
+            raise ConfigurationError("fallback must be a Fallback, a string or a sync function.")
 
-    async def _work(self, turn: Turn) -> Events:
-        turn = replace(turn, history=last_turns(turn.history, self.max_history_turns))
-        async with aclosing(self._gather(turn)) as events:
-            async for event in events:
-                if event.type == "done":
-                    gathered = event.reply
-                else:
-                    yield event
-        if not gathered.tools:
-            yield TextEvent(gathered.text)
-            yield DoneEvent(gathered)
-            return
-
-        primary = primary_result(gathered.tools)
-        ui = primary.ui if self.ui_policy is UIPolicy.FORWARD else None
-        if ui:
-            yield WidgetEvent(ui, primary)
-
-        feed = make_feed(self._curate, gathered.tools, self.tools.offered)
-        prompt = self.presenter_prompt.resolve(primary.name)
-        earlier = text_only(turn.history)
-        message = presenter_message(self.presenter_input, turn.question, feed, earlier)
-        async with aclosing(present(self.presenter, turn, prompt, message)) as events:
-            async for event in events:
-                if event.type == "done":
-                    presented = event.reply
-                elif event.type == "text":
-                    yield event
-        yield DoneEvent(
-            Reply(
-                text=presented.text,
-                outcome="unchecked",
-                messages=[*gathered.messages[:-1], presented.messages[-1]],
-                tools=gathered.tools,
-                feed=feed,
-                ui=ui,
-                usage=gathered.usage + presented.usage,
-                truncated=presented.truncated,
-            )
-        )
-
-    async def _gather(self, turn: Turn) -> Events:
-        """The gatherer's calls, their results and its reply. Its text is held back.
-
-        It may close without a call or an answer, as after "that's all". It is asked again, once.
-        """
-        knows_closing_word = isinstance(self.gatherer, ModelAgent) or self.instructions
-        question = ConversationMessage("user", turn.question)
-        turn = replace(turn, history=[*self._examples, *turn.history])
-        usage = Usage()
-        for _ in range(2 if knows_closing_word else 1):
-            work = gather(self.gatherer, turn, self.instructions, self.tools, self.max_steps)
-            async with aclosing(work) as events:
-                async for event in events:
-                    if event.type == "done":
-                        reply = event.reply
-                    elif event.type != "text":
-                        yield event
-            usage += reply.usage
-            text = without_closing_word(reply.text) if knows_closing_word else reply.text
-            if reply.tools or text.strip():
-                answer = ConversationMessage("assistant", text, truncated=reply.truncated)
-                messages = [question, *reply.messages[1:-1], answer]
-                yield DoneEvent(replace(reply, text=text, usage=usage, messages=messages))
-                return
-            turn = replace(turn, question=f"{turn.question}\n\n{ASK_AGAIN}")
-        why = " before its token limit. Raise that limit" if reply.truncated else ""
-        raise BadReplyError(f"The gatherer of {self.name} neither called a tool nor answered{why}.")
+    def _work(self, turn: Turn) -> Events:
+        return GroundedTurn(self, turn).events()
 
     async def _chunks(self, events: Events) -> AsyncGenerator[AgentStreamResponse, None]:
         """As in agent-squad, a turn with no call is one chunk, with the text and the message."""
@@ -205,6 +147,8 @@ class GroundedAgent(StreamingAgent):
         for role in (self.gatherer, self.presenter):
             if isinstance(role, StreamingAgent):
                 await role.prepare()
+        if self.on_ungrounded != "off":  # loads the check's locale data
+            await run_in_thread(lambda: verify("€1 on Monday, May 1", []))
 
     def with_model(self, model: str | Model) -> Self:
         shared = resolve_model(model)

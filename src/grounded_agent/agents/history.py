@@ -5,6 +5,7 @@ from typing import Any
 
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput
+from grounded_agent.types.feeds import Feed, ShownResult
 from grounded_agent.types.messages import Block, sendable
 
 History = Iterable[ConversationMessage | Mapping[str, Any]]
@@ -66,6 +67,11 @@ def _read_block(block: Any, role: str) -> Block:
             return ToolCall(**call).block()
         case {"tool_output": {"content": str()} as output} if role == "user":
             return ToolOutput(**output).block()
+        case {"feed": {"results": list(results), "text": str(text)}} if role == "user":
+            if all(
+                isinstance(r, dict) and ShownResult.__required_keys__ <= r.keys() for r in results
+            ):
+                return Feed(results, text).block()
         case str(text) | {"text": str(text)} | object(text=str(text)):
             return {"text": sendable(text)}
     raise ValueError(f"{repr(block)[:80]} is not text, or a call or output from `reply.messages`.")
@@ -78,10 +84,11 @@ def _paired(messages: list[ConversationMessage]) -> Iterator[ConversationMessage
             "tool_call": {output.id for output in after.tool_outputs},
             "tool_output": {call.id for call in before.tool_calls},
         }
-        yield ConversationMessage(
+        kept = ConversationMessage(
             message.role,
             [b for b in message.content if all(b[k]["id"] in whole[k] for k in whole if k in b)],
         )
+        yield kept if kept.tool_outputs else kept.without("feed")
 
 
 def _make_ids_unique(messages: list[ConversationMessage]) -> None:

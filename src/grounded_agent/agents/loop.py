@@ -42,8 +42,8 @@ async def tool_loop(
     """At `max_steps` a gatherer stops, and any other agent is asked once more for its answer."""
     specs = [tool.spec for tool in tools.offered.values()]
     # Providers refuse calls in a history that comes without tools.
-    messages = list(turn.history) if specs else text_only(turn.history)
-    messages.append(ConversationMessage("user", turn.question))
+    messages = [m.without("feed") for m in turn.history] if specs else text_only(turn.history)
+    messages.append(ConversationMessage("user", turn.asked))
     steps: list[list[CapturedToolResult]] = []
     usage = Usage()
     text = ""
@@ -72,7 +72,9 @@ async def tool_loop(
 
         finished = {}
         agent_info = {"agent_name": name}
-        async with aclosing(tools.run_step(calls, turn.tool_context, agent_info)) as events:
+        async with aclosing(
+            tools.run_step(calls, turn.tool_context, agent_info, turn.provenance)
+        ) as events:
             async for event in events:
                 if event.type == "tool_result":
                     finished[event.result.id] = event.result
@@ -99,8 +101,11 @@ async def tool_loop(
 async def _ask(model: Model, request: ModelRequest, turn: Turn, name: str) -> Deltas:
     """One model call, watched for silence and for an early end. No text that it yields is empty."""
     await model.prepare()
+    last = request.messages[-1]
+    if turn.note and last.text:  # which may quote a rejected value
+        last = ConversationMessage("user", turn.question)
     for listener in turn.listeners:
-        await listener.notify("on_llm_start", name, request.messages[-1], model=model.name)
+        await listener.notify("on_llm_start", name, last, model=model.name)
     response, streamed = None, False
     async with aclosing(model.stream(request)) as deltas:
         while (delta := await _next_in_time(deltas, model)) is not None:
@@ -119,8 +124,9 @@ async def _ask(model: Model, request: ModelRequest, turn: Turn, name: str) -> De
         "outputTokens": response.usage.output_tokens,
         "totalTokens": response.usage.total_tokens,
     }
+    output = response.message.without("text") if turn.drafts else response.message
     for listener in turn.listeners:
-        await listener.notify("on_llm_end", name, response.message, model=model.name, usage=counts)
+        await listener.notify("on_llm_end", name, output, model=model.name, usage=counts)
     yield replace(response, usage=replace(response.usage, model_calls=1))
 
 

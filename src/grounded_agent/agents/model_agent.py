@@ -2,6 +2,7 @@
 
 import copy
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal, Self
 
@@ -20,6 +21,7 @@ from grounded_agent.types.events import Events
 
 DEFAULT_MAX_STEPS = 5
 
+Screen = Callable[[Events], Events]
 Role = Literal["gatherer", "presenter"]
 
 
@@ -94,10 +96,13 @@ class ModelAgent(StreamingAgent):
         return cast
 
     def _events(self, turn: Turn) -> Events:
-        if self._role is None:
-            return super()._events(turn)
-        # The grounded agent judges the answer, and a gatherer's text is for nobody.
-        return with_callbacks(self, turn, self._work, speaks=self._role == "presenter")
+        return self.role_events(turn, None) if self._role else super()._events(turn)
+
+    def role_events(self, turn: Turn, screen: Screen | None) -> Events:
+        """The grounded agent judges the answer, and a gatherer's text is for nobody."""
+        speaks = self._role == "presenter" and (screen is not None or not turn.drafts)
+        work = (lambda inner: screen(self._work(inner))) if screen else self._work
+        return with_callbacks(self, turn, work, speaks=speaks)
 
     def _work(self, turn: Turn) -> Events:
         gathers = self._role == "gatherer"

@@ -51,7 +51,7 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
         with suppress(RuntimeError):  # from a thread that has outlived the loop
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-    capture = Capture(turn.tool_context, turn.now, report)
+    capture = Capture(turn.tool_context, turn.now, report, turn.provenance, turn.drafts)
     task = asyncio.create_task(_answer(agent, turn, capture, report))
     task.add_done_callback(lambda _: report(None))
     asked: dict[str, CapturedToolResult | None] = {}
@@ -87,7 +87,7 @@ async def _answer(
     current_capture.set(capture)
     history = text_only(turn.history)
     output: Any = agent.process_request(
-        turn.question, who.user_id, who.session_id, history, who.additional_params
+        turn.asked, who.user_id, who.session_id, history, who.additional_params
     )
     if inspect.isawaitable(output):
         output = await output

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from grounded_agent.agents.agent import Agent
-from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
+from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions, Screen
 from grounded_agent.agents.own_loop import own_loop, prompted_copy
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import ConfigurationError
@@ -62,16 +62,16 @@ def gather(
     return events_of(agent, turn)
 
 
-def present(agent: Agent, turn: Turn, prompt: str, message: str) -> Events:
+def present(agent: Agent, turn: Turn, prompt: str, message: str, screen: Screen | None) -> Events:
     if isinstance(agent, ModelAgent):
         agent = agent.in_role("presenter", prompt, NO_TOOLS, None)
     else:  # as in agent-squad it gets the prompt word for word, unless the caller gave a time
         agent = prompted_copy(agent, dated(prompt, turn.now) if turn.now else prompt)
-    return events_of(agent, replace(turn, question=message, history=()))
+    return events_of(agent, replace(turn, question=message, history=()), screen)
 
 
-def events_of(agent: Agent, turn: Turn) -> Events:
+def events_of(agent: Agent, turn: Turn, screen: Screen | None = None) -> Events:
     """Any but a plain model agent is asked through `process_request`, with its calls captured."""
     if isinstance(agent, ModelAgent) and type(agent).process_request is ModelAgent.process_request:
-        return agent._events(turn)
-    return own_loop(agent, turn)
+        return agent.role_events(turn, screen)
+    return screen(own_loop(agent, turn)) if screen else own_loop(agent, turn)

@@ -15,6 +15,7 @@ from grounded_agent.errors import BadReplyError, ConfigurationError, InvalidInpu
 from grounded_agent.models import Model
 from grounded_agent.tools import ToolContext
 from grounded_agent.tools.context import active_capture
+from grounded_agent.tools.provenance import Provenance
 from grounded_agent.types import ConversationMessage, Reply
 from grounded_agent.types.events import Events
 from grounded_agent.types.messages import sendable
@@ -46,7 +47,10 @@ def new_turn(
     if not isinstance(now, datetime | None):
         raise InvalidInputError(f"now must be a datetime, not {type(now).__name__}.")
     who = ToolContext(context, user_id, session_id, dict(additional_params or {}))
-    return Turn(sendable(question), read_history(history), who, now)
+    question, messages = sendable(question), read_history(history)
+    if outer := active_capture():  # a user's own agent passes its work on to one of ours
+        return Turn(question, messages, who, now, outer.provenance, outer.drafts)
+    return Turn(question, messages, who, now, Provenance(question, messages, now))
 
 
 class StreamingAgent(Agent):
@@ -74,7 +78,7 @@ class StreamingAgent(Agent):
         return self._events(new_turn(question, **options))
 
     def _events(self, turn: Turn) -> Events:
-        return with_callbacks(self, turn, self._answered)
+        return with_callbacks(self, turn, self._answered, speaks=not turn.drafts)
 
     async def _answered(self, turn: Turn) -> Events:
         async with aclosing(self._work(turn)) as events:

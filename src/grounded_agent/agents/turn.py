@@ -9,6 +9,7 @@ from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.callbacks import Listener
 from grounded_agent.tools import ToolContext
 from grounded_agent.tools.excerpts import output_for_gatherer
+from grounded_agent.tools.provenance import Provenance
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolCall
 from grounded_agent.types.events import Events
 
@@ -19,8 +20,17 @@ class Turn:
     history: Sequence[ConversationMessage]
     tool_context: ToolContext
     now: datetime | None
+    provenance: Provenance
+    drafts: bool = False
+    """The text of this turn's models has yet to pass the gate, so no callback may see it."""
+    note: str = ""
+    """What the library adds to the question for another try."""
     listeners: tuple[Listener, ...] = ()
     """Of the agent at work and those around it. They all hear of each model call."""
+
+    @property
+    def asked(self) -> str:
+        return f"{self.question}\n\n{self.note}" if self.note else self.question
 
     def messages(
         self, steps: Sequence[Sequence[CapturedToolResult]], answer: ConversationMessage
@@ -57,5 +67,7 @@ async def with_callbacks(
                 await listener.notify("on_llm_new_token", event.text)
             elif event.type == "done":
                 messages = event.reply.messages
+                if turn.drafts and not speaks:
+                    messages = [*messages[:-1], messages[-1].without("text")]
                 await listener.notify("on_agent_end", agent.name, messages[-1], messages)
             yield event

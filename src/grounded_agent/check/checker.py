@@ -34,9 +34,10 @@ class Checker:
         self._length += len(chunk)
         if self._length > MAX_CHARS:
             raise too_long("The reply")
-        return [self._check(passage) for passage in self._splitter.feed(chunk, last=last)]
+        return [self.check(passage) for passage in self._splitter.feed(chunk, last=last)]
 
-    def _check(self, passage: Passage) -> Checked:
+    def check(self, passage: Passage) -> Checked:
+        """For a caller that cuts the passages itself."""
         read = self._pipeline.run(passage)
         if read is None:
             return Checked(passage.start, passage.text, [], [])

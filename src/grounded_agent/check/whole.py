@@ -1,12 +1,12 @@
 """The check on a whole reply."""
 
 from collections.abc import Iterable, Mapping
-from datetime import date, datetime
+from datetime import date
 from typing import Any
 
 from grounded_agent.check.checker import Checker
+from grounded_agent.check.conversation import add_history
 from grounded_agent.check.evidence import Evidence
-from grounded_agent.check.evidence.records import Document
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolResult
 from grounded_agent.types.claims import Report
@@ -43,14 +43,13 @@ def verify(
             raise InvalidInputError(f"{name} must be a string, not {type(given).__name__}.")
     if not isinstance(today, date | None):
         raise InvalidInputError(f"today must be a date, not {type(today).__name__}.")
-    evidence = (
-        Evidence(today.date(), today.tzinfo) if isinstance(today, datetime) else Evidence(today)
-    )
+    evidence = Evidence.at(today)
     for position, tool in enumerate(_listed("tools", tools)):
         _add_result(evidence, position, tool)
     evidence.add_prompt(prompt)
-    for position, message in enumerate(_listed("history", history or ())):
-        _add_message(evidence, position, message)
+    add_history(
+        evidence, [_message(*entry) for entry in enumerate(_listed("history", history or ()))]
+    )
     evidence.add_question(question)
     passages = Checker(evidence).feed(text, last=True)
     return Report([claim for passage in passages for claim in passage.claims])
@@ -80,16 +79,15 @@ def _add_result(evidence: Evidence, position: int, tool: Any) -> None:
         evidence.add_schema(tool.get("schema"))
 
 
-def _add_message(evidence: Evidence, position: int, message: Any) -> None:
+def _message(position: int, message: Any) -> ConversationMessage:
     if isinstance(message, Mapping) and "role" in message:
         content = message.get("content", message.get("text")) or ""
-        if isinstance(content, str | list):
+        if isinstance(content, list):
+            content = [{"text": block} if isinstance(block, str) else block for block in content]
+        if isinstance(content, str) or (
+            isinstance(content, list) and all(isinstance(b, dict) for b in content)
+        ):
             message = ConversationMessage(message["role"], content)
     if not isinstance(message, ConversationMessage):
         raise InvalidInputError(f"history[{position}] must have a role, and content or text.")
-    if message.role == "user":
-        evidence.add_question(message.text)
-    elif message.role == "assistant":
-        evidence.add_retelling(message.text, Document("history", second_hand=True))
-    elif message.role in ("system", "developer"):
-        evidence.add_prompt(message.text)
+    return message

@@ -12,7 +12,7 @@ from grounded_agent.agents.streaming_agent import StreamingAgent, TurnOptions, n
 from grounded_agent.cli.questions import questions
 from grounded_agent.cli.screen import Screen
 from grounded_agent.errors import ContextTooLongError, GroundedAgentError
-from grounded_agent.types import ConversationMessage
+from grounded_agent.types import Claim, ConversationMessage, Reply
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +21,7 @@ def chat(agent: Agent, screen: Screen) -> bool:
     """Whether no turn failed."""
     history: list[ConversationMessage] = []
     options = TurnOptions(history=history, user_id="terminal", session_id=uuid.uuid4().hex)
+    claims: list[Claim] = []
     all_answered = True
     # On Ctrl-C a Runner cancels the turn, waits for it to clean up, and then raises.
     with asyncio.Runner() as runner:
@@ -28,10 +29,17 @@ def chat(agent: Agent, screen: Screen) -> bool:
             runner.run(agent.prepare())
         if sys.stdin.isatty():
             screen.note(f"{agent.name}. {agent.description}")
-            screen.note("Ctrl-C stops an answer, and Ctrl-D leaves.")
+            screen.note(
+                "/why shows the sources of a reply. Ctrl-C stops an answer, and Ctrl-D leaves."
+            )
         for question in questions():
+            if question.lower() == "/why":
+                screen.why(claims)
+                continue
             try:
-                history += runner.run(_show_turn(agent, question, options, screen))
+                reply = runner.run(_show_turn(agent, question, options, screen))
+                history += reply.messages
+                claims = reply.claims
             except KeyboardInterrupt:
                 screen.note("Stopped.")
             except BrokenPipeError:
@@ -45,9 +53,8 @@ def chat(agent: Agent, screen: Screen) -> bool:
     return all_answered
 
 
-async def _show_turn(
-    agent: Agent, question: str, options: TurnOptions, screen: Screen
-) -> list[ConversationMessage]:
+async def _show_turn(agent: Agent, question: str, options: TurnOptions, screen: Screen) -> Reply:
+    screen.begin_turn()
     if isinstance(agent, StreamingAgent):
         events = agent.stream(question, **options)
     else:
@@ -56,8 +63,8 @@ async def _show_turn(
         async for event in events:
             screen.show(event)
             if event.type == "done":
-                messages = event.reply.messages
-    return messages
+                reply = event.reply
+    return reply
 
 
 def _show_failure(error: Exception, screen: Screen) -> None:

@@ -68,6 +68,7 @@ def _parser() -> argparse.ArgumentParser:
         help="check recorded replies against their tool results",
         description="Trace each value in recorded replies to the tool results. It exits with 0 if "
         "all pass, 1 if a value fails, and 2 if some input could not be read.",
+        epilog='A case: {"reply": "It is €79.", "tools": [{"result": {"price": 89}}]}',
     )
     command.add_argument(
         "files",

@@ -4,15 +4,17 @@ import io
 import os
 import re
 import sys
+from collections.abc import Sequence
 from typing import TextIO
 
-from grounded_agent.types import Event
+from grounded_agent.types import Claim, Event, Source
 from grounded_agent.types.results import json_text
 
 # Control characters could move the cursor or retitle the window, and these marks reorder text.
 UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 BOLD, DIM, UNDERLINED, RED = "1", "2", "4", "31"
-MAX_CALL_CHARS = 200
+MAX_CALL_CHARS, MAX_SOURCES_SHOWN = 200, 4
+OUTCOME_NOTES = {"repaired": "↻ repaired:", "fallback": "↯ fell back:", "flagged": "⚑ flagged:"}
 
 
 def one_line(text: str) -> str:
@@ -24,15 +26,23 @@ def styled(text: str, style: str, stream: TextIO) -> str:
     return text if plain else f"\x1b[{style}m{text}\x1b[0m"
 
 
+def _source(source: Source) -> str:
+    origin = source.tool or ("feed" if source.origin == "tool" else source.origin)
+    value = "" if source.value is None else f" = {json_text(source.value)[:MAX_CALL_CHARS]}"
+    return f"{origin} {source.pointer}".strip() + value
+
+
 class Screen:
     def __init__(self) -> None:
         self._in_line = False
+        self._offset = 0
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
 
     def show(self, event: Event) -> None:
         if event.type == "text":
-            self._text(event.text)
+            self._text(event.text, event.claims)
+            self._offset += len(event.text)
         elif event.type == "tool_call":
             pairs = (f"{key}={json_text(value)}" for key, value in event.call.arguments.items())
             arguments = ", ".join(pairs)
@@ -44,8 +54,23 @@ class Screen:
             self.note(f"▣ widget {event.ui.resource_uri}")
         elif event.type == "done":
             self.end_line()
+            if note := OUTCOME_NOTES.get(event.reply.outcome):
+                reasons = (c.reason for r in event.reply.rejected for c in r.claims if c.reason)
+                flagged = (claim.reason for claim in event.reply.claims if claim.reason)
+                self.note(" ".join([note, *dict.fromkeys([*reasons, *flagged])]))
             if event.reply.truncated:
                 self.note("The reply was cut at the model's token limit.")
+
+    def begin_turn(self) -> None:
+        self._offset = 0
+
+    def why(self, claims: Sequence[Claim]) -> None:
+        """Each value of a reply, with the tool, the path and the value that it is from."""
+        for claim in claims:
+            sources = "; ".join(map(_source, claim.sources[:MAX_SOURCES_SHOWN]))
+            self._text(one_line(f"{claim.text} ← {sources or 'nothing'} ({claim.verdict})") + "\n")
+        if not claims:
+            self.note("The last reply has no checked values.")
 
     def note(self, text: str) -> None:
         self._aside(text, DIM)
@@ -57,10 +82,18 @@ class Screen:
         if self._in_line:
             self._text("\n")
 
-    def _text(self, text: str) -> None:
-        if text := UNSAFE.sub("", text):
-            print(text, end="", flush=True)
-            self._in_line = not text.endswith("\n")
+    def _text(self, text: str, claims: Sequence[Claim] = ()) -> None:
+        marked, at = "", 0
+        for claim in claims:
+            start, end = claim.start - self._offset, claim.end - self._offset
+            if start >= at:
+                value = styled(
+                    UNSAFE.sub("", text[start:end]), UNDERLINED if claim.ok else RED, sys.stdout
+                )
+                marked, at = marked + UNSAFE.sub("", text[at:start]) + value, end
+        if marked := marked + UNSAFE.sub("", text[at:]):
+            print(marked, end="", flush=True)
+            self._in_line = not marked.endswith("\n")
 
     def _aside(self, text: str, style: str) -> None:
         self.end_line()

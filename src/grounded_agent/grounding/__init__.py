@@ -1,13 +1,15 @@
-"""From tool results to what the presenter reads: curators and prompts."""
+"""From tool results to what the user reads: curators, prompts and the gate."""
 
 from grounded_agent.grounding.curators import DataBlockCurator, PerToolCurator, ToolOutputCurator
 from grounded_agent.grounding.examples import Example
+from grounded_agent.grounding.fallback import Fallback
 from grounded_agent.grounding.prompts import DEFAULT_PRESENTER_PROMPT, PresenterPrompt
 
 __all__ = [
     "DEFAULT_PRESENTER_PROMPT",
     "DataBlockCurator",
     "Example",
+    "Fallback",
     "PerToolCurator",
     "PresenterPrompt",
     "ToolOutputCurator",

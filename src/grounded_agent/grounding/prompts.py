@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, datetime
 from typing import Literal, Self
 
-from grounded_agent.types import ConversationMessage
+from grounded_agent.types import ConversationMessage, Rejection
 
 PresenterInput = Literal["question_and_data", "data_only", "conversation"]
 
@@ -31,10 +31,18 @@ EXAMPLES_END = [
 ]
 # It does not name the closing word, which a small model would only say again.
 ASK_AGAIN = "(Answer me in a full sentence.)"
+LOOK_IT_UP = "(Look this up with a tool. Give no number, date or id from memory.)"
+TRY_AGAIN = "Answer the question without that mistake. If the data lacks the answer, say so."
+GO_ON = (
+    "The user has read the reply so far. Write only the rest of it, without that mistake. "
+    "If the data lacks the rest, say so."
+)
+NO_APOLOGY = "Do not apologise, and do not mention this note."
 
 # The "<" of anything that a model could take for one of our tags, however it is spaced.
 _OUR_TAGS = re.compile(
-    r"<(?=[^\w<]*+(user[\W_]*+question|data[\W_]*+to[\W_]*+present|earlier[\W_]*+(question|reply)))",
+    r"<(?=[^\w<]*+(user[\W_]*+question|data[\W_]*+to[\W_]*+present|earlier[\W_]*+(question|reply)"
+    r"|reply[\W_]*+so[\W_]*+far|mistake[\W_]*+to[\W_]*+avoid))",
     re.IGNORECASE,
 )
 
@@ -87,6 +95,14 @@ def presenter_message(
     if sees != "data_only":
         parts.append(_tagged("user question", question))
     return "\n".join([*parts, _tagged("data to present", feed)])
+
+
+def repair_note(released: str, rejected: Sequence[Rejection]) -> str:
+    """It leaves out the rejected sentence, which a small model would only copy."""
+    reasons = dict.fromkeys(c.reason for r in rejected for c in r.claims if c.reason)
+    so_far = [_tagged("reply so far", released.rstrip())] if released.strip() else []
+    mistakes = _tagged("mistake to avoid", "\n".join(reasons))
+    return "\n".join([*so_far, mistakes, f"{GO_ON if so_far else TRY_AGAIN} {NO_APOLOGY}"])
 
 
 def _tagged(tag: str, text: str) -> str:

@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any, NoReturn
 
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.tools.provenance import Provenance
 from grounded_agent.types import ToolCallEvent, ToolResultEvent
 
 
@@ -32,6 +33,9 @@ class Capture:
     tool_context: ToolContext
     now: datetime | None
     report: Callable[[ToolCallEvent | ToolResultEvent], object]
+    provenance: Provenance
+    drafts: bool
+    """The agent's text has yet to pass the gate."""
     ended: bool = False
 
 

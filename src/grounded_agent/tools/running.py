@@ -5,9 +5,11 @@ import logging
 from collections.abc import Sequence
 from typing import Any
 
-from grounded_agent.errors import ToolError
+from grounded_agent.errors import ConfigurationError, ToolError
+from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import ToolContext, current_capture
+from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import CapturedToolResult, ToolCall
 
@@ -26,6 +28,7 @@ async def run_call(
     context: ToolContext,
     callbacks: Sequence[AgentToolCallbacks],
     metadata: dict[str, Any],
+    provenance: Provenance | None,
 ) -> CapturedToolResult:
     """Run this as a task of its own, because it changes a context variable."""
     # Calls that a tool makes for itself are not the gatherer's.
@@ -40,6 +43,8 @@ async def run_call(
                 log.exception("The callback %s failed", hook)
 
     try:
+        if tool.grounded and not call.fault:
+            await _require_sources(tool, call, provenance)
         for listener in callbacks:
             await listener.on_tool_start(tool.name, call.arguments, **details)
         result = _captured(await _invoke_in_time(tool, call, context), tool, call)
@@ -52,6 +57,12 @@ async def run_call(
         return failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
     await notify("on_tool_end", result.result)
     return result
+
+
+async def _require_sources(tool: AgentTool, call: ToolCall, provenance: Provenance | None) -> None:
+    if provenance is None:
+        raise ConfigurationError(f"{tool.name} has grounded arguments, so it runs only in a turn.")
+    await run_in_thread(lambda: provenance.require(call, tool.grounded))
 
 
 async def _invoke_in_time(tool: AgentTool, call: ToolCall, context: ToolContext) -> Any:

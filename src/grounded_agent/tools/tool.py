@@ -3,9 +3,11 @@
 import inspect
 import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Any, Literal, get_type_hints
+
+from pydantic import TypeAdapter
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.threads import run_in_thread
@@ -33,6 +35,7 @@ class AgentTool:
         timeout: Seconds until the gatherer is told that the call failed.
         parallel: If false, no other call of the same step runs beside this one.
         max_result_chars: Models see a longer result cut at the edge of a record.
+        grounded: Arguments that must come from the user's words or from a tool's result.
     """
 
     def __init__(
@@ -48,6 +51,7 @@ class AgentTool:
         timeout: float | None = 30,
         parallel: bool = True,
         max_result_chars: int = MAX_RESULT_CHARS,
+        grounded: Sequence[str] = (),
     ) -> None:
         if not callable(func):
             raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
@@ -58,9 +62,12 @@ class AgentTool:
         self.timeout = timeout
         self.parallel = parallel
         self.max_result_chars = max_result_chars
+        self.grounded = [grounded] if isinstance(grounded, str) else list(grounded)
         try:
             self._check_settings()
             self._parameters = Parameters(func, properties, required, enum_values or {})
+            if unknown := [name for name in self.grounded if name not in self.properties]:
+                raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
         except ConfigurationError as error:
             raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
 
@@ -86,6 +93,15 @@ class AgentTool:
     def spec(self) -> ToolSpec:
         # Bedrock refuses an empty description.
         return ToolSpec(self.name, self.func_description or self.name, self._parameters.schema)
+
+    @cached_property
+    def result_schema(self) -> dict[str, Any]:
+        """From the return hint, if there is one. It tells the check a field's choices."""
+        try:
+            hint = get_type_hints(underlying(self.func)).get("return", Any)
+            return TypeAdapter(hint).json_schema(mode="serialization")
+        except Exception:  # any hint is allowed, and pydantic cannot describe them all
+            return {}
 
     async def invoke(self, arguments: dict[str, Any], context: ToolContext) -> Any:
         """Validate the arguments and call the function, a sync one in a thread."""

@@ -10,6 +10,7 @@ from grounded_agent.errors import ConfigurationError
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import ToolContext, active_capture
 from grounded_agent.tools.excerpts import output_for_gatherer
+from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.running import failed, run_call
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import (
@@ -97,7 +98,9 @@ class AgentTools:
         context = capture.tool_context if capture else ToolContext()
         # The turn needs ids that are unique in the conversation; the agent needs its own back.
         ours = [ToolCall(call.name, call.arguments).storable() for call in calls]
-        async with aclosing(self.run_step(ours, context, agent_info)) as events:
+        async with aclosing(
+            self.run_step(ours, context, agent_info, capture and capture.provenance)
+        ) as events:
             results = {e.result.id: e.result async for e in events if e.type == "tool_result"}
         outputs = [output_for_gatherer(results[call.id]) for call in ours]
         return [
@@ -106,7 +109,11 @@ class AgentTools:
         ]
 
     async def run_step(
-        self, calls: Sequence[ToolCall], context: ToolContext, agent_info: Any
+        self,
+        calls: Sequence[ToolCall],
+        context: ToolContext,
+        agent_info: Any,
+        provenance: Provenance | None,
     ) -> AsyncGenerator[ToolEvent, None]:
         """Announce each call as it starts and its result as it ends."""
         capture = active_capture()
@@ -119,10 +126,16 @@ class AgentTools:
         for batch in self._batches(calls):
             for call in batch:
                 yield reported(ToolCallEvent(call))
-            tasks = [asyncio.create_task(self._run(call, context, agent_info)) for call in batch]
+            tasks = [
+                asyncio.create_task(self._run(call, context, agent_info, provenance))
+                for call in batch
+            ]
             try:
                 for finished in asyncio.as_completed(tasks):
-                    yield reported(ToolResultEvent(await finished))
+                    result = await finished
+                    if provenance:
+                        provenance.results.append(result)
+                    yield reported(ToolResultEvent(result))
             finally:
                 for task in tasks:
                     task.cancel()
@@ -138,14 +151,14 @@ class AgentTools:
         return batches
 
     async def _run(
-        self, call: ToolCall, context: ToolContext, agent_info: Any
+        self, call: ToolCall, context: ToolContext, agent_info: Any, provenance: Provenance | None
     ) -> CapturedToolResult:
         offered = self.offered
         if (tool := offered.get(call.name)) is None:
             # The same words for a hidden tool, so that a model cannot learn that it exists.
             return failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
         metadata = {"agent_info": agent_info}
-        return await run_call(tool, call, context, self._callbacks_for(tool), metadata)
+        return await run_call(tool, call, context, self._callbacks_for(tool), metadata, provenance)
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:
         holders = (subset for subset in self._subsets if tool in subset.tools)

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from grounded_agent.types.claims import Claim, Report, Source
+from grounded_agent.types.claims import Claim, Rejection, Report, Source
 from grounded_agent.types.events import (
     DoneEvent,
     Event,
@@ -33,6 +33,7 @@ __all__ = [
     "DoneEvent",
     "Event",
     "ParticipantRole",
+    "Rejection",
     "Reply",
     "Report",
     "Source",

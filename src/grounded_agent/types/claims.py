@@ -73,3 +73,13 @@ class Report:
     @property
     def failures(self) -> list[Claim]:
         return [claim for claim in self.claims if not claim.ok]
+
+
+@dataclass(frozen=True)
+class Rejection:
+    """A passage that the gate held back."""
+
+    text: str
+    claims: list[Claim]
+    feed: str
+    """What the presenter was given. Empty in a turn with no call."""

@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grounded_agent.types.claims import Claim
 from grounded_agent.types.messages import ToolCall
 from grounded_agent.types.reply import Reply
 from grounded_agent.types.results import CapturedToolResult
@@ -33,6 +34,8 @@ class WidgetEvent:
 @dataclass(frozen=True)
 class TextEvent:
     text: str
+    claims: tuple[Claim, ...] = ()
+    """Their positions count from the start of the reply."""
     type: Literal["text"] = field(default="text", init=False)
 
 

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
 from typing import Any, Self
 
+from grounded_agent.types.feeds import Feed
+
 Block = dict[str, Any]
 TemplateVariables = dict[str, str | list[str]]
 
@@ -92,8 +94,8 @@ class ConversationMessage:
     """One side's part of a conversation.
 
     `content` is plain JSON, so it can be stored as it is: a list of blocks, each with the key
-    `text`, `tool_call` or `tool_output`. Within a turn a block may also hold, under a provider's
-    name, data that this provider wants back unchanged.
+    `text`, `tool_call`, `tool_output` or `feed`. Within a turn a block may also hold, under a
+    provider's name, data that this provider wants back unchanged.
     """
 
     role: str
@@ -129,6 +131,15 @@ class ConversationMessage:
     @property
     def tool_outputs(self) -> list[ToolOutput]:
         return [ToolOutput(**b["tool_output"]) for b in self.content if "tool_output" in b]
+
+    @property
+    def feed(self) -> Feed | None:
+        """What the presenter was shown of this turn's results. No model reads it."""
+        return next((Feed(**b["feed"]) for b in self.content if "feed" in b), None)
+
+    def without(self, key: str) -> "ConversationMessage":
+        """A copy with no block of this kind."""
+        return ConversationMessage(self.role, [block for block in self.content if key not in block])
 
 
 def conversation_to_dict(

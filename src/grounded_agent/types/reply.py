@@ -3,11 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from grounded_agent.types.claims import Claim, Rejection
 from grounded_agent.types.messages import ConversationMessage
 from grounded_agent.types.results import CapturedToolResult
 from grounded_agent.types.widgets import UIPayload
 
-Outcome = Literal["direct", "unchecked"]
+Outcome = Literal["direct", "grounded", "repaired", "fallback", "flagged", "unchecked"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -32,9 +33,11 @@ class Usage:
 class Reply:
     text: str
     outcome: Outcome
-    """`direct`: no tool was called. `unchecked`: written from tool results, and not checked."""
     messages: list[ConversationMessage]
     """The question, the calls, their outputs and the reply: what to append to the history."""
+    claims: list[Claim] = field(default_factory=list)
+    rejected: list[Rejection] = field(default_factory=list)
+    """What the gate held back. It is for your logs, and not for the user."""
     tools: list[CapturedToolResult] = field(default_factory=list)
     """Every call, in the order that the model asked for them."""
     feed: str | None = None

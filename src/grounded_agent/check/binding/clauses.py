@@ -46,6 +46,12 @@ class Clause:
         return is_short and not self.sentence.has(Cue.COPULA, since, self.end)
 
     @property
+    def turns_away(self) -> bool:
+        """From the subject before it: "and the cheapest is", "plus €5 for shipping"."""
+        adds = self.sentence.has(Cue.SUM, self.start, self.start + 8) and len(self.values) == 1
+        return self.has(Cue.OTHER) or (adds and self.sentence.text[self.start] not in "+=")
+
+    @property
     def asserts(self) -> bool:
         sentence = self.sentence
         return not (sentence.asks or sentence.has(Cue.UNSURE, self.thought, self.end))
@@ -107,9 +113,9 @@ class Clauses:
 
         subjects, subject, waiting = [], inherited, []
         for at, clause in enumerate(self.all):
+            if at and not named[at] and clause.turns_away:
+                subject, waiting = Subject(), []
             waiting += named[at]
-            if at and not waiting and clause.has(Cue.OTHER):
-                subject = Subject()
             if not stated[at]:
                 subjects.append(subject.with_named(waiting))
                 if clause.own and not clause.is_only_a_name:
@@ -129,6 +135,10 @@ class Clauses:
             else:  # "..., and for €59, you get the Nimbus"
                 subjects.append(Subject().with_named([*before, *after]) if after else before)
             subject, waiting = before, []
+        for start, _ in self.all[0].sentence.cues.get(Cue.VERSUS, ()):  # "(4.8 vs. 4.6)"
+            at, both = self.index(start), inherited.with_named(m.referent for m in mentions)
+            for side in range(max(0, at - 1), min(at + 2, len(subjects))):
+                subjects[side] = subjects[side] if named[side] else both
         places = [at for at, values in enumerate(stated) if values]
         if self.all[0].sentence.has(Cue.IN_TURN) and len(places) == len(mentions):
             for at, mention in zip(places, mentions, strict=True):

@@ -12,6 +12,8 @@ from grounded_agent.check.reading.value import NUMERIC, Value
 _GENERIC = frozenset(
     map(stem, ["price", "amount", "value", "time", "date", "number", "count", "day"])
 )
+_LARGEST_COUNT = 20
+_ONLY = frozenset(map(stem, ["currently", "today", "priced"]))
 _NOT_MONEY = ("count", "score", "id")
 _WORDS_BEFORE, _SAMPLE, _WIDEST_RECORD = 3, 5, 200
 
@@ -31,7 +33,11 @@ class Wording:
         self.before = self._with_beginnings(sentence.content(since, value.start)[-_WORDS_BEFORE:])
         if heading := clause.heading:
             self.before |= set(heading.sentence.content(heading.start, heading.end))
-        for place in (v for v in clause.values if v.is_ordinal and value.end <= v.start < until):
+        for place in (
+            v
+            for v in clause.values
+            if not value.is_ordinal and v.is_ordinal and value.end <= v.start < until
+        ):
             nouns = {sentence.stems[at] for at in sentence.nouns_after(place.end)}
             self.after |= {str(place.readings[0]), *nouns}  # "2 in the third quarter": `quarter3`
         self.anywhere = self.before | self.after
@@ -49,11 +55,21 @@ class Wording:
         is_counted = self._value.kind == "number"
         for words in (self.after, self.before) if is_counted else (self.before, self.after):
             named = (f for w in sorted(words) for f in self._evidence.fields_by_stem.get(w, ()))
-            if fields := [field for field in dict.fromkeys(named) if self.could_hold(field)]:
+            if fields := [field for field in dict.fromkeys(named) if self._can_be_named(field)]:
                 return fields
         return []
 
+    def _can_be_named(self, field: Field) -> bool:
+        """Small whole numbers are counts, as in "Bags: €50". Others may be money."""
+        held = (value for cell in field.cells[:_SAMPLE] for value in cell.entry.values[:1])
+        numbers = (value.readings[0] for value in held if value.kind in NUMERIC)
+        return self.could_hold(field) or (
+            self.might_hold(field)
+            and any(abs(number) > _LARGEST_COUNT or number % 1 for number in numbers)
+        )
+
     def could_hold(self, field: Field) -> bool:
+        """Whether its name and its values fit the claim's kind."""
         value = self._value
         if (value.kind == "money") != (field.sort == "money") and (value.unit or self.after):
             return False
@@ -101,6 +117,26 @@ class Wording:
             if is_preferred and (other.table is field.table or self._is_spoken_of(other)):
                 return True
         return False
+
+    def passes_over_a_field(self, fact: Fact) -> bool:
+        """Whether a bare price is from a note, though the note's record has a field for prices."""
+        cell, clause = fact.cell, self._clause
+        if self._value.kind != "money" or (
+            len(cell.entry.words) < 5 and not cell.field.table.is_prose
+        ):
+            return False
+        names = {
+            word for name in clause.own for word in clause.sentence.content(name.start, name.end)
+        }
+        money = set(clause.sentence.content(self._value.start, self._value.end))
+        if (self.before | self.after) - names - money - _GENERIC - _ONLY:
+            return False
+        others = (
+            other for record in cell.record.lineage() for other in record.cells[:_WIDEST_RECORD]
+        )
+        return any(
+            other.field.sort == "money" and other.field is not cell.field for other in others
+        )
 
     def _is_spoken_of(self, field: Field) -> bool:
         if subject := self._clause.subject:

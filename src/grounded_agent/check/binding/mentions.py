@@ -64,7 +64,9 @@ class Finder:
                 found.names += [mention] if mention else []
         for whole, entries in wholes.items():
             mention = self._mention(sentence, whole, entries, "whole")
-            (found.names if _is_name(sentence, whole, entries) else found.hints).append(mention)
+            (found.names if _reads_as_a_name(sentence, whole, entries) else found.hints).append(
+                mention
+            )
         found.names.sort(key=lambda mention: mention.start)
         found.words += self._loose_words(sentence, covered | valued)
         return found
@@ -133,7 +135,7 @@ def _stands_alone(sentence: Sentence, run: range, valued: set[int]) -> bool:
     return any(at not in valued and sentence.is_content(at) for at in run)
 
 
-def _is_name(sentence: Sentence, run: range, entries: list[Entry]) -> bool:
+def _reads_as_a_name(sentence: Sentence, run: range, entries: list[Entry]) -> bool:
     if not any(entry.folded and entry.folded.cased != entry.folded.lower for entry in entries):
         return False
     words = sentence.words[run.start : run.stop]
@@ -143,7 +145,12 @@ def _is_name(sentence: Sentence, run: range, entries: list[Entry]) -> bool:
     start, end = sentence.starts[run.start], sentence.ends[run.stop - 1]
     if any(word not in everyday and word not in ENGLISH.everyday for word in words):
         is_lower = sentence.cased[start:end] == sentence.text[start:end]
-        return len(run) > 1 or not is_lower or sentence.cased == sentence.text
+        if len(run) > 1 or not is_lower or sentence.cased == sentence.text:
+            return True
+        cells = [cell for entry in entries for cell in entry.cells[:5]]
+        return not sentence.language.is_ordinary(words[0]) and all(
+            c is c.record.title for c in cells
+        )
     if sum(map(sentence.is_content, run)) > 1:
         return True
     return not sentence.cased[start + sentence.opens(start) : end].islower() and end - start > 1

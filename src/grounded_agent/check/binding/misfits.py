@@ -8,7 +8,7 @@ from grounded_agent.check.binding.subjects import Mention, Referent, Subject
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.language import Cue
 
-_SEPARATING = (Cue.JOIN, Cue.TOWARD, Cue.OTHER, Cue.NOT)
+_SEPARATING = (Cue.JOIN, Cue.OTHER, Cue.NOT)
 _SPEAKERS = ("there", "we", "i", "you")
 
 
@@ -35,6 +35,9 @@ def _said_of_one_record(mentions: Sequence[Mention], clauses: Clauses) -> Iterat
         if group:
             sentence, since = clause.sentence, group[-1].end
             is_apart = clause.thought >= since and sentence.passage.form != "row"
+            # "A to B" is a way or a change, but "A is assigned to B" says something of A.
+            is_a_way = sentence.has(Cue.CHANGE) or not sentence.content(since, mention.start)
+            is_apart = is_apart or (is_a_way and sentence.has(Cue.TOWARD, since, mention.start))
             if is_apart or any(sentence.has(cue, since, mention.start) for cue in _SEPARATING):
                 yield group
                 group = []

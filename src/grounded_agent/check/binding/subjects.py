@@ -20,7 +20,7 @@ class Referent:
         self._tables = {field.table for field in fields}
         self._tables_above = {above for table in self._tables for above in table.lineage()}
         self._records_above = {above for record in self.records for above in record.lineage()}
-        self._wholes = {r for r in self._records_above if r.parent and not r.cells}
+        self._wholes = set(filter(_only_groups, self._records_above))
         self._clashes: dict[Referent, bool] = {}
 
     def reaches(self, record: Record) -> bool:
@@ -54,6 +54,13 @@ class Referent:
     def are_parts_of_one(self, other: "Referent") -> bool:
         """Such as the legs of a journey, in a list that has no fields of its own."""
         return not self._wholes.isdisjoint(other._wholes)
+
+
+def _only_groups(record: Record) -> bool:
+    """Whether it is one of a list of lists, and not the wrapper of a whole result."""
+    if record.cells or not record.parent or not record.children:
+        return False
+    return len(record.parent.children) > 1 or record.children[0].table.name == record.table.name
 
 
 @dataclass(slots=True, eq=False)
@@ -104,6 +111,12 @@ class Subject:
 
     def reaches(self, record: Record) -> bool:
         return any(referent.reaches(record) for referent in self)
+
+    def is_named_in(self, sentence: Record) -> bool:
+        """Whether a sentence of prose, or one that it stands under, has the words of a name."""
+        words = {word for r in sentence.lineage() for cell in r.cells for word in cell.entry.words}
+        names = (referent.cells[0].entry.words for referent in self if referent.cells)
+        return self.reaches(sentence) or any(name and words.issuperset(name) for name in names)
 
     def records(self) -> list[Record]:
         """The first of those that fit, the most narrowly named first."""

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import date, tzinfo
+from datetime import date, datetime, tzinfo
 from functools import cached_property
 from typing import Any
 
@@ -33,14 +33,21 @@ class Evidence:
         """By a field's name, the values that a schema allows."""
         self.question = ""
         self._tools: set[str] = set()
-        self._arguments: dict[str, Any] = {}
+        self._arguments: dict[str | None, Any] = {}
         self._size = 0
 
-    def add_result(self, call_id: str, tool: str, result: Any, arguments: Any = None) -> None:
+    @classmethod
+    def at(cls, when: date | None) -> "Evidence":
+        """A datetime also gives the customer's time zone."""
+        return cls(when.date(), when.tzinfo) if isinstance(when, datetime) else cls(when)
+
+    def add_result(
+        self, call_id: str | None, tool: str | None, result: Any, arguments: Any = None
+    ) -> None:
         self._count(result)
         self._arguments[call_id] = arguments
         result = without_echoes(result, arguments)
-        self._tools.add(tool)
+        self._tools.add(tool or "")
         try:
             self._walk.add(result, Document("tool", call_id, tool))
         except RecursionError:  # in an object that holds itself
@@ -126,9 +133,13 @@ class Evidence:
 
     @cached_property
     def codes(self) -> list[str]:
-        """Values that are a few capital letters, such as CA or ATL."""
-        short = (es[0] for ws, es in self.data.by_words.items() if len(ws) == 1 < len(ws[0]) < 4)
-        return [e.words[0] for e in short if str(e.raw).isupper() and e.words[0].isalpha()]
+        """Words of a few capital letters, such as CA or ATL."""
+        short = (
+            (word, es[0].folded) for word, es in self.data.by_word.items() if 1 < len(word) < 4
+        )
+        return [
+            word for word, text in short if text and word.isalpha() and word.upper() in text.cased
+        ]
 
     @cached_property
     def key_stems(self) -> set[str]:

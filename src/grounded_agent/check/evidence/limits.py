@@ -19,22 +19,25 @@ def too_long(what: str) -> TooLargeError:
     return TooLargeError(f"{what} is longer than {MAX_CHARS:,} characters.")
 
 
-def size_of(data: Any, depth: int = 0, known: dict[int, int] | None = None) -> int:
+def size_of(data: Any, up_to: int = MAX_CHARS) -> int:
+    """It stops counting once it is past `up_to`."""
+    return _size(data, up_to, 0, {})
+
+
+def _size(data: Any, up_to: int, depth: int, known: dict[int, int]) -> int:
     """Parts that occur twice are measured once, so data that is huge only in print is no trap."""
     if not isinstance(data, dict | list | tuple):
-        return VALUE_CHARS + (len(data) if isinstance(data, str) else 0)
-    known = {} if known is None else known
+        return len(data) if isinstance(data, str) else 0
     if depth > MAX_DEPTH:
         raise too_deep()
     if id(data) not in known:
         size = VALUE_CHARS * len(data)
-        if size <= MAX_CHARS:
-            for item in data.values() if isinstance(data, dict) else data:
-                if type(item) is str:
-                    size += len(item)
-                elif isinstance(item, dict | list | tuple):
-                    size += size_of(item, depth + 1, known)
-                if size > MAX_CHARS:
-                    break
+        for item in data.values() if isinstance(data, dict) else data:
+            if size > up_to:
+                break
+            if type(item) is str:
+                size += len(item)
+            elif isinstance(item, dict | list | tuple):
+                size += _size(item, up_to, depth + 1, known)
         known[id(data)] = size
     return known[id(data)]

@@ -88,18 +88,25 @@ class Record:
     @property
     def title(self) -> "Cell | None":
         """The cell that a person would call this record by."""
-        texts = [cell for cell in self.cells[:_TITLE_CANDIDATES] if cell.entry.words]
-        return max(texts, key=_fitness_as_title, default=None)
+        cells = self.cells[:_TITLE_CANDIDATES]
+        return max(filter(_could_be_a_title, cells), key=_fitness_as_title, default=None)
+
+
+def _could_be_a_title(cell: "Cell") -> bool:
+    if len(cell.field.path) > 1 or cell.field.gives:
+        return False
+    is_text = 0 < len(cell.entry.words) <= 12 and not str(cell.entry.raw).islower()
+    is_a_value = any(value.kind not in ("id", "number") for value in cell.entry.values[:1])
+    return cell.field.sort == "id" or cell.field.path == ("",) or (is_text and not is_a_value)
 
 
 def _fitness_as_title(cell: "Cell") -> tuple[bool, ...]:
-    text = str(cell.entry.raw)
-    is_name = text[0].isupper() and not text.isupper()
-    is_own = len(cell.entry.cells) == 1 or len(cell.entry.cells) < len(cell.field.cells)
+    """Of those that fit alike, the first is taken."""
+    entry = cell.entry
+    is_own = len(entry.cells) == 1 or len(entry.cells) < len(cell.field.cells)
     is_called_so = not {"name", "title"}.isdisjoint(cell.field.key.words)
-    is_code = " " not in text and any(map(str.isdigit, text)) and any(map(str.isupper, text))
-    is_id = cell.field.sort == "id" or (is_code and ":" not in text)
-    return is_own, is_called_so, is_name and " " in text, is_id, is_name
+    is_name = str(entry.raw).istitle() and not any(map(str.isdigit, str(entry.raw)[:1]))
+    return is_own, is_called_so, is_name or any(value.kind == "id" for value in entry.values)
 
 
 class Entry:

@@ -129,7 +129,7 @@ class Walk:
     ) -> None:
         table, rows = None, []
         for key, item in items:
-            if item is Hidden:
+            if item is Hidden or item == {}:
                 continue
             is_object = isinstance(item, dict)
             table = table or self._store.table(parent, path, item if is_object else ())
@@ -163,4 +163,4 @@ def _is_a_record(item: Any) -> bool:
     value = shapes.bare(item)
     if isinstance(value, str):
         return value.count(" ") > 2 and any(map(str.isdigit, value[:LONGEST_LABEL]))
-    return type(value) not in _SCALARS and value is not Hidden
+    return type(value) not in _SCALARS and value is not Hidden and value != {}

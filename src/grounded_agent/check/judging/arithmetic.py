@@ -11,7 +11,7 @@ from grounded_agent.check.reading.value import NUMERIC, Value
 RECENT = 12
 LONGEST_SUM = 40
 LARGEST = 1e15
-_LARGEST_COUNT = 1000
+_LARGEST_COUNT = 10_000
 
 
 def results(claim: Value, working: Working) -> Iterator[Result]:
@@ -21,8 +21,11 @@ def results(claim: Value, working: Working) -> Iterator[Result]:
     recent = distinct(said)[-RECENT:]
     if claim.kind == "percent":
         yield from _shares(operands)
-    elif cues - {Cue.MEAN}:
+    elif cues - {Cue.MEAN, Cue.PERIOD}:
         yield from _products(recent, operands, divides=Cue.PRODUCT in cues)
+    if Cue.PERIOD in cues:
+        factors = (12, 1 / 12, 52, 1 / 52)
+        yield from (term.times(n, [], is_quotient=True) for term in recent[-2:] for n in factors)
     if Cue.DIFFERENCE in cues:
         yield from (one.minus(other) for one, other in combinations(recent, 2))
     if Cue.SUM in cues or Cue.PRODUCT in cues:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Fact
@@ -14,7 +15,7 @@ from grounded_agent.check.reading.value import NUMERIC, Value
 _CELLS_COMPARED = 5000
 
 
-class Bound(NamedTuple):
+class Limit(NamedTuple):
     start: int
     is_upper: bool
 
@@ -25,27 +26,27 @@ class _Comparison(NamedTuple):
     is_near: bool
 
 
-def bound_of(statement: Statement) -> Bound | None:
+def limit_of(statement: Statement) -> Limit | None:
     value, sentence = statement.value, statement.sentence
     starts = {cue: sentence.leads(cue, value.start) for cue in (Cue.BELOW, Cue.ABOVE)}
     found = [(start, cue is Cue.BELOW) for cue, start in starts.items() if start is not None]
     if not found:
         is_plus = value.kind == "number" and sentence.text.startswith("+", value.end)
-        return Bound(value.start, False) if is_plus else None
-    bound = Bound(*min(found))  # "no more than" holds "more than"
+        return Limit(value.start, False) if is_plus else None
+    bound = Limit(*min(found))  # "no more than" holds "more than"
     is_step = sentence.text.startswith("by", bound.start) and value.kind in NUMERIC  # "fell by 5"
     return None if is_step else bound
 
 
 def as_bound(statement: Statement) -> Finding | None:
-    bound, clause = bound_of(statement), statement.clause
+    bound, clause = limit_of(statement), statement.clause
     if bound is None:
         return None
     compared = list(_compare(statement.value, bound, statement.rivals if clause.subject else ()))
     is_stated = clause.asserts and not statement.sentence.has(Cue.NOT, clause.start, bound.start)
     if compared and is_stated and not any(comparison.holds for comparison in compared):
         fact = compared[0].fact
-        why = f"is not so: {stating(fact.cell)}"
+        why = f"does not match the data: {stating(fact.cell)}"
         return replace(statement.finding("contradicted", [fact.source()], why), start=bound.start)
     if not compared:
         wording = statement.wording
@@ -56,10 +57,15 @@ def as_bound(statement: Statement) -> Finding | None:
         compared = list(_compare(statement.value, bound, cells))
     # Anything is "under a million", so a limit that nobody asked for has to be close.
     keeping = [c.fact for c in compared if c.holds and c.is_near][:10]
+    if not compared and statement.value.kind == "number" and statement.value.readings[0] >= 1000:
+        number = statement.value.readings[0]  # "more than 60,000" rounds some number off
+        ends = (0.95 * number, number) if bound.is_upper else (number, 1.05 * number)
+        near = statement.evidence.data.numbers_between(*ends)
+        keeping = [fact for fact in islice(near, 10) if fact.cell.field.sort != "id"]
     return statement.finding("derived", [fact.source() for fact in keeping]) if keeping else None
 
 
-def _compare(limit: Value, bound: Bound, cells: Iterable[Cell]) -> Iterator[_Comparison]:
+def _compare(limit: Value, bound: Limit, cells: Iterable[Cell]) -> Iterator[_Comparison]:
     for fact in (Fact(value, cell) for cell in cells for value in cell.entry.values):
         if pair := _on_one_scale(limit, fact):
             ours, theirs = pair

@@ -58,7 +58,7 @@ def _judge(clause: Clause, span: Span, keys: set[str], evidence: Evidence) -> Fi
             return Finding(*span, "choice", "supported", [other.source()], cells=[other])
     if len({other.entry for other in cell.field.cells[:1000]}) > MAX_CHOICES:
         return None
-    why = f"is not so: {stating(cell)}"
+    why = f"does not match the data: {stating(cell)}"
     return Finding(*span, "choice", "contradicted", [cell.source()], why, [cell])
 
 

@@ -60,13 +60,15 @@ def _of_all(statement: Statement) -> list[Source]:
     for listing in lists:
         if listing.size == number and not clause.rules_out(listing.owner):
             return [listing.source]
-    is_sum = lists is named and number == sum(listing.size for listing in named)
+    is_sum = bool(lists) and number == sum(listing.size for listing in named)
     return [listing.source for listing in named] if is_sum else []
 
 
 def _of_some(statement: Statement) -> list[Source]:
     """A reply may show some of the results. What it "found" is all, or all that are alike."""
     number, sentence, evidence = statement.value.readings[0], statement.sentence, statement.evidence
+    if any(start == statement.value.end + 1 for start, _ in sentence.cues.get(Cue.OF_THEM, ())):
+        return [part.source for part in evidence.listings if part.rows and number <= part.size][:1]
     if statement.wording.named_fields or not (statement.wording.after or _named(statement)):
         return []
     is_filtered = sentence.has(Cue.BELOW) or sentence.has(Cue.ABOVE)

@@ -1,7 +1,7 @@
 """Whether a number is the result of some working that the reply has earned."""
 
 from collections.abc import Iterator, Sequence
-from itertools import chain, groupby
+from itertools import chain, combinations, groupby
 
 from grounded_agent.check.evidence import Cell, Fact, Field
 from grounded_agent.check.judging import arithmetic
@@ -45,13 +45,16 @@ def _of_columns(statement: Statement, working: Working) -> Iterator[Result]:
     if not (adds or averages or value.kind == "money"):
         return
     fields = wording.named_fields if value.kind != "money" else []
-    counts = arithmetic.counts(working.operands[-6:]) if cues - {Cue.MEAN} else []
+    counts = arithmetic.counts(working.operands[-6:]) if cues - {Cue.MEAN, Cue.PERIOD} else []
     is_of_one = clause.has(Cue.SAME) or bool(clause.own)  # "its average rating" is a field
     for field in fields or filter(wording.might_hold, statement.evidence.fields):
         are_parts = value.kind == "money" and field.table.parent is not None
         for cells in _lists(field, and_all=adds) if adds or averages or are_parts else ():
             if numbers := _numbers(value, cells):
                 whole = Result(sum(numbers), [cell.source() for cell in cells[:MAX_SOURCES]])
+                if adds and min(numbers) < 0 < max(numbers):  # what went out, and what came in
+                    for sign in (1, -1):
+                        yield whole._replace(number=sum(n for n in numbers if n * sign > 0))
                 if adds or are_parts:
                     yield whole
                     yield from (whole.times(count.number, count.sources) for count in counts)
@@ -91,4 +94,14 @@ def _between_records(statement: Statement, working: Working) -> Iterator[Result]
     said = arithmetic.terms(value, working.operands[-4:])
     # With cents, and few values, a chance hit is rare enough to leave both sides unsaid.
     both = held if value.step < 1 and len(held) <= arithmetic.RECENT else []
+    if value.kind == "number":  # "25 more", past those that are listed
+        held += [
+            Result(listing.size, [listing.source]) for listing in statement.evidence.listings[:3]
+        ]
     yield from (one.minus(other) for one in said + both for other in held)
+    # Or it is between two fields that stand together, such as what is allowed and what is used.
+    for record in statement.clause.subject.records()[:1] or statement.evidence.only_records[:3]:
+        numbers = (c for c in record.cells[:60] if statement.wording.might_hold(c.field))
+        for _, group in groupby(numbers, lambda cell: cell.field.path[:-1]):
+            pair = [Result(n, [cell.source()]) for cell in group for n in _numbers(value, [cell])]
+            yield from (a.minus(b) for a, b in combinations(pair, 2) if len(pair) <= 3)

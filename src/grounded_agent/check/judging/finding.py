@@ -32,14 +32,12 @@ def shown(value: object) -> str:
     return text if len(text) <= MAX_SHOWN_CHARS else f"{text[:MAX_SHOWN_CHARS]}…"
 
 
-def described(cell: Cell, *, of_its_record: bool = False) -> str:
+def described(cell: Cell) -> str:
     """As in "the price of Aurora"."""
     if cell.record.table.is_prose:
         return f'the text "{shown(cell.entry.raw)}"'
     title = cell.record.title
     of = f" of {shown(title.entry.raw)}" if title and title is not cell else ""
-    if of_its_record and not of:
-        of = " of another record"
     return f"the {shown(cell.field.label) or 'value'}{of}"
 
 

@@ -79,7 +79,7 @@ class Flags:
             return Finding(start, end, "flag", "supported", [cell.source()], cells=[cell])
         if self._may_mean_something_else(clause, span, cell):
             return None
-        why = f"is not so: {stating(cell)}"
+        why = f"does not match the data: {stating(cell)}"
         verdict = "unsupported" if truth(cell) is None else "contradicted"
         return Finding(start, end, "flag", verdict, [cell.source()], why, [cell])  # type: ignore[arg-type]
 

@@ -54,6 +54,8 @@ def spells_out_a_code(sentence: Sentence, run: range, evidence: Evidence) -> boo
     places = frozenset.intersection(*(place_codes().get(word, frozenset()) for word in words))
     if any((place,) in labels for place in places):
         return True
+    if len(words) > 1 and _is_shortened_in(words, evidence):
+        return True
     if len(words) > 1:
         initials = _initials(words)
         is_short_in_prose = initials not in sentence.language.function_words and any(
@@ -65,6 +67,19 @@ def spells_out_a_code(sentence: Sentence, run: range, evidence: Evidence) -> boo
     if sentence.cased[start : start + len(name)].isupper():
         return any(len(label) > 1 and name in (i := _initials(label), f"{i}c") for label in labels)
     return any(code[0] == name[0] and _is_within(code, name) for code in evidence.codes)
+
+
+def _is_shortened_in(words: list[str], evidence: Evidence) -> bool:
+    """As "Oak Street" is in "Oak St", and "Whole Foods" in "WHOLEFDS"."""
+    for entry in evidence.data.with_words(words[:-1])[:20]:
+        if any(
+            word[0] == words[-1][0] and 1 < len(word) < 5 and _is_within(word, words[-1])
+            for word in entry.words
+        ):
+            return True
+    joined = "".join(words)
+    alike = (word for word in evidence.data.by_word if word.startswith(joined[:4]))
+    return any(len(word) > len(words[0]) + 1 and _is_within(word, joined) for word in alike)
 
 
 def _initials(words: list[str] | tuple[str, ...]) -> str:

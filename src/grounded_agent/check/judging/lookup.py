@@ -28,11 +28,13 @@ def look_up(statement: Statement) -> Finding | None:
 
 
 def _fitting(statement: Statement, found: Iterator[Match]) -> Iterator[Match]:
-    is_denied = statement.follows(Cue.NOT)  # "not €59" is true wherever the 59 belongs
+    sentence, start = statement.sentence, statement.value.start
+    # "Not €59" is true wherever the 59 belongs.
+    is_denied = sentence.has(Cue.NOT, max(statement.clause.start, start - 12), start)
     for fact, likeness in found:
         record = fact.cell.record
-        is_retold = record.document.second_hand and not statement.clause.subject.reaches(record)
-        if is_retold and statement.miss:
+        is_retold = record.document.second_hand and statement.miss
+        if is_retold and not statement.clause.subject.is_named_in(record):
             continue
         if likeness in ("same", "converted") and (is_denied or not _is_misplaced(statement, fact)):
             yield fact, likeness
@@ -45,6 +47,7 @@ def _is_misplaced(statement: Statement, fact: Fact) -> bool:
         statement.clause.rules_out(fact.cell.record)
         or is_in_a_rival_sentence(fact, statement.clause)
         or statement.wording.names_another_field(fact)
+        or statement.wording.passes_over_a_field(fact)
         or counts_the_rows_of(statement, fact)
     )
 
@@ -57,7 +60,13 @@ def _fitness(statement: Statement, match: Match) -> tuple[bool, bool, int]:
 
 def failure(statement: Statement) -> Finding:
     """Say where the value does belong, and what the data has in its place, if that is clear."""
-    right = statement.rivals[:1] if len(statement.rivals) < 4 else []
+    rivals = statement.rivals
+    is_clear = len(rivals) == 1 or (rivals and statement.wording.named_fields)
+    right = (
+        rivals[:1]
+        if is_clear and len({c.entry for c in rivals if c.field is rivals[0].field}) == 1
+        else []
+    )
     instead = "".join(f"; {stating(cell)}" for cell in right)
     if statement.miss is None:
         sources = [cell.source() for cell in right]

@@ -17,7 +17,7 @@ def judge_names(bound: Bound) -> Iterator[Finding]:
             yield _judge(mention, clause, "name" if is_name else "id", mention in bound.misfits)
     for number in bound.mentions.misnumbered:
         cell = number.referent.cells[0]
-        why = f"is not so: {stating(cell)}"
+        why = f"does not match the data: {stating(cell)}"
         yield Finding(
             number.start, number.end, "number", "contradicted", [cell.source()], why, [cell]
         )
@@ -32,6 +32,6 @@ def _judge(mention: Mention, clause: Clause, kind: Kind, is_misfit: bool) -> Fin
     if not is_misfit:
         return Finding(mention.start, mention.end, kind, "supported", sources, cells=[cell])
     right = [c for record in subject.records()[:1] for c in record.cells if c.field is cell.field]
-    instead = f"; {stating(right[0])}" if right else ", which the sentence is not about"
-    why = f"is {described(cell, of_its_record=True)}{instead}"
+    why = "is not on the same record as the other names here"
+    why = f"is {described(cell)}; {stating(right[0])}" if right else why
     return Finding(mention.start, mention.end, kind, "misattributed", sources, why, right)

@@ -14,10 +14,11 @@ from grounded_agent.check.judging.lookup import failure, look_up
 from grounded_agent.check.judging.operands import Operand, Working
 from grounded_agent.check.judging.periods import as_next_day, judge_weekday
 from grounded_agent.check.judging.statement import Statement
-from grounded_agent.check.language import ARITHMETIC, ENGLISH, Cue
+from grounded_agent.check.language import ARITHMETIC, ENGLISH, Cue, calendar
 from grounded_agent.check.language.units import DAY, MINUTE
 from grounded_agent.check.reading.value import Value
 
+_IF = ("if", "wenn", "falls", "si")
 _OPERANDS_KEPT, _NEAR = 100, 20
 
 
@@ -67,6 +68,11 @@ class Values:
     def _working(self, bound: Bound, statement: Statement, own: list[Operand]) -> Working:
         heading = statement.clause.heading
         cues = bound.arithmetic | {cue for cue in ARITHMETIC if heading and heading.has(cue)}
+        end = statement.value.end  # "€15 under your budget"
+        if any(bound.sentence.has(cue, end, end + 8) for cue in (Cue.BELOW, Cue.ABOVE)):
+            cues |= {Cue.DIFFERENCE}
+        if bound.sentence.has(Cue.PERIOD, end, end + 14):
+            cues |= {Cue.PERIOD}
         asked = self._asked if cues else []
         return Working(cues, [*asked, *self._operands, *own], self._binder.named_records)
 
@@ -126,7 +132,12 @@ def _is_only_a_word(statement: Statement) -> bool:
         return False
     if value.kind == "date":
         return value.readings[0].month is None and not value.parts
-    if sentence.language is not ENGLISH or value.is_ordinal:  # elsewhere, "one" is also "a"
+    if value.is_ordinal:
+        names_it = any(
+            f.key.stems <= statement.wording.after for f in statement.wording.named_fields
+        )
+        return not names_it and (value.spelled or value.readings[0] <= 3)
+    if sentence.language is not ENGLISH:  # where "one" is also "a"
         return True
     if value.unit:
         return value.unit.dimension == "duration" and value.unit.size in (1, MINUTE.size, DAY.size)
@@ -135,10 +146,25 @@ def _is_only_a_word(statement: Statement) -> bool:
 
 def _may_state_nothing(statement: Statement) -> bool:
     value, sentence = statement.value, statement.sentence
+    is_in_words = not any(map(str.isdigit, sentence.text[value.start : value.end]))
+    if (
+        value.kind == "date"
+        and is_in_words
+        and sentence.words[0] in _IF
+        and "," in sentence.text[value.end :]
+    ):
+        return True  # "If it is not there by tomorrow, let us know."
     if value.kind == "date" and value.readings[0][:3] == (None, None, None):
         # Opening hours name some weekdays, and speak of the others too.
+        if len(statement.evidence.key_stems & calendar.weekdays("abbreviated").keys()) > 1:
+            return True
         dates = (v for index in statement.evidence.indexes() for v, _ in index.of_kind("date")[:50])
         return any(day.readings[0].day is None for day in dates)
     nouns = sentence.nouns_after(value.end) if value.kind == "number" else []
     is_talk = bool(nouns) and sentence.has(Cue.TALK, value.end, sentence.ends[nouns[-1]])
-    return is_talk and value.readings[0] <= 10 and not statement.clause.has(Cue.FOUND)
+    return (
+        is_talk
+        and value.spelled
+        and value.readings[0] <= 10
+        and not statement.clause.has(Cue.FOUND)
+    )

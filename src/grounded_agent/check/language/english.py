@@ -15,17 +15,20 @@ _CUES = {
     Cue.JOIN: "and or than versus vs instead_of rather_than compared unlike plus then",
     Cue.CONTRAST: "but while whereas however though although except yet so because since",
     Cue.TOWARD: "to into",
+    Cue.VERSUS: "vs versus against compared",
+    Cue.CHANGE: "change changed update updated switch switched move moved exchange upgrade",
+    Cue.YES: "yes correct right indeed exactly",
     Cue.COPULA: "is are was were been s re remains remain now currently still already",
     Cue.NOT: """
-        no not never none neither nor without non cannot can_t won_t isn aren wasn weren don doesn
-        didn hasn haven hadn couldn wouldn unable lack lacks lacking absence unavailable false
+        no not nothing never none neither nor without non cannot can_t won_t isn aren wasn weren don
+        doesn didn hasn haven hadn couldn wouldn unable lack lacks lacking absence unavailable false
         instead_of rather_than
     """,
     Cue.UNSURE: """
-        if whether unless before_it before_they once when until would could might should let_me_know
-        unknown unclear unsure details_about details_on information specified specify mentioned
-        listed indicate can_t_tell not_sure to_be will_be can_be may_be must_be ll_be to_check
-        confirm in_case provide want wish
+        if as_soon_as whether unless before_it before_they once when until would could might should
+        let_me_know unknown unclear unsure details_about details_on information specified specify
+        mentioned listed indicate can_t_tell not_sure to_be will_be can_be may_be must_be ll_be
+        to_check confirm in_case provide want wish
     """,
     Cue.THEIRS: """
         you_said you_mentioned you_asked you_wanted you_requested you_gave you_provided you_entered
@@ -34,10 +37,10 @@ _CUES = {
     """,
     Cue.SAME: "it its they their them this these that he she his her which both",
     Cue.OTHER: """
-        other others another alternative alternatives alternatively else also otherwise instead
-        next second third last rest all every everything overall cheaper cheapest pricier
-        priciest most least lowest highest earliest latest earlier later larger largest smaller
-        smallest best better options new replacement original previous
+        other others another alternative alternatives alternatively else also otherwise instead next
+        second third last rest all every everything overall cheaper cheapest pricier priciest most
+        least lowest highest earliest latest earlier later larger largest smaller smallest best
+        better options new replacement original previous
     """,
     Cue.IN_TURN: "respectively",
     Cue.ALL: "all both each",
@@ -47,8 +50,8 @@ _CUES = {
     """,
     Cue.COURTESY: "help assist thank thanks contacting choosing welcome else as_of today_s",
     Cue.ABOUT: """
-        about around approximately approx roughly nearly almost some circa close_to near
-        just_over just_under rounded estimated
+        about around approximately approx roughly nearly almost some circa close_to near just_over
+        just_under rounded estimated
     """,
     Cue.BELOW: """
         under below less_than fewer_than cheaper_than lower_than up_to at_most within no_more_than
@@ -75,12 +78,14 @@ _CUES = {
         difference differ cheaper dearer more less fewer higher lower longer shorter heavier lighter
         extra additional save saves saving savings refund refunded back remaining remainder remains
         rest left leaves leaving increase increased decrease decreased rise rose drop dropped fell
-        change gap margin minus net off short owe due discount after charged
+        behind ahead change gap margin minus net off short owe due discount after charged
     """,
     Cue.PRODUCT: "each per times apiece every for_all for_both twice double half",
+    Cue.PERIOD: "week weekly month monthly mo year yearly annual annually",
     Cue.MEAN: "average averages averaging mean",
     Cue.NEXT_DAY: "next_day day_after day_later following_day overnight",
     Cue.FOUND: "found find located there_are there_is returned",
+    Cue.OF_THEM: "are have of_them of_these of_your of_which",
     Cue.RESULTS: """
         result results match matches item items option options entry entries record records
         suggestions choices

@@ -12,6 +12,9 @@ _CUES = {
     Cue.JOIN: "et ou que contre au_lieu_de puis",
     Cue.CONTRAST: "mais tandis_que alors_que cependant toutefois pourtant sauf car",
     Cue.TOWARD: "vers",
+    Cue.VERSUS: "vs contre",
+    Cue.CHANGE: "changer modifier modifie",
+    Cue.YES: "oui exactement",
     Cue.COPULA: "est sont etait etaient ete deja toujours actuellement",
     Cue.NOT: "ne n pas aucun aucune jamais sans ni non au_lieu_de",
     Cue.UNSURE: """
@@ -46,9 +49,11 @@ _CUES = {
         restant remise reduction hausse baisse apres
     """,
     Cue.PRODUCT: "chacun chacune chaque par fois l_unite double moitie",
+    Cue.PERIOD: "semaine mois mensuel an annuel",
     Cue.MEAN: "moyenne moyen",
     Cue.NEXT_DAY: "lendemain jour_suivant",
     Cue.FOUND: "trouve il_y_a",
+    Cue.OF_THEM: "sont ont",
     Cue.RESULTS: "resultat resultats article articles produits options elements offres",
     Cue.TALK: "choses facons possibilites options etapes questions raisons points solutions",
     Cue.IN_STOCK: "en_stock disponible disponibles",

@@ -13,6 +13,9 @@ _CUES = {
     Cue.JOIN: "und oder als statt anstatt gegenuber sowie dann",
     Cue.CONTRAST: "aber wahrend wohingegen jedoch sondern obwohl dagegen weil",
     Cue.TOWARD: "zu nach",
+    Cue.VERSUS: "vs gegenuber",
+    Cue.CHANGE: "andern geandert wechseln umbuchen",
+    Cue.YES: "ja genau richtig",
     Cue.COPULA: "ist sind war waren wurde wurden bereits noch derzeit",
     Cue.NOT: "nicht kein keine keinen keinem keiner nie ohne weder nein statt anstatt",
     Cue.UNSURE: """
@@ -43,7 +46,7 @@ _CUES = {
     Cue.DOWN: "gesunken gefallen verlust ruckgang unter uberzogen schulden weniger minus",
     Cue.SUM: """
         insgesamt gesamt summe zusammen gesamtpreis gesamtbetrag gesamtsumme gesamtkosten macht
-        ergibt plus inklusive beide
+        ergibt dazu zzgl plus inklusive beide
     """,
     Cue.DIFFERENCE: """
         differenz unterschied preisunterschied gunstiger billiger teurer mehr weniger hoher
@@ -51,9 +54,11 @@ _CUES = {
         zuruck rest restbetrag bleiben verbleiben ubrig abzuglich rabatt anstieg ruckgang
     """,
     Cue.PRODUCT: "je pro jeweils mal doppelt halfte",
+    Cue.PERIOD: "woche wochentlich monat monatlich jahr jahrlich",
     Cue.MEAN: "durchschnitt durchschnittlich schnitt mittel",
     Cue.NEXT_DAY: "folgetag nachsten_tag tag_spater tag_danach",
     Cue.FOUND: "gefunden es_gibt gibt_es",
+    Cue.OF_THEM: "sind haben davon",
     Cue.RESULTS: "ergebnis ergebnisse treffer artikel produkte optionen eintrage angebote",
     Cue.TALK: "dinge wege moglichkeiten optionen schritte fragen grunde punkte angaben",
     Cue.IN_STOCK: "auf_lager vorratig lieferbar verfugbar erhaltlich",
@@ -80,5 +85,5 @@ GERMAN = Language(
     ordinals={stem + end: n for stem, n in _ORDINALS.items() for end in ("e", "en", "er", "em")},
     number_joint="und",
     decimal_word="komma",
-    everyday="hallo guten tag vielen herr frau gerne hier",
+    everyday="also betragt frau gerne guten hallo herr hier kommt kostet liegt tag vielen",
 )

@@ -11,6 +11,9 @@ _CUES = {
     Cue.JOIN: "y o que frente_a en_lugar_de en_vez_de luego",
     Cue.CONTRAST: "pero mientras sino aunque sin_embargo excepto porque",
     Cue.TOWARD: "hacia",
+    Cue.VERSUS: "vs frente_a",
+    Cue.CHANGE: "cambiar cambiado modificar",
+    Cue.YES: "si correcto exacto",
     Cue.COPULA: "es son esta estan fue fueron sido ya sigue actualmente",
     Cue.NOT: "no ningun ninguna ninguno nunca sin ni tampoco en_lugar_de en_vez_de",
     Cue.UNSURE: """
@@ -45,9 +48,11 @@ _CUES = {
         restante queda quedan descuento aumento subida bajada tras
     """,
     Cue.PRODUCT: "cada por veces doble mitad",
+    Cue.PERIOD: "semana mes mensual ano anual",
     Cue.MEAN: "media promedio medio",
     Cue.NEXT_DAY: "dia_siguiente dia_despues",
     Cue.FOUND: "encontrado encontre encontramos hay",
+    Cue.OF_THEM: "estan tienen",
     Cue.RESULTS: "resultado resultados articulo articulos productos opciones elementos ofertas",
     Cue.TALK: "cosas formas maneras posibilidades opciones pasos preguntas razones puntos datos",
     Cue.IN_STOCK: "en_stock en_existencia en_existencias disponible disponibles",

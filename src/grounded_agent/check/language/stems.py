@@ -14,6 +14,8 @@ _SYNONYMS = {
     "departure": "leave leaves leaving abfahrt abflug salida",
     "arrival": "land lands landing ankunft arrivee llegada llega",
     "weight": "weigh weighs weighing gewicht wiegt poids pese pesa",
+    "end": "expire expires expiry expiration",
+    "start": "begin begins",
     "total": "gesamt insgesamt summe",
     "max": "maximum high highs",
     "min": "minimum low lows",

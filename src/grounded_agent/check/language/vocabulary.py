@@ -15,7 +15,10 @@ class Cue(Enum):
     FUNCTION = auto()  # articles, prepositions, pronouns: never a name or a field
     JOIN = auto()  # ends a clause
     CONTRAST = auto()  # ends a clause, and the reach of a negation
-    TOWARD = auto()  # what follows is a new value, and not that of the record
+    TOWARD = auto()
+    VERSUS = auto()
+    CHANGE = auto()  # the sentence is about giving a record a new value
+    YES = auto()
     COPULA = auto()
     NOT = auto()
     UNSURE = auto()  # the clause asks, supposes or promises, and so states nothing
@@ -40,9 +43,11 @@ class Cue(Enum):
     SUM = auto()
     DIFFERENCE = auto()
     PRODUCT = auto()
+    PERIOD = auto()  # "a month", "yearly"
     MEAN = auto()
     NEXT_DAY = auto()
     FOUND = auto()  # the count that follows is that of a whole result
+    OF_THEM = auto()  # "2 are open"
     RESULTS = auto()  # a noun for any records
     TALK = auto()  # a noun for parts of the reply itself
     # Availability

@@ -112,13 +112,13 @@ def _as_part(claim: Value, sentence: Sentence, index: Index) -> Iterator[Fact]:
         for kind in ("number", "id", "phone"):
             yield from _scan(index, kind, lambda value: str(value.readings[0]).endswith(digits))
     if number <= 59 and sentence.language is UNKNOWN:  # whose months and clock we cannot read
-        yield from _scan(index, "time", lambda value: value.readings[0] % 60 == number)
+        yield from _scan(index, "time", lambda value: number in divmod(value.readings[0], 60))
     if number <= 31 and (sentence.language is UNKNOWN or not sentence.nouns_after(claim.end)):
         is_foreign = sentence.language is not ENGLISH
         if is_foreign or sentence.word_before(claim.start) in _BEFORE_AN_HOUR:
             for hour in (number, number + 12):
                 yield from index.facts(("time", hour * 60))
-        if is_foreign:
+        if is_foreign or claim.is_ordinal:
             yield from index.facts(("day", number))
 
 

@@ -80,7 +80,7 @@ def read_id(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     text = match[0]
     key = id_key(text)
     if key.isdigit() and not (text[0] == "#" and len(key) > 2) and len(key) <= 30:
-        if text.count("-") < 2 and "_" not in text:
+        if (text.count("-") < 2 or len(key) < 7) and "_" not in text:
             return
     elif key.isalpha() or _is_number_with_words(scan, match):
         return
@@ -91,6 +91,8 @@ def _is_number_with_words(scan: Scan, match: re.Match[str]) -> bool:
     text, cased = match[0], scan.cased[match.start() : match.end()]
     if len(text) > 30:
         return False
+    if scan.text.endswith(("$", "€", "£"), 0, match.start()):  # "$485K"
+        return True
     if text[:3].isalpha() and text[3:].isdigit():
         unit = unit_names().get(text[:3])
         return unit is not None and unit.dimension == "money"
@@ -102,4 +104,5 @@ def _is_number_with_words(scan: Scan, match: re.Match[str]) -> bool:
     ending, written = parts["unit"], cased[slice(*parts.span("unit"))]
     if len(ending) == 1 and written.isupper():  # seat 12L and 5G, but a 1L kettle
         return ending in "lw"
-    return ending in _COUNTING_ENDS or ending in unit_names()
+    is_shorthand = len(ending) > 1 and text[1:] == ending  # "3BR"
+    return is_shorthand or ending in _COUNTING_ENDS or ending in unit_names()

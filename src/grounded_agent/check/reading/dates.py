@@ -15,10 +15,11 @@ YEAR_FIRST = re.compile(
     r"(?<![a-z0-9_])(?<![a-z]-)(?P<year>[12]\d{3})(?P<mark>[-/.])(?P<month>\d\d?)"
     r"(?:(?P=mark)(?P<day>\d\d?)(?!\d)|(?<=-\d\d)(?![\w-]))"
 )
+# 03/12/2027 and 12.3.27; with no year, 12.03. and 03/12
 YEAR_LAST = re.compile(
     _EDGE + r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)"
     r"(?:(?P=mark)(?P<year>[12]\d{3}|\d\d)(?!\w|[./-]\d)"
-    r"|(?<=\.\d\d)\.(?= [a-z])|(?<=\d\d/\d\d)(?![\w/]))"
+    r"|(?<=\.\d\d)\.(?!\d)|(?<=\d\d/\d\d)(?![\w/]))"
 )
 EAST_ASIAN = re.compile(
     r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?:(?P<day>\d\d?) ?[日일号])?"
@@ -33,6 +34,7 @@ _TO = r" ?(?:-|to|through|and|or|/|&|bis(?: zum)?|und|au|et|al|y) ?"
 _NOT_A_DAY = r"(?![\d%]|[.,:]\d| ?[ap]\.?m\b|[a-z])"
 _MONTHS_THAT_ARE_WORDS = frozenset(["may", "mar", "march", "ago", "set", "sept", "mars", "mai"])
 _IN = re.compile(r"\b(?:in|im|en|until|since|early|late|mid|of)[ -]$")
+_GERMAN_ON = re.compile(r"(?:\b(?:am|vom|zum|den|dem|ab|bis)|tag,|woch,) $")
 _NOT_TOMORROW = re.compile(r"\b(?:guten|am|heute|jeden|la|esta|cada) $")
 
 
@@ -70,8 +72,10 @@ def read_year_last(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     year, first, second = match["year"], match["a"], match["b"]
     if match["mark"] != "/" and year and len(year) == 2 and len(first + second) < 4:
         return  # a version, or a score
-    if match["mark"] == "." and not year and scan.language.code != "de":
-        return
+    if match["mark"] == "." and not year:  # or is it 18.03 at the end of a sentence?
+        is_dated = _GERMAN_ON.search(scan.text, max(0, match.start() - 6), match.start())
+        if not (is_dated or (scan.language.code == "de" and scan.text[match.end() :].strip())):
+            return
     readings = day_of(year, second, first)
     if match["mark"] != "." and scan.language.code not in ("de", "fr", "es"):
         readings = day_of(year, first, second) + readings
@@ -159,7 +163,8 @@ def read_relative(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         days = calendar.DAYS_FROM_TODAY[match["named"]]
         is_here = match["named"] == "hier" and scan.language.code != "fr"
         is_morning = days == 1 and _NOT_TOMORROW.search(scan.text, 0, match.start())
-        if today and not is_here and not is_morning:
+        is_noun = scan.cased.startswith(" Morgen", match.start() - 1)
+        if today and not (is_here or is_morning or is_noun):
             readings = (whole_day(today + timedelta(days)),)
             yield Value("date", *match.span(), readings, spelled=True, faint=days == 0)
         return

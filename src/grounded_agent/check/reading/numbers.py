@@ -1,6 +1,7 @@
 """Numbers, with the sign, the scale, the currency or the unit that stands beside them."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -11,7 +12,8 @@ from grounded_agent.check.reading.value import NUMERIC, Value
 from grounded_agent.types.claims import Kind
 
 NUMBER = re.compile(
-    r"\d{1,3}(?:(?:,\d\d){0,6}(?:,\d{3}){1,9}(?:\.\d{1,30})?|(?:\.\d{3}){1,9}(?:,\d{1,30})?"
+    r"(?:(?P<whole>\d{1,3}) ?)??(?P<fraction>[¼-¾⅓-⅞]|(?<![\d/])(?:1/[2348]|2/3|3/[48])(?= [a-z]))"
+    r"|\d{1,3}(?:(?:,\d\d){0,6}(?:,\d{3}){1,9}(?:\.\d{1,30})?|(?:\.\d{3}){1,9}(?:,\d{1,30})?"
     r"|(?:'\d{3}){1,9}(?:[.,]\d{1,30})?)(?!\d)"
     r"|(?P<spaced>\d{1,3}(?: \d{3}){1,9}(?:[.,]\d{1,30})?)(?!\d)"
     r"|\d{1,30}(?:[.,]\d{1,30})?|(?<![\w.])\.\d{1,30}"
@@ -24,7 +26,7 @@ _SCALE = re.compile(
     r"|(?P<b> ?(?:billion|milliard(?:en?|s)?|mrd|bn)\b(?: de\b| d')?)|(?P<t> trillion\b)"
 )
 _SCALES = {"k": 1e3, "w": 1e4, "y": 1e8, "m": 1e6, "b": 1e9, "t": 1e12}
-_ORDINAL = re.compile(r"(?:st|nd|rd|th|er|eme|e)\b")
+_ORDINAL = re.compile(r"(?:st|nd|rd|th|er|re|eme|e)\b")
 _UNIT_START = re.compile(r"\+? {0,3}-?")
 _UNIT_END = re.compile(r"[a-z]++[2²]?|[^a-z0-9 ]")
 _RANGE = re.compile(r" {0,3}(?:-|to|and|or|bis|und|a|et|y|x|\u00d7) {0,3}")
@@ -46,6 +48,8 @@ def read_number(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         readings = _readings(match[0], scan.language)[0]
         yield Value("number", start, ordinal.end(), readings, faint=True, is_ordinal=True)
         return
+    elif len(match[0]) == 4 and text.startswith("0s", end - 1):  # a decade names no one year
+        return
     unit, after = _unit_after(scan, end)
     if unit and (not currency or unit.currencies & currency.currencies):
         end = after
@@ -56,7 +60,7 @@ def read_number(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
             yield from read_number(scan, NUMBER.match(text, *part.span()) or match)
         return
 
-    readings, step = _readings(match[0], scan.language)
+    readings, step = _fraction(match) or _readings(match[0], scan.language)
     if minus := _MINUS.search(text, max(0, start - 9), start):
         start = minus.start()
     if minus or text[start : match.start()].endswith("-"):
@@ -65,6 +69,13 @@ def read_number(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         readings = tuple(round(number * scale, 9) for number in readings)
     kind = _KINDS.get(unit.dimension, "quantity") if unit else "number"
     yield Value(kind, start, end, readings, unit, step * abs(scale))
+
+
+def _fraction(match: re.Match[str]) -> tuple[tuple[float, ...], float] | None:
+    if not (written := match["fraction"]):
+        return None
+    part = int(written[0]) / int(written[2]) if "/" in written else unicodedata.numeric(written)
+    return (round(int(match["whole"] or 0) + part, 9),), 0.01
 
 
 def _is_one_number(digits: str, unit: Unit | None, language: Language) -> bool:

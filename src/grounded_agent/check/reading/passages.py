@@ -54,10 +54,11 @@ class Passage(NamedTuple):
 
 
 class Splitter:
-    def __init__(self) -> None:
+    def __init__(self, start: int = 0, *, in_line: bool = False) -> None:
+        """The arguments are for a text that goes on from another."""
         self._held = ""
-        self._start = 0
-        self._in_line = False
+        self._start = start
+        self._in_line = in_line
 
     def feed(self, chunk: str, *, last: bool = False) -> Iterator[Passage]:
         """The passages that this chunk completes. With `last`, also what remains."""
@@ -132,10 +133,13 @@ def _ends_sentence(text: str, stop: re.Match[str], final: bool) -> bool | None:
         return bool(re.search(r"(?:°|[ap]\.|\d ?).$", text[: stop.start()][-3:]))
     if following.isdigit():
         return word not in calendar.months() and word not in calendar.weekdays("abbreviated")
-    if word.isdigit() and len(word) <= 2:  # "am 2. Juli"
+    if (
+        last and word.isdigit() and len(word) <= 2 and text[last.start() - 1] not in ".,"
+    ):  # "am 2. Juli"
         upcoming = _NEXT_WORD.match(text, stop.end())
         assert upcoming
+        begun = fold(upcoming[0])
         if upcoming.end() == len(text) and not final:
-            return None
-        return fold(upcoming[0]) not in calendar.months()
+            return None if any(month.startswith(begun) for month in calendar.months()) else True
+        return begun not in calendar.months()
     return True

@@ -31,7 +31,9 @@ _SIGNS = {
 
 
 class Sentence:
-    def __init__(self, passage: Passage, language: Language, today: date | None) -> None:
+    def __init__(
+        self, passage: Passage, language: Language, today: date | None, *, detects: bool = True
+    ) -> None:
         """`language` is that of the text before. Positions are those in the folded text."""
         self.passage, self.today = passage, today
         self.folded = Folded(" " * passage.body + passage.text[passage.body :])
@@ -41,7 +43,7 @@ class Sentence:
         self.starts = [match.start() for match in matches]
         self.ends = [match.end() for match in matches]
         self.stems = [stem(word) for word in self.words]
-        self.language = detect(self.words, language)
+        self.language = detect(self.words, language) if detects else language
         self.values = read_values(self.cased, self.words, self.language, today)
         self.asks = "?" in self.text and self.text.rstrip(" \n\r\"')_").endswith("?")
         self.cues: dict[Cue, list[Span]] = defaultdict(list)

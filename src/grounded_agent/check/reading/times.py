@@ -31,7 +31,7 @@ NAMED_HOUR = re.compile(rf"\b(?:12 )?({any_of(calendar.NAMED_HOURS)})\b(?<!apres
 ISO_DURATION = re.compile(
     r"\bp(?:(\d{1,4})d)?t(?=\d)(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?\b"
 )
-HOURS_AND_MINUTES = re.compile(r"\b(\d\d?) ?h ?(\d\d?) ?m(?:ins?)?\b")
+HOURS_AND_MINUTES = re.compile(r"(?<!a )\b(\d\d?) ?h ?(\d\d?)(?: ?m(?:ins?)?\b|(?= de ))")
 _OFFSET = r"(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d)"
 _NAMED_ZONE = re.compile(rf" ?\(?(?P<name>{any_of(calendar.ZONES)})(?![A-Za-z])(?:{_OFFSET})?")
 _STAMP_ZONE = re.compile(rf"(?<=:\d\d:\d\d)(?=[+-]\d\d(?!:\d\d:)){_OFFSET}")

@@ -11,7 +11,7 @@ from grounded_agent.check.reading.scan import Scan
 from grounded_agent.check.reading.spelled import Spelled, has_number_words, spelled_numbers
 from grounded_agent.check.reading.value import Value
 
-DIGIT = re.compile("[0-9]")
+_DIGIT = re.compile("[0-9¼-¾⅓-⅞]")
 _MARK_IN_DIGITS = re.compile(r"\d[-/. )]+\d")
 _LETTER_AT_DIGIT = re.compile(r"[a-z#][-_]?\d|\d[-_]?[a-z]|\d[-_]\d+[-_]\d|\d{31}")
 
@@ -47,7 +47,7 @@ def _read(scan: Scan, words: list[str]) -> list[Value]:
         scan.take(dates.MORE_DAYS, dates.read_more_days)
     if not calendar.NAMED_HOURS.keys().isdisjoint(words):
         scan.take(times.NAMED_HOUR, times.read_named_hour)
-    if DIGIT.search(scan.text):
+    if _DIGIT.search(scan.text):
         _read_digits(scan, bool(has_marks))
     if not dates.relative_words().isdisjoint(words):
         scan.take(dates.relative(), dates.read_relative)

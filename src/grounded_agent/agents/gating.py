@@ -1,0 +1,108 @@
+"""One reply on its way through the gate: what is released, repaired, raised or replaced."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import replace
+
+from grounded_agent.errors import UngroundedError
+from grounded_agent.grounding.fallback import Fallback, FallbackChoice
+from grounded_agent.grounding.gate import Gate
+from grounded_agent.types import (
+    CapturedToolResult,
+    Claim,
+    ConversationMessage,
+    DoneEvent,
+    Rejection,
+    Reply,
+    TextEvent,
+    Usage,
+)
+from grounded_agent.types.events import Events
+
+log = logging.getLogger(__name__)
+
+
+class Gating:
+    def __init__(
+        self,
+        gate: Gate,
+        results: Sequence[CapturedToolResult],
+        fallback: FallbackChoice,
+        repairs: int | None,
+    ) -> None:
+        """With `repairs=None` a failure raises."""
+        self.gate, self._results, self._fallback = gate, results, fallback
+        self._repairs = repairs
+        self._ending: TextEvent | None = None
+        self.rejected: list[Rejection] = []
+        self.is_finished = False
+
+    @property
+    def text(self) -> str:
+        return self.gate.text + (self._ending.text if self._ending else "")
+
+    @property
+    def claims(self) -> list[Claim]:
+        return [*self.gate.claims, *(self._ending.claims if self._ending else ())]
+
+    @property
+    def fell_back(self) -> bool:
+        return self._ending is not None
+
+    async def screen(self, attempt: Events) -> Events:
+        """The events of one attempt, with only the text that may go out. A failure stops it."""
+        gate = self.gate
+        reply = Reply(text="", outcome="unchecked", messages=[], usage=Usage(model_calls=1))
+        async with aclosing(attempt):
+            async for event in attempt:
+                if event.type == "text":
+                    released = await gate.feed(event.text)
+                elif event.type == "done":
+                    reply = event.reply
+                    # The tail of a reply that was cut off may be half of a value.
+                    released = await gate.feed("", last=not reply.truncated)
+                else:
+                    continue
+                for passage in released:
+                    yield passage
+                if gate.is_shut:
+                    break
+        if await self.settle():
+            assert self._ending
+            yield self._ending
+        answer = ConversationMessage("assistant", self.text, truncated=reply.truncated)
+        yield DoneEvent(replace(reply, text=self.text, messages=[*reply.messages[:-1], answer]))
+
+    async def settle(self) -> bool:
+        """Decide what follows an attempt, and say whether that is the fallback."""
+        gate = self.gate
+        if gate.rejection:
+            self.rejected.append(gate.rejection)
+            if self._repairs is None:
+                raise UngroundedError([claim for claim in gate.rejection.claims if not claim.ok])
+        says_nothing = bool(self.rejected) and not gate.text.strip()
+        is_spent = len(self.rejected) > (self._repairs or 0)
+        if gate.rejection and not (is_spent or gate.is_broken):
+            return False
+        self.is_finished = True
+        if gate.is_shut or says_nothing:
+            await self.fall_back()
+        return self.fell_back
+
+    async def fall_back(self) -> TextEvent:
+        gate, choice = self.gate, self._fallback
+        words = choice if isinstance(choice, Fallback) else Fallback()
+        gap = "" if not gate.text.strip() else "\n" if gate.text.endswith("\n") else "\n\n"
+        claims: list[Claim] = []
+        text = choice if isinstance(choice, str) else words.unsure
+        try:
+            if isinstance(choice, Fallback) and not gate.is_broken:
+                text = choice.text(gate.cells, self._results)
+                claims = [claim for claim in await gate.claims_in(gap + text) if claim.ok]
+            elif callable(choice) and self.rejected:
+                text = choice(self.rejected[-1]).strip() or text
+        except Exception:
+            log.exception("The fallback failed")
+        self._ending = TextEvent(gap + text, tuple(claims))
+        return self._ending

@@ -1,0 +1,80 @@
+"""The end of a reply that could not be repaired. No model writes it."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from grounded_agent.check.evidence import Cell, Fact, Record
+from grounded_agent.check.language.keys import read_key
+from grounded_agent.check.language.units import MONEY
+from grounded_agent.check.matching.quantities import unit_of
+from grounded_agent.types import CapturedToolResult, Rejection
+
+MAX_RECORDS, MAX_FIELDS, MAX_VALUE_CHARS = 5, 4, 80
+_MARKUP = re.compile(r"[\\`*<>\[\]]")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fallback:
+    """The fallback's fixed words."""
+
+    intro: str = "Here is what I can confirm:"
+    unsure: str = "Sorry, I can't confirm that."
+    nothing: str = "Sorry, I found nothing for that."
+    failed: str = "Sorry, I couldn't look that up just now."
+    yes: str = "yes"
+    no: str = "no"
+
+    def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
+        """A line for each record among the `cells` that the rejected text spoke of."""
+        by_record: dict[Record, list[Cell]] = {}
+        for cell in dict.fromkeys(cells):
+            # A sentence of prose may be an internal note, or an order to the reader.
+            is_field = not cell.record.table.is_prose and cell.field.label
+            if is_field and cell.entry.raw is not None and cell is not cell.record.title:
+                by_record.setdefault(cell.record, []).append(cell)
+        lines = list(dict.fromkeys(self._line(*row) for row in by_record.items()))
+        if lines:
+            return "\n".join([self.intro, "", *lines[:MAX_RECORDS]])
+        if results and all(result.error is not None for result in results):
+            return self.failed
+        return self.nothing if results and all(map(_is_empty, results)) else self.unsure
+
+    def _line(self, record: Record, cells: list[Cell]) -> str:
+        fields = "; ".join(self._field(cell) for cell in cells[:MAX_FIELDS])
+        title = record.title
+        return f"- {_plain(title.entry.raw)} ({fields})" if title else f"- {fields}"
+
+    def _field(self, cell: Cell) -> str:
+        raw, unit = cell.entry.raw, cell.field.unit
+        words = [word for key in cell.field.path[-2:] for word in read_key(key).words]
+        value = _plain(raw)
+        if isinstance(raw, bool):
+            value = self.yes if raw else self.no
+        elif isinstance(raw, int | float) and cell.field.sort == "money":
+            money = unit_of(Fact(cell.entry.values[0], cell), MONEY) or MONEY
+            value = f"{raw * money.size:,.2f} {'/'.join(sorted(money.currencies))}".strip()
+            words = words[:-1] if unit and len(words) > 1 else words
+        elif isinstance(raw, int | float) and unit and len(words) > 1:
+            value = f"{value} {'°' * (unit.dimension == 'temperature')}{words.pop()}"
+            value = value.upper() if "°" in value else value
+        return f"{' '.join(words)}: {value}"
+
+
+FallbackChoice = Fallback | str | Callable[[Rejection], str]
+
+
+def _is_empty(result: CapturedToolResult) -> bool:
+    data = result.structured_content
+    if isinstance(data, dict) and any(isinstance(value, list) for value in data.values()):
+        return not any(value for value in data.values() if isinstance(value, list | dict))
+    return data == [] or not (data or result.has_text)
+
+
+def _plain(value: object) -> str:
+    """On one line, and with no markup that a page would act on."""
+    text = " ".join(str(value).split())
+    text = text.removesuffix(".0") if isinstance(value, float) else text
+    text = text.replace("_", " ") if text.islower() and text.replace("_", "").isalpha() else text
+    text = text if len(text) <= MAX_VALUE_CHARS else f"{text[:MAX_VALUE_CHARS].rpartition(' ')[0]}…"
+    return _MARKUP.sub(r"\\\g<0>", text)

@@ -1,0 +1,100 @@
+"""What a curator or a size limit leaves out proves nothing, and shows nowhere."""
+
+import json
+
+import pytest
+from support.marked import resolve
+from support.turns import all_text
+
+from grounded_agent import AgentTool, GroundedAgent, ToolCall, ToolResult
+from grounded_agent.testing import ScriptedModel
+
+ORDERS = [
+    {"ref": "OD-100", "owner": "Mira Voss", "address": "9 Birch Lane", "price": 75, "cost": 58},
+    {"ref": "OD-200", "owner": "Ted Brandt", "address": "4 Quay Street", "price": 58, "cost": 33.5},
+    {"ref": "OD-300", "owner": "Ted Brandt", "address": "4 Quay Street", "price": 91, "cost": 91},
+]
+SECRETS = ["Mira", "Birch", "OD-100", "33.5", "/cost", "the cost"]
+
+
+def teds(calls):
+    rows = (o for o in calls[0].structured_content if o["owner"] == "Ted Brandt")
+    return "\n".join(
+        f"{o['ref']} for {o['owner']}: €{o['price']} (2 for €{o['price'] * 2 - 9})" for o in rows
+    )
+
+
+def agent_with(*replies, gatherer=None, result=ORDERS, curator=teds, **settings):
+    tool = AgentTool(name="orders", func=lambda: result, **settings)
+    return GroundedAgent(
+        gatherer=ScriptedModel(gatherer or [ToolCall("orders"), "DONE"]),
+        presenter=ScriptedModel(replies),
+        tools=[tool],
+        curator=curator,
+    )
+
+
+async def test_the_raw_results_give_a_rewritten_feed_its_records_and_pointers():
+    reply = await agent_with("OD-200 is €58, or 2 for €107. OD-300 is €58.", "OD-300 is €91.").run(
+        "?"
+    )
+    assert (reply.outcome, reply.rejected[0].text) == ("repaired", "OD-300 is €58.")
+    sources = {claim.text: claim.sources[0] for claim in reply.claims}
+    assert (sources["€58"].pointer, resolve(ORDERS, sources["€58"])) == ("/1/price", 58)
+    assert (sources["€107"].call_id, resolve(reply.feed, sources["€107"])) == (None, "€107")
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        "OD-200 costs us €34.",
+        "OD-300 has a cost of €12.",
+        "OD-200 goes to 8 Elm Road.",
+        "It is €76.",
+    ],
+)
+async def test_no_reason_repair_fallback_or_citation_holds_a_secret(wrong):
+    agent = agent_with(wrong, wrong)
+    reply = await agent.run("?")
+    claims = [c.to_dict() for c in (*reply.claims, *(c for r in reply.rejected for c in r.claims))]
+    told = json.dumps([reply.text, claims]) + all_text(agent.presenter.model.requests[1])
+    assert reply.outcome == "fallback"
+    assert [secret for secret in SECRETS if secret in told] == []
+
+
+@pytest.mark.parametrize(
+    ("said", "outcome"),
+    [
+        ("OD-300 is €91.", "direct"),
+        ("We paid €33.50 for OD-200.", "fallback"),
+        ("The other order goes to 9 Birch Lane.", "fallback"),
+        ("The other customer is Mira Voss.", "fallback"),
+        ("There is also OD-100.", "fallback"),
+    ],
+)
+async def test_the_gatherer_cannot_repeat_a_secret_later(said, outcome):
+    history = (await agent_with("Hello.").run("My orders?")).messages
+    assert (await agent_with(gatherer=[said] * 2).run("More?", history=history)).outcome == outcome
+
+
+async def test_rows_past_the_size_limit_prove_nothing():
+    rows = [{"ref": f"OD-{n}", "price": n + 0.25} for n in range(100, 400)]
+    replies = ["OD-101 is €101.25, of 300 orders. OD-399 is €399.25."] * 2
+    reply = await agent_with(*replies, result=rows, curator=None, max_result_chars=200).run("?")
+    assert reply.text == "OD-101 is €101.25, of 300 orders. \n\nSorry, I can't confirm that."
+
+
+async def test_the_part_of_a_result_that_only_the_gatherer_reads_proves_nothing():
+    result = ToolResult("Margin: €17", {"price": 75})
+    reply = await agent_with("It is €17.", "It is €75.", result=result, curator=None).run("?")
+    assert (reply.outcome, reply.text) == ("repaired", "It is €75.")
+
+
+async def test_a_curators_rewrite_of_a_text_is_the_evidence():
+    def curator(calls):
+        return "Skua: €14\nPuffin: €22"
+
+    agent = agent_with(
+        "Skua is €22.", "Skua is €14.", result="skua|14|9\npuffin|22|17", curator=curator
+    )
+    assert (await agent.run("?")).text == "Skua is €14."
