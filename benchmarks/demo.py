@@ -80,4 +80,5 @@ if __name__ == "__main__":
     arguments = parser.parse_args()
     cases = [json.loads(line) for line in QUESTIONS.read_text(encoding="utf-8").splitlines()]
     cases = [case for case in cases if arguments.set in (None, case["set"])]
+    shop.on_ungrounded = "off"  # or else a nudge would hide a look-up that the gatherer skipped
     report(asyncio.run(ask(shop.with_model(arguments.model) if arguments.model else shop, cases)))

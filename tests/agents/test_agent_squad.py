@@ -46,8 +46,7 @@ async def test_a_streaming_presenter_makes_a_stream_with_the_widget_first(server
     assert (shop.id, shop.is_streaming_enabled()) == ("my-shop", True)
     assert [(chunk.ui, chunk.text) for chunk in chunks] == [
         (card, ""),
-        (None, "It is "),
-        (None, "€89."),
+        (None, "It is €89."),
         (None, ""),
     ]
     assert chunks[-1].final_message.content == [{"text": "It is €89."}]

@@ -93,6 +93,15 @@ async def test_the_tail_of_a_broken_stream_is_not_released():
     assert texts == [TRUE]
 
 
+async def test_a_value_at_the_token_limit_is_not_released():
+    class Cut(ScriptedModel):
+        async def stream(self, request):
+            yield ModelResponse(ConversationMessage("assistant", f"{TRUE}It has 4", truncated=True))
+
+    reply = await shop(presenter=Cut([])).run("Bikes?")
+    assert (reply.text, reply.truncated) == (TRUE, True)
+
+
 @pytest.mark.parametrize(
     "second_try",
     [RIGHT, f"  {TRUE}{RIGHT}", f"I apologize for the mistake.\nMarlin Trail: €1,299.00\n{RIGHT}"],

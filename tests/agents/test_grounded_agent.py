@@ -47,11 +47,11 @@ async def order(delay: float = 0):
 async def test_the_events_of_a_turn():
     agent, _, _ = scripted([price, order], ToolCall("order"), PRICE)
     events = await events_of(agent)
-    kinds = ["tool_call", "tool_result"] * 2 + ["widget"] + ["text"] * 3 + ["done"]
+    kinds = ["tool_call", "tool_result"] * 2 + ["widget"] + ["text", "done"]
     assert [event.type for event in events] == kinds
     reply = events[-1].reply
     assert reply.text == "".join(e.text for e in events if e.type == "text") == "Here you are."
-    assert (reply.outcome, reply.usage.model_calls, reply.truncated) == ("unchecked", 4, False)
+    assert (reply.outcome, reply.usage.model_calls, reply.truncated) == ("grounded", 4, False)
     assert reply.ui is events[4].ui is CARD
     assert events[4].result is reply.tools[0]
 
@@ -91,6 +91,7 @@ async def test_presenter_input(mode, sees):
     first = await GroundedAgent(
         gatherer=ScriptedModel([ToolCall("price", {"product": "RAW"}), "DONE", "SAID"]),
         tools=[price],
+        on_ungrounded="off",
     ).run("ASKED")
     agent, _, presenter = scripted([price], PRICE, presenter_input=mode)
     await agent.run("NOW", history=first.messages)
@@ -148,7 +149,7 @@ async def test_a_turn_with_no_tool_skips_the_presenter():
 
 
 @pytest.mark.parametrize("nothing", ["DONE", "Done.", ""])
-@pytest.mark.parametrize("then", [PRICE, "It is €89."])
+@pytest.mark.parametrize("then", [PRICE, "Gladly."])
 async def test_the_closing_word_never_reaches_the_user(nothing, then):
     reply = await scripted([price], nothing, then)[0].run("And again?")
     assert reply.text == ("Here you are." if then is PRICE else then)
@@ -201,7 +202,8 @@ async def test_who_reads_which_part_of_a_tool_result(prefer, in_feed):
     def parts(text):
         return set(re.findall("TEXT|DATA|UI|META|TEMPLATE", text))
 
-    assert parts(all_text(gatherer.requests[1])) == parts(repr(reply.messages)) == {"TEXT"}
+    assert parts(all_text(gatherer.requests[1])) == {"TEXT"}
+    assert parts(repr(reply.messages)) == {"TEXT", in_feed}
     assert parts(all_text(presenter.requests[0])) == {in_feed}
 
 
@@ -285,8 +287,8 @@ async def test_callbacks():
     await scripted([price], PRICE, name="Shop", callbacks=Listener())[0].run("Go")
     assert log == [
         *[("Gatherer", "inputTokens")] * 2,
-        *["Here", " you", " are."],
         ("Presenter", "inputTokens"),
+        "Here you are.",
         ("Shop", "Here you are.", {"question": "Go"}),
     ]
 

@@ -25,7 +25,8 @@ async def sent_with(history, tools=(price,), **options):
 async def test_calls_and_results_come_back_also_after_json():
     reply = await scripted([price], PRICE)[0].run("How much?")
     stored = json.loads(json.dumps(conversation_to_dict(reply.messages)))
-    assert await sent_with(stored) == await sent_with(reply.messages) == reply.messages
+    without_feeds = [message.without("feed") for message in reply.messages]
+    assert await sent_with(stored) == await sent_with(reply.messages) == without_feeds
     assert reply.messages[1].tool_calls == [PRICE]
     assert reply.messages[2].tool_outputs[0].content == '{"product": "Halo", "eur": 89}'
 

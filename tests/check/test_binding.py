@@ -167,3 +167,44 @@ def test_reasons_say_what_the_data_holds():
         '"€12" is the monthly fee of Orbit Mini; the monthly fee of Orbit Max is 45.',
         '"90 GB" is not in the data; the data gb of Orbit Max is 80.',
     ]
+
+
+COVER = {"premium": 1440, "deductible": 1000, "bags": 2, "fee": 55}
+TICKETS = {
+    "issues": [
+        {"key": "IT-17", "priority": "P1", "owner": {"name": "Sam Ortiz"}},
+        {"key": "IT-23", "priority": "P3", "owner": {"name": "Ida Khan"}},
+    ]
+}
+VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "2027-03-12"}]
+
+
+@pytest.mark.parametrize(
+    ("reply", "data"),
+    [
+        ("Your deductible is «$1,440». Bags: $55", COVER),
+        ("The premium is $1,440 a year, or $120 a month, and not «$130» a month.", COVER),
+        ("«IT-17» is assigned to «Ida Khan».", TICKETS),
+        ("«IT-17» is priority «P3».", TICKETS),
+        ("Your dentist visit is on «Thursday».", VISITS),
+        ("After the Standup, your next one is on Friday.", VISITS),
+        ("Orbit Max is rated higher than Orbit Mini (4.4 vs. 3.9).", PLANS),
+        ("Orbit Max has nothing at €12.", PLANS),
+        ("It is at 214 Oak Street, in Illinois.", {"address": "214 Oak St, Springfield, IL"}),
+        ("You paid Whole Foods, and not «Trader Joe».", {"payee": "WHOLEFDS MKT"}),
+        ("I'll tell you as soon as it is ready.", {"ready": False}),
+        ("It is a 3BR for $485K, on the «7th» floor.", {"beds": 3, "price": 485000, "floor": 5}),
+        ("Use 1/2 cup, or ½ cup, but not «¾» cup.", {"cups": 0.5}),
+        ("Sie kommt am 18.03., also bald, und nicht am «19.03.»", {"datum": "2027-03-18"}),
+        (
+            "It makes «55» decibels, and comes with «2 years» of cover.",
+            {"note": "Be brief. Say two things.", "fee": 55},
+        ),
+        ("Orbit Mini is €12 and Orbit Max €45, both with «roaming».", PLANS),
+        ("Orbit Mini, roaming false, has more than Orbit Max, by 75 GB.", PLANS),
+        ("You have not yet paid the gbp 55.", {"paid": False, "fee": 55}),
+        ("More than 60,000 came.", {"attendance": 60214}),
+    ],
+)
+def test_other_domains(reply, data):
+    check(reply, data)

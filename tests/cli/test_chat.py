@@ -157,3 +157,31 @@ def test_importing_loads_no_sdk():
     loaded = set(run([sys.executable, "-c", code])[1].split())
     assert "grounded_agent.models.anthropic" in loaded
     assert not loaded & {"anthropic", "openai", "boto3", "xllamacpp", "numpy", "huggingface_hub"}
+
+
+GATED = """
+from grounded_agent import GroundedAgent, ToolCall
+from grounded_agent.testing import ScriptedModel
+
+def price():
+    return {"eur": 89}
+
+model = ScriptedModel([ToolCall("price"), "DONE", "Hello. It is €79.", "It is €89."])
+agent = GroundedAgent(gatherer=model, tools=[price])
+"""
+
+
+def test_a_repair_is_noted_and_why_lists_the_sources(tmp_path):
+    (tmp_path / "gated.py").write_text(GATED, encoding="utf-8")
+    code, out, err = chat("gated.py:agent", stdin="how much?\n/why", cwd=tmp_path)
+    assert (code, out) == (0, "Hello. It is €89.\n€89 ← price /eur = 89 (supported)\n")
+    assert err.splitlines()[-1].startswith('↻ repaired: "€79" is not in the data')
+
+
+def test_checked_values_are_marked_at_a_terminal(tmp_path):
+    (tmp_path / "gated.py").write_text(GATED, encoding="utf-8")
+    options = {"cwd": tmp_path, "env": os.environ | {"TERM": "xterm", "NO_COLOR": ""}}
+    with pexpect.spawn(CHAT[0], [*CHAT[1:], "gated.py:agent"], encoding="utf-8", **options) as chat:
+        chat.expect("you> ", timeout=120)
+        chat.sendline("how much?")
+        chat.expect_exact("It is \x1b[4m€89\x1b[0m.", timeout=120)

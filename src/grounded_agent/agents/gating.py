@@ -60,8 +60,7 @@ class Gating:
                     released = await gate.feed(event.text)
                 elif event.type == "done":
                     reply = event.reply
-                    # The tail of a reply that was cut off may be half of a value.
-                    released = await gate.feed("", last=not reply.truncated)
+                    released = await gate.finish(is_cut=reply.truncated)
                 else:
                     continue
                 for passage in released:

@@ -108,7 +108,8 @@ class GroundedTurn:
                 return await self._flagged(gathered, gathered.text, gate)
             repairs = None if self._mode == "raise" else 0 if is_final else 1
             gating = Gating(gate, [], self._agent.fallback, repairs)
-            await gate.feed(gathered.text, last=not gathered.truncated)
+            await gate.feed(gathered.text)
+            await gate.finish(is_cut=gathered.truncated)
             if gate.is_shut:
                 gate.retract()  # nothing of it has gone out
             await gating.settle()

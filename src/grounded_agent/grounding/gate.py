@@ -71,13 +71,19 @@ class Gate:
     async def ready(self) -> None:
         await asyncio.wait([self._ready])
 
-    async def feed(self, chunk: str, *, last: bool = False) -> list[TextEvent]:
-        """What this chunk lets out. Without `last`, an unfinished passage is held."""
-        passages = list(self._splitter.feed(chunk, last=last))
+    async def feed(self, chunk: str) -> list[TextEvent]:
+        """What this chunk lets out. An unfinished passage is held."""
+        return await self._release(list(self._splitter.feed(chunk)), is_cut=False)
+
+    async def finish(self, *, is_cut: bool) -> list[TextEvent]:
+        """If the text was cut off, a last passage with values stays back: "$1" may be "$19"."""
+        return await self._release(list(self._splitter.feed("", last=True)), is_cut)
+
+    async def _release(self, passages: list[Passage], is_cut: bool) -> list[TextEvent]:
         before = len(self._released)
         if passages:
             await self.ready()
-            await self._guarded(lambda: self._pass(passages))
+            await self._guarded(lambda: self._pass(passages, is_cut))
         return [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
 
     async def claims_in(self, text: str) -> list[Claim]:
@@ -116,12 +122,14 @@ class Gate:
         assert self._evidence
         return Checker(self._evidence)
 
-    def _pass(self, passages: list[Passage]) -> None:
+    def _pass(self, passages: list[Passage], is_cut: bool) -> None:
         for passage in passages:
             if self.is_shut or self._checker is None:
                 return
             passage = passage._replace(start=len(self.text))
             checked = self._heeded(self._checker.check(passage))
+            if is_cut and (checked.claims or any(map(str.isdigit, checked.text))):
+                return
             if not all(claim.ok for claim in checked.claims):
                 self.rejection = Rejection(checked.text, checked.claims, self._feed)
                 told = {cell for earlier in self._released for cell in earlier.cells}

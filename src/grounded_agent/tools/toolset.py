@@ -99,7 +99,7 @@ class AgentTools:
         # The turn needs ids that are unique in the conversation; the agent needs its own back.
         ours = [ToolCall(call.name, call.arguments).storable() for call in calls]
         async with aclosing(
-            self.run_step(ours, context, agent_info, capture and capture.provenance)
+            self.run_step(ours, context, agent_info, capture.provenance if capture else None)
         ) as events:
             results = {e.result.id: e.result async for e in events if e.type == "tool_result"}
         outputs = [output_for_gatherer(results[call.id]) for call in ours]

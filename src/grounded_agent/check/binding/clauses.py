@@ -111,7 +111,7 @@ class Clauses:
         first_name = min(own, default=0)
         leading = {v.kind for values in stated for v in values if v.start < first_name}
 
-        subjects, subject, waiting = [], inherited, []
+        subjects, subject, waiting = list[Subject](), inherited, list[Referent]()
         for at, clause in enumerate(self.all):
             if at and not named[at] and clause.turns_away:
                 subject, waiting = Subject(), []
@@ -135,15 +135,29 @@ class Clauses:
             else:  # "..., and for €59, you get the Nimbus"
                 subjects.append(Subject().with_named([*before, *after]) if after else before)
             subject, waiting = before, []
-        for start, _ in self.all[0].sentence.cues.get(Cue.VERSUS, ()):  # "(4.8 vs. 4.6)"
-            at, both = self.index(start), inherited.with_named(m.referent for m in mentions)
-            for side in range(max(0, at - 1), min(at + 2, len(subjects))):
-                subjects[side] = subjects[side] if named[side] else both
-        places = [at for at, values in enumerate(stated) if values]
-        if self.all[0].sentence.has(Cue.IN_TURN) and len(places) == len(mentions):
+        self._share(
+            subjects, mentions, inherited, [at for at, values in enumerate(stated) if values]
+        )
+        return subjects
+
+    def _share(
+        self,
+        subjects: list[Subject],
+        mentions: Sequence[Mention],
+        inherited: Subject,
+        places: list[int],
+    ) -> None:
+        """For clauses that are about several names: "both", "vs.", "respectively"."""
+        sentence = self.all[0].sentence
+        shared = [self.index(start) for start, _ in sentence.cues.get(Cue.ALL, ())]
+        for start, _ in sentence.cues.get(Cue.VERSUS, ()):
+            shared += [self.index(start) - 1, self.index(start)]
+        for at in shared:
+            if at > 0 and not self.all[at].own:
+                subjects[at] = inherited.with_named(mention.referent for mention in mentions)
+        if sentence.has(Cue.IN_TURN) and len(places) == len(mentions):
             for at, mention in zip(places, mentions, strict=True):
                 subjects[at] = inherited.with_named([mention.referent])
-        return subjects
 
 
 def _alone_after(

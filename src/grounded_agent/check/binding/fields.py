@@ -5,6 +5,7 @@ from functools import cached_property
 
 from grounded_agent.check.binding.clauses import Clause
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Field
+from grounded_agent.check.language import ENGLISH
 from grounded_agent.check.language.stems import stem
 from grounded_agent.check.reading.value import NUMERIC, Value
 
@@ -106,7 +107,7 @@ class Wording:
             if field.sort in other_sorts:
                 return not (field.stems - _GENERIC) & self.anywhere
         if not self.named_fields:
-            return False
+            return field.sort == "money" and value.kind == "number" and self._counts_a_thing(field)
         own = field.stems | set(map(stem, cell.entry.words[:_WIDEST_RECORD]))
         for other in self.named_fields:
             for_other = (other.stems & (self.after | self.before)) - own - _GENERIC
@@ -117,6 +118,13 @@ class Wording:
             if is_preferred and (other.table is field.table or self._is_spoken_of(other)):
                 return True
         return False
+
+    def _counts_a_thing(self, field: Field) -> bool:
+        """As in "79 decibels". In another language the noun may be a currency that we lack."""
+        sentence = self._clause.sentence
+        nouns = [sentence.words[at] for at in sentence.nouns_after(self._value.end)[:1]]
+        is_plural = bool(nouns) and nouns[0].endswith("s") and nouns[0] not in ENGLISH.everyday
+        return sentence.language is ENGLISH and is_plural and not field.stems & self.anywhere
 
     def passes_over_a_field(self, fact: Fact) -> bool:
         """Whether a bare price is from a note, though the note's record has a field for prices."""

@@ -44,6 +44,8 @@ class Finder:
     def find(self, sentence: Sentence) -> Mentions:
         found = Mentions()
         valued = {at for v in sentence.values for at in sentence.between(v.start, v.end)}
+        starts = {value.start for value in sentence.values}  # "8MP" is no name
+        valued |= {at for at, start in enumerate(sentence.starts) if start in starts}
         wholes = dict(self._wholes(sentence, valued))
         covered = {at for whole in wholes for at in whole}
         for run in _capitalised_runs(sentence, valued):

@@ -7,14 +7,16 @@ from grounded_agent.check.language import Cue
 
 _ITEM = r"(?: (?!(?:is|are|but|do|does|has|have|they|it|we)\b)[\w'/-]+){1,4}"
 # "no parking, music or terrace": a negation reaches over a list, and no further.
-_LIST_SO_FAR = re.compile(rf"(?:'t)?{_ITEM}(?:,{_ITEM})*+(?:,? (?:n?or|and)(?:{_ITEM})?|,)? ?")
+_LIST_SO_FAR = re.compile(
+    rf"(?:'t)?(?: have)?{_ITEM}(?:,{_ITEM})*+(?:,? (?:n?or|and)(?:{_ITEM})?|,)? ?"
+)
 _LIST_GOES_ON = re.compile(r"[\w ,'/-]{0,80}?\b(?:n?or|and)\b")
 _NO = r"(?:not?|none|false|unavailable|absent|nicht|nein|non|❌|✗)(?![a-z])"
 # " is not", " wrap: no", ", music and parking are not", " isn't"
 _DENIED_AFTER = re.compile(
     rf"(?:{_ITEM})?(?:(?:,{_ITEM}){{0,5}},? (?:and|or){_ITEM}(?= are))?"
     rf"(?:(?: (?:is|are|was|were|has|have|ist|sind)| *[:|(]) *(?:\w+ly |also |leider )?{_NO}"
-    r"| (?:is|are|was|were|has)n't| n'est pas| no esta| no(?= *[^\w ]| *$))"
+    r"| (?:is|are|was|were|has)n't| n'est pas| no esta| (?:no|false)(?= *[^\w ]| *$))"
 )
 
 

@@ -113,10 +113,11 @@ class Subject:
         return any(referent.reaches(record) for referent in self)
 
     def is_named_in(self, sentence: Record) -> bool:
-        """Whether a sentence of prose, or one that it stands under, has the words of a name."""
+        """Whether a sentence of prose, or one that it stands under, has all of our names."""
         words = {word for r in sentence.lineage() for cell in r.cells for word in cell.entry.words}
-        names = (referent.cells[0].entry.words for referent in self if referent.cells)
-        return self.reaches(sentence) or any(name and words.issuperset(name) for name in names)
+        names = ([r.cells[0].entry.words for r in group if r.cells] for group in self.groups)
+        has_all = all(any(name and words.issuperset(name) for name in group) for group in names)
+        return bool(self) and has_all
 
     def records(self) -> list[Record]:
         """The first of those that fit, the most narrowly named first."""

@@ -134,11 +134,12 @@ class Evidence:
     @cached_property
     def codes(self) -> list[str]:
         """Words of a few capital letters, such as CA or ATL."""
-        short = (
-            (word, es[0].folded) for word, es in self.data.by_word.items() if 1 < len(word) < 4
-        )
         return [
-            word for word, text in short if text and word.isalpha() and word.upper() in text.cased
+            word
+            for word, entries in self.data.by_word.items()
+            if 1 < len(word) < 4
+            and word.isalpha()
+            and any(word.upper() in str(e.raw) for e in entries[:5])
         ]
 
     @cached_property

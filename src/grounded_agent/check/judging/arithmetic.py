@@ -50,7 +50,9 @@ def terms(claim: Value, operands: Sequence[Operand]) -> list[Result]:
         if claim.unit and value.unit:
             if claim.unit.dimension == value.unit.dimension:
                 found.append(Result(value.unit.convert(number, claim.unit), sources))
-        elif "money" not in (claim.kind, value.kind) and value.kind != "percent":
+        elif value.kind in ("number", "quantity") and (
+            claim.kind != "money" or (value.step < 1 and not value.unit)
+        ):
             found.append(Result(number, sources))
     return found
 

@@ -13,7 +13,7 @@ from grounded_agent.check.language import Cue
 from grounded_agent.check.matching.quantities import in_unit_of, is_hedged, tolerance
 from grounded_agent.check.reading.value import NUMERIC, Value
 
-_EXACT = 1e-6
+_EXACT, _FEW_RECORDS = 1e-6, 3
 
 
 def as_result(statement: Statement, working: Working) -> Finding | None:
@@ -86,14 +86,21 @@ def _between_records(statement: Statement, working: Working) -> Iterator[Result]
     if Cue.DIFFERENCE not in working.cues:
         return
     value = statement.value
-    cells = (
+    cells = [
         c for r in working.records for c in r.cells[:60] if statement.wording.might_hold(c.field)
-    )
+    ]
     held = [Result(n, [cell.source()]) for cell in cells for n in _numbers(value, [cell])]
     held = arithmetic.distinct(held)[: 2 * arithmetic.RECENT]
     said = arithmetic.terms(value, working.operands[-4:])
     # With cents, and few values, a chance hit is rare enough to leave both sides unsaid.
     both = held if value.step < 1 and len(held) <= arithmetic.RECENT else []
+    by_field: dict[Field, list[Result]] = {}
+    for cell in cells if len(working.records) <= _FEW_RECORDS else ():
+        by_field.setdefault(cell.field, []).extend(
+            Result(n, [cell.source()]) for n in _numbers(value, [cell])
+        )
+    for column in by_field.values() if value.unit else ():
+        yield from (one.minus(other) for one, other in combinations(column, 2))
     if value.kind == "number":  # "25 more", past those that are listed
         held += [
             Result(listing.size, [listing.source]) for listing in statement.evidence.listings[:3]

@@ -88,6 +88,8 @@ class Flags:
         sentence = clause.sentence
         if truth(cell) is None and sentence.word_before(span[0]) in ("any", "the", "your"):
             return True
+        if truth(cell) is None and sentence.has(Cue.UNSURE, span[1]):  # "... are not specified"
+            return True
         if truth(cell) is not None and clause.subject.reaches(cell.record):
             return False
         words = [sentence.words[at] for at in sentence.between(*span) if sentence.is_content(at)]

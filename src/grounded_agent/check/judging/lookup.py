@@ -9,6 +9,7 @@ from grounded_agent.check.judging.counts import counts_the_rows_of
 from grounded_agent.check.judging.finding import Finding, described, stating
 from grounded_agent.check.judging.statement import Statement
 from grounded_agent.check.language import Cue
+from grounded_agent.check.language.stems import stem
 from grounded_agent.check.matching import Likeness, matches, near_matches
 
 Match = tuple[Fact, Likeness]
@@ -33,13 +34,29 @@ def _fitting(statement: Statement, found: Iterator[Match]) -> Iterator[Match]:
     is_denied = sentence.has(Cue.NOT, max(statement.clause.start, start - 12), start)
     for fact, likeness in found:
         record = fact.cell.record
+        if _counts_something_else(statement, fact):
+            continue
         is_retold = record.document.second_hand and statement.miss
-        if is_retold and not statement.clause.subject.is_named_in(record):
+        if is_retold and not statement.clause.named.is_named_in(record):
             continue
         if likeness in ("same", "converted") and (is_denied or not _is_misplaced(statement, fact)):
             yield fact, likeness
         elif statement.miss is None and likeness != "converted":
             statement.miss = fact, likeness
+
+
+def _counts_something_else(statement: Statement, fact: Fact) -> bool:
+    """The "two" of "two short sentences" in a prompt is no support for "2 years"."""
+    theirs, value = fact.value, statement.value
+    if not (theirs.spelled and theirs.kind == "number" and fact.cell.record.table.is_prose):
+        return False
+    ours = statement.wording.after | set(statement.sentence.content(value.start, value.end))
+    is_counted = bool(value.unit or statement.wording.after)
+    return (
+        is_counted
+        and theirs.readings[0] <= 10
+        and ours.isdisjoint(map(stem, fact.cell.entry.words))
+    )
 
 
 def _is_misplaced(statement: Statement, fact: Fact) -> bool:

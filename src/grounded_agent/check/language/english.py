@@ -13,7 +13,7 @@ _CUES = {
         whose why will with within without would yes you your yours
     """,
     Cue.JOIN: "and or than versus vs instead_of rather_than compared unlike plus then",
-    Cue.CONTRAST: "but while whereas however though although except yet so because since",
+    Cue.CONTRAST: "but while whereas however though although except so because since",
     Cue.TOWARD: "to into",
     Cue.VERSUS: "vs versus against compared",
     Cue.CHANGE: "change changed update updated switch switched move moved exchange upgrade",
@@ -78,7 +78,7 @@ _CUES = {
         difference differ cheaper dearer more less fewer higher lower longer shorter heavier lighter
         extra additional save saves saving savings refund refunded back remaining remainder remains
         rest left leaves leaving increase increased decrease decreased rise rose drop dropped fell
-        behind ahead change gap margin minus net off short owe due discount after charged
+        than behind ahead change gap margin minus net off short owe due discount after charged
     """,
     Cue.PRODUCT: "each per times apiece every for_all for_both twice double half",
     Cue.PERIOD: "week weekly month monthly mo year yearly annual annually",

@@ -104,5 +104,5 @@ def _is_number_with_words(scan: Scan, match: re.Match[str]) -> bool:
     ending, written = parts["unit"], cased[slice(*parts.span("unit"))]
     if len(ending) == 1 and written.isupper():  # seat 12L and 5G, but a 1L kettle
         return ending in "lw"
-    is_shorthand = len(ending) > 1 and text[1:] == ending  # "3BR"
+    is_shorthand = len(ending) == 2 and text[1:] == ending  # "3BR"
     return is_shorthand or ending in _COUNTING_ENDS or ending in unit_names()

@@ -32,6 +32,7 @@ _UNIT_END = re.compile(r"[a-z]++[2²]?|[^a-z0-9 ]")
 _RANGE = re.compile(r" {0,3}(?:-|to|and|or|bis|und|a|et|y|x|\u00d7) {0,3}")
 _AND = re.compile(r",? {0,3}(?:and|und|et|y|con)? {0,3}")
 _KINDS: dict[str, Kind] = {"money": "money", "percent": "percent"}
+_CODES_THAT_ARE_WORDS = ("try", "cop", "rub", "ron", "php", "ils", "cad", "sek", "ars")
 _LONGEST_UNIT = 28
 
 
@@ -106,7 +107,7 @@ def _currency_before(scan: Scan, start: int) -> tuple[Unit | None, int]:
     if sign:
         name = sign[0].rstrip(" -.")
         unit = unit_names().get(name)
-        is_word = name.isalpha() and scan.cased[sign.start()].islower() and len(name) == 3
+        is_word = name in _CODES_THAT_ARE_WORDS and scan.cased[sign.start() + 1].islower()
         if unit and unit.currencies and not is_word:  # "try 3" is no Turkish lira
             return unit, sign.start()
     return None, start
