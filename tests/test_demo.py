@@ -39,3 +39,17 @@ def test_the_readme_s_question_on_the_real_default_model():
     offers = re.findall(r"(Drift|Halo)[^€]*€(\d+)", out)
     assert offers and set(offers) <= {("Drift", "59"), ("Halo", "89")}
     assert set(re.findall(r"€(\d+)", out)) <= {"59", "89", "100"}
+
+
+@pytest.mark.parametrize(
+    ("call", "said", "ending"),
+    [
+        ("list_orders", "Order 1038 was delivered and 1040 was cancelled.", "1040 was cancelled."),
+        ("list_orders", "Order 1038 totals €99.", "- #1038 (total: 133.90 EUR)"),
+        ("track_order", "Order 1040 was delivered.", "- #1040 (status: cancelled)"),
+    ],
+)
+async def test_the_gate_reads_the_shops_own_feed(call, said, ending):
+    arguments = {"order_id": "1040"} if call == "track_order" else {}
+    model = ScriptedModel([ToolCall(call, arguments), "DONE", said, said])
+    assert (await shop.with_model(model).run("My order?")).text.endswith(ending)

@@ -68,7 +68,7 @@ async def test_no_reason_repair_fallback_or_citation_holds_a_secret(wrong):
         ("OD-300 is €91.", "direct"),
         ("We paid €33.50 for OD-200.", "fallback"),
         ("The other order goes to 9 Birch Lane.", "fallback"),
-        ("The other customer is Mira Voss.", "fallback"),
+        ("The other customer is Mrs Mira Voss Jr.", "fallback"),
         ("There is also OD-100.", "fallback"),
     ],
 )
@@ -98,3 +98,20 @@ async def test_a_curators_rewrite_of_a_text_is_the_evidence():
         "Skua is €22.", "Skua is €14.", result="skua|14|9\npuffin|22|17", curator=curator
     )
     assert (await agent.run("?")).text == "Skua is €14."
+
+
+@pytest.mark.parametrize(
+    ("feed", "said", "text"),
+    [
+        ("Halo is €89. Returns within 30 days.", "Halo costs €70.", "- Halo (price: 89.00 EUR)"),
+        ("Halo: sold out\nDrift: in stock", "The Halo is sold out.", "The Halo is sold out."),
+        ("Halo: €105.91\nDrift: €70.21", "The Halo costs €70.21.", "I can't confirm that."),
+    ],
+)
+async def test_the_feed_decides_where_the_raw_data_differs(feed, said, text):
+    rows = [
+        {"name": "Halo", "price_eur": 89, "cost_eur": 30, "in_stock": True},
+        {"name": "Drift", "price_eur": 59, "cost_eur": 21, "in_stock": True},
+    ]
+    reply = await agent_with(said, said, result=rows, curator=lambda calls: feed).run("?")
+    assert reply.text.endswith(text)

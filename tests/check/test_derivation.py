@@ -31,6 +31,7 @@ ROOMS = {
     The Attic Loft (€95) is «€35» cheaper than the Garden Suite (€140).
     The Attic Loft (€95) is 32% cheaper than the Garden Suite (€140), not «23%».
     The Attic Loft is €95, plus 7% tax of €6.65, for a total of €101.65.
+    The Garden Suite costs «€95» more than the Attic Loft.
     All rooms together cost €353, and the average is €117.67.
     All rooms together cost «€358», and the average is «€119».
     From April 2 to April 6 is 4 nights, so at €95 per night the total is €380.

@@ -80,7 +80,7 @@ class Gating:
             self.rejected.append(gate.rejection)
             if self._repairs is None:
                 raise UngroundedError([claim for claim in gate.rejection.claims if not claim.ok])
-        says_nothing = bool(self.rejected) and not gate.text.strip()
+        says_nothing = gate.awaits_repair or (bool(self.rejected) and not gate.text.strip())
         is_spent = len(self.rejected) > (self._repairs or 0)
         if gate.rejection and not (is_spent or gate.is_broken):
             return False

@@ -57,9 +57,9 @@ class GroundedTurn:
                         yield event
             if gathered.tools:
                 break
-            if not gathered.text.strip():
+            if not (gathered.text.strip() or self._rejected):
                 notes.append(self._asking_again(gathered, notes))
-            elif reply := await self._direct(gathered, is_final=prompts.LOOK_IT_UP in notes):
+            elif reply := await self._direct(gathered):
                 yield TextEvent(reply.text, tuple(reply.claims))
                 yield DoneEvent(reply)
                 return
@@ -97,7 +97,7 @@ class GroundedTurn:
         name = self._agent.name
         raise BadReplyError(f"The gatherer of {name} neither called a tool nor answered{why}.")
 
-    async def _direct(self, gathered: Reply, *, is_final: bool) -> Reply | None:
+    async def _direct(self, gathered: Reply) -> Reply | None:
         """The gatherer's own text as the reply. None if it is to look things up first."""
         if self._mode == "off":
             return self._finished(gathered, gathered.text)
@@ -106,14 +106,14 @@ class GroundedTurn:
         with closing(Gate(lambda: self._evidence([], True), history, withheld=outputs)) as gate:
             if not self._holds:
                 return await self._flagged(gathered, gathered.text, gate)
-            repairs = None if self._mode == "raise" else 0 if is_final else 1
+            repairs = None if self._mode == "raise" else 1
             gating = Gating(gate, [], self._agent.fallback, repairs)
+            gating.rejected = self._rejected
             await gate.feed(gathered.text)
             await gate.finish(is_cut=gathered.truncated)
             if gate.is_shut:
                 gate.retract()  # nothing of it has gone out
             await gating.settle()
-            self._rejected += gating.rejected
             return self._gated(gathered, gating) if gating.is_finished else None
 
     async def _present(self, gathered: Reply) -> Events:
@@ -173,7 +173,8 @@ class GroundedTurn:
             found = self._evidence([prompt], has_history)
             for result in gathered.tools:
                 if tool := self._agent.tools.offered.get(result.name):
-                    found.add_schema(tool.result_schema)
+                    for schema in tool.result_schema(result.result):
+                        found.add_schema(schema)
             return found
 
         results = [result.structured_content or result.content for result in gathered.tools]

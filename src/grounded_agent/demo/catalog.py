@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from typing import Literal
+
+Status = Literal["being packed", "shipped", "delivered", "cancelled"]
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,7 @@ class Product:
 @dataclass(frozen=True)
 class Order:
     id: str
-    status: str
+    status: Status
     items: tuple[str, ...]
     total_eur: Decimal
     delivery: date | None
@@ -68,7 +71,7 @@ PRODUCTS = [
 ]
 
 
-def _order(id: str, status: str, days_to_delivery: int | None, *items: str) -> Order:
+def _order(id: str, status: Status, days_to_delivery: int | None, *items: str) -> Order:
     prices = {product.name: product.price_eur for product in PRODUCTS}
     # Counted from today, so that a parcel on its way never looks years late.
     delivery = None if days_to_delivery is None else date.today() + timedelta(days_to_delivery)

@@ -7,7 +7,7 @@ from grounded_agent.check import Checked
 from grounded_agent.check.language.folding import WORD, fold
 
 _APOLOGY = re.compile(
-    r"\b(?:(?:i |my )?apolog\w+|sorry (?:for|about)"
+    r"\b(?:apolog\w+(?= for|[.!])|sorry (?:for|about)"
     r"|(?:my|the|that|this|earlier|previous) (?:mistake|error)"
     r"|correct(?:ion|ed)|reply so far|entschuldig\w+|korrektur|desolee? pour|excusez|disculp\w+"
     r"|correccion)\b"
@@ -15,8 +15,14 @@ _APOLOGY = re.compile(
 _ALIKE = 0.8
 
 
+def is_an_apology(passage: Checked) -> bool:
+    text = fold(passage.text)
+    is_bare = WORD.findall(text) in (["sorry"], ["oops"], ["pardon"], ["perdon"])
+    return not passage.claims and (is_bare or _APOLOGY.search(text) is not None)
+
+
 def is_false_start(passage: Checked, released: Sequence[Checked]) -> bool:
-    """Whether it only apologises, or says again what the user has already read."""
+    """Whether it is empty, or says again what the user has already read."""
     text = fold(passage.text)
     words = set(WORD.findall(text))
     if not words:
@@ -24,8 +30,6 @@ def is_false_start(passage: Checked, released: Sequence[Checked]) -> bool:
     stated = {fold(claim.text) for claim in passage.claims}
     if not stated <= {fold(claim.text) for earlier in released for claim in earlier.claims}:
         return False
-    if not stated and _APOLOGY.search(text):
-        return True
     return any(_says_the_same(words, stated, earlier) for earlier in released)
 
 

@@ -11,6 +11,7 @@ from grounded_agent.check.matching.quantities import unit_of
 from grounded_agent.types import CapturedToolResult, Rejection
 
 MAX_RECORDS, MAX_FIELDS, MAX_VALUE_CHARS = 5, 4, 80
+_NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
 _MARKUP = re.compile(r"[\\`*<>\[\]]")
 
 
@@ -33,7 +34,8 @@ class Fallback:
             is_field = not cell.record.table.is_prose and cell.field.label
             if is_field and cell.entry.raw is not None and cell is not cell.record.title:
                 by_record.setdefault(cell.record, []).append(cell)
-        lines = list(dict.fromkeys(self._line(*row) for row in by_record.items()))
+        rows = [row for row in by_record.items() if any(c.field.sort != "id" for c in row[1])]
+        lines = list(dict.fromkeys(self._line(*row) for row in rows))
         if lines:
             return "\n".join([self.intro, "", *lines[:MAX_RECORDS]])
         if results and all(result.error is not None for result in results):
@@ -43,19 +45,23 @@ class Fallback:
     def _line(self, record: Record, cells: list[Cell]) -> str:
         fields = "; ".join(self._field(cell) for cell in cells[:MAX_FIELDS])
         title = record.title
-        return f"- {_plain(title.entry.raw)} ({fields})" if title else f"- {fields}"
+        if title is None:
+            return f"- {fields}"
+        return f"- {'#' * str(title.entry.raw).isdigit()}{_plain(title.entry.raw)} ({fields})"
 
     def _field(self, cell: Cell) -> str:
         raw, unit = cell.entry.raw, cell.field.unit
         words = [word for key in cell.field.path[-2:] for word in read_key(key).words]
         value = _plain(raw)
+        is_number = _NUMBER.fullmatch(str(raw)) is not None
         if isinstance(raw, bool):
             value = self.yes if raw else self.no
-        elif isinstance(raw, int | float) and cell.field.sort == "money":
+        elif is_number and cell.field.sort == "money":
             money = unit_of(Fact(cell.entry.values[0], cell), MONEY) or MONEY
-            value = f"{raw * money.size:,.2f} {'/'.join(sorted(money.currencies))}".strip()
+            amount = cell.entry.values[0].readings[0] * money.size
+            value = f"{amount:,.2f} {'/'.join(sorted(money.currencies))}".strip()
             words = words[:-1] if unit and len(words) > 1 else words
-        elif isinstance(raw, int | float) and unit and len(words) > 1:
+        elif is_number and unit and len(words) > 1:
             value = f"{value} {'°' * (unit.dimension == 'temperature')}{words.pop()}"
             value = value.upper() if "°" in value else value
         return f"{' '.join(words)}: {value}"

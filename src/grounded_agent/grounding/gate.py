@@ -8,10 +8,11 @@ from typing import TypeVar
 from grounded_agent.check import Checked, Checker, Evidence
 from grounded_agent.check.evidence import Cell
 from grounded_agent.check.evidence.limits import size_of
+from grounded_agent.check.language import ENGLISH
 from grounded_agent.check.language.folding import WORD, fold
 from grounded_agent.check.reading.passages import Passage, Splitter
 from grounded_agent.errors import TooLargeError
-from grounded_agent.grounding.continuation import is_false_start
+from grounded_agent.grounding.continuation import is_an_apology, is_false_start
 from grounded_agent.threads import run_in_thread
 from grounded_agent.types import Claim, Rejection, TextEvent
 
@@ -45,7 +46,7 @@ class Gate:
         self._splitter = Splitter()
         self._passages: list[Passage] = []
         self._released: list[Checked] = []
-        self._is_starting_again = False
+        self._is_repairing = False
         self._evidence: Evidence | None = None
         self._checker: Checker | None = None
         self._ready = asyncio.create_task(self._guarded(lambda: self._open(gather)))
@@ -54,6 +55,8 @@ class Gate:
         """Why the present attempt was stopped."""
         self.cells: list[Cell] = []
         """What the rejected passages spoke of, and the released ones did not."""
+        self.awaits_repair = False
+        """Nothing has been released since a passage was rejected."""
         self.is_broken = False
         """The check itself refused or raised, so nothing more can be released."""
 
@@ -110,7 +113,7 @@ class Gate:
             for passage in self._passages:
                 self._checker.check(passage)
 
-        self.rejection, self._is_starting_again = None, True
+        self.rejection, self._is_repairing, self.awaits_repair = None, True, True
         self._splitter = Splitter(in_line=self.text[-1:] not in "\r\n")
         await self._guarded(replay)
 
@@ -134,11 +137,16 @@ class Gate:
                 self.rejection = Rejection(checked.text, checked.claims, self._feed)
                 told = {cell for earlier in self._released for cell in earlier.cells}
                 self.cells += [cell for cell in checked.cells if cell not in told]
-            elif not (self._is_starting_again and is_false_start(checked, self._released)):
-                self._is_starting_again = False
+            elif not self._is_dropped(checked):
+                self.awaits_repair = False
                 self._passages.append(passage)
                 self._released.append(checked)
                 self.text += checked.text
+
+    def _is_dropped(self, checked: Checked) -> bool:
+        if self.awaits_repair and is_false_start(checked, self._released):
+            return True
+        return self._is_repairing and is_an_apology(checked)
 
     def _heeded(self, checked: Checked) -> Checked:
         return checked._replace(claims=[c for c in checked.claims if not self._is_small_talk(c)])
@@ -146,8 +154,9 @@ class Gate:
     def _is_small_talk(self, claim: Claim) -> bool:
         if self._withheld is None or (claim.kind, claim.verdict) != ("name", "unsupported"):
             return False
-        words = set(WORD.findall(fold(claim.text)))
-        return not any(words.issubset(WORD.findall(fold(text))) for text in self._withheld)
+        words = {word for word in WORD.findall(fold(claim.text)) if len(word) > 2}
+        words = {word for word in words if not ENGLISH.is_ordinary(word)} or words
+        return all(words.isdisjoint(WORD.findall(fold(text))) for text in self._withheld)
 
     async def _guarded(self, work: Callable[[], T]) -> T | None:
         if self.is_broken:

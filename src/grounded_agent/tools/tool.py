@@ -3,7 +3,7 @@
 import inspect
 import re
 from collections.abc import AsyncIterator, Callable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any, Literal, get_type_hints
 
@@ -16,7 +16,7 @@ from grounded_agent.tools.docstrings import description_of, underlying
 from grounded_agent.tools.parameters import Parameters
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
 from grounded_agent.types.messages import TOOL_NAME, ToolSpec
-from grounded_agent.types.results import MAX_RESULT_CHARS
+from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult
 
 MIN_RESULT_CHARS = 100
 MAX_YIELDED = 1_000_000
@@ -94,14 +94,18 @@ class AgentTool:
         # Bedrock refuses an empty description.
         return ToolSpec(self.name, self.func_description or self.name, self._parameters.schema)
 
+    def result_schema(self, result: Any) -> list[dict[str, Any]]:
+        """From the return hint and the result's class. It gives the check a field's choices."""
+        data = result.structured_content if isinstance(result, ToolResult) else result
+        first = data[0] if isinstance(data, list | tuple) and data else data
+        return [_schema_of(self._return_hint), _schema_of(type(first))]
+
     @cached_property
-    def result_schema(self) -> dict[str, Any]:
-        """From the return hint, if there is one. It tells the check a field's choices."""
+    def _return_hint(self) -> Any:
         try:
-            hint = get_type_hints(underlying(self.func)).get("return", Any)
-            return TypeAdapter(hint).json_schema(mode="serialization")
-        except Exception:  # any hint is allowed, and pydantic cannot describe them all
-            return {}
+            return get_type_hints(underlying(self.func)).get("return", Any)
+        except Exception:  # such as a name that only a type checker imports
+            return Any
 
     async def invoke(self, arguments: dict[str, Any], context: ToolContext) -> Any:
         """Validate the arguments and call the function, a sync one in a thread."""
@@ -122,6 +126,21 @@ class AgentTool:
 
     def to_openai_format(self) -> dict[str, Any]:
         return openai_tool(self.spec)
+
+
+def _schema_of(hint: Any) -> dict[str, Any]:
+    try:
+        return _described(hint)
+    except TypeError:  # a hint that cannot be hashed
+        return {}
+
+
+@lru_cache(maxsize=256)
+def _described(hint: Any) -> dict[str, Any]:
+    try:
+        return TypeAdapter(hint).json_schema(mode="serialization")
+    except Exception:  # a tool may return anything, and pydantic cannot describe it all
+        return {}
 
 
 def _drained(result: Any) -> Any:

@@ -108,7 +108,7 @@ class Binder:
             digits = sentence.text[value.start : value.end]
             if value.kind == "id" or (digits.isdigit() and len(digits) > 5):
                 noun, cells = "", self._cells(value, sentence)
-            elif digits.isdigit() and len(digits) > 2 and not sentence.nouns_after(value.end):
+            elif digits.isdigit() and len(digits) > 2:
                 noun = sentence.word_before(value.start)
                 cells = (c for c in self._cells(value, sentence) if _numbers(c, noun, digits))
             else:
@@ -131,5 +131,6 @@ def _numbers(cell: Cell, noun: str, digits: str) -> bool:
         words = cell.entry.words
         return digits in words[1:3] and words[words.index(digits) - 1] == noun
     record_names = read_key(f"{cell.record.document.tool} {cell.record.table.name}").stems
-    is_key = cell.field.sort == "id" or isinstance(cell.entry.raw, str)
-    return is_key and stem(noun) in record_names | cell.field.stems - {"year"}
+    if cell.field.sort == "id":
+        return "year" not in cell.field.stems
+    return isinstance(cell.entry.raw, str) and stem(noun) in record_names | cell.field.stems

@@ -1,20 +1,29 @@
 """Binding to prose, where sentences differ too much to be each other's rivals as rows are."""
 
 from grounded_agent.check.binding.clauses import Clause
-from grounded_agent.check.evidence import Fact
+from grounded_agent.check.evidence import Evidence, Fact
 from grounded_agent.check.evidence.records import Entry
 from grounded_agent.check.language import ENGLISH
 from grounded_agent.check.language.stems import stem
 from grounded_agent.check.reading.value import Value
 
 
-def is_in_a_rival_sentence(fact: Fact, clause: Clause) -> bool:
+def is_in_a_rival_sentence(fact: Fact, clause: Clause, evidence: Evidence) -> bool:
     """The fact's sentence names something else, and the subject's own has a value like it."""
     record, subject = fact.cell.record, clause.subject
     if not record.table.is_prose or not subject or subject.reaches(record):
         return False
     theirs = [c.entry for above in record.lineage() if above.table.is_prose for c in above.cells]
-    for named in subject.records():
+    own = subject.records()
+    if record.document.second_hand and record.document.origin == "tool":
+        # A curator's own sentences are not among the subject's records.
+        if clause.named.is_named_in(record):
+            return False
+        names = [referent.cells[0].entry.words for referent in clause.named if referent.cells]
+        own += [
+            c.record for name in names for e in evidence.retold.with_words(name) for c in e.cells
+        ]
+    for named in own:
         ours = [cell.entry for below in (named, *named.children) for cell in below.cells]
         values = (value for entry in ours for value in entry.values)
         if named.table is record.table and any(_are_alike(fact.value, value) for value in values):

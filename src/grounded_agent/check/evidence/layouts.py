@@ -101,4 +101,4 @@ def _pairs(lines: list[Excerpt], first: int) -> tuple[list[Any], int] | None:
         if key == pairs[0][0]:
             rows.append({})
         rows[-1].setdefault(key, []).extend(value for _, value in group)
-    return rows, len(pairs)
+    return [{k: v if v[1:] else v[0] for k, v in row.items()} for row in rows], len(pairs)

@@ -45,7 +45,7 @@ class Table:
 
 
 class Field:
-    __slots__ = ("cells", "gives", "key", "path", "sort", "stems", "table", "unit")
+    __slots__ = ("cells", "gives", "is_list", "key", "path", "sort", "stems", "table", "unit")
 
     def __init__(self, table: Table, path: tuple[str, ...]) -> None:
         """`path` leads from a record to the value: ("prices", "economy")."""
@@ -59,6 +59,7 @@ class Field:
             self.stems |= outer.stems
             self.sort = self.sort or outer.sort
             self.unit = self.unit or (outer.unit if len(outer.words) > 1 else None)
+        self.is_list = False
         self.cells: list[Cell] = []
 
     @property
@@ -93,7 +94,7 @@ class Record:
 
 
 def _could_be_a_title(cell: "Cell") -> bool:
-    if len(cell.field.path) > 1 or cell.field.gives:
+    if len(cell.field.path) > 1 or cell.field.gives or cell.field.is_list:
         return False
     is_text = 0 < len(cell.entry.words) <= 12 and not str(cell.entry.raw).islower()
     is_a_value = any(value.kind not in ("id", "number") for value in cell.entry.values[:1])

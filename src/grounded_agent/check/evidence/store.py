@@ -54,6 +54,8 @@ class Store:
         self, owner: Record, path: Path, pointer: str, size: int, rows: list[Record]
     ) -> None:
         document = owner.document
+        if not rows and path in owner.table.fields and size:
+            owner.table.fields[path].is_list = True
         stems = read_key(path[-1]).stems if path else frozenset()
         is_the_result = owner.parent is None or (rows and owner.parent.parent is None)
         if is_the_result:

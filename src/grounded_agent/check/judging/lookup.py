@@ -62,10 +62,24 @@ def _counts_something_else(statement: Statement, fact: Fact) -> bool:
 def _is_misplaced(statement: Statement, fact: Fact) -> bool:
     return (
         statement.clause.rules_out(fact.cell.record)
-        or is_in_a_rival_sentence(fact, statement.clause)
+        or is_in_a_rival_sentence(fact, statement.clause, statement.evidence)
         or statement.wording.names_another_field(fact)
         or statement.wording.passes_over_a_field(fact)
+        or _is_said_as_a_difference(statement, fact)
         or counts_the_rows_of(statement, fact)
+    )
+
+
+def _is_said_as_a_difference(statement: Statement, fact: Fact) -> bool:
+    """In "A is €49 more than B", the price of A or of B is no support."""
+    sentence, clause, end = statement.sentence, statement.clause, statement.value.end
+    if not (statement.value.unit and clause.own and sentence.has(Cue.DIFFERENCE, end, end + 9)):
+        return False
+    compared = sentence.words_in(end, end + 20)[1:3]
+    return (
+        "than" in compared
+        and len(clause.subject.records()) > 1
+        and fact.cell.field in statement.wording.named_fields
     )
 
 
