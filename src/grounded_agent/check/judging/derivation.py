@@ -24,6 +24,7 @@ def as_result(statement: Statement, working: Working) -> Finding | None:
         arithmetic.results(value, working),
         _of_columns(statement, working),
         _between_records(statement, working),
+        _for_several(statement, working),
         periods(statement, working),
     )
     slack, is_rough = tolerance(value, sentence), is_hedged(value, sentence)
@@ -79,6 +80,17 @@ def _numbers(claim: Value, cells: Sequence[Cell]) -> list[float]:
             return []
         numbers.append(converted[0])
     return numbers
+
+
+def _for_several(statement: Statement, working: Working) -> Iterator[Result]:
+    """As in "three Halos cost €267": the user's count, said again, times the subject's price."""
+    if statement.value.kind != "money":
+        return
+    said = (o for o in working.operands if o.value in statement.sentence.values)
+    counts = arithmetic.counts([o for o in said if any(s.origin == "user" for s in o.sources)])
+    for cell in statement.rivals[:_FEW_RECORDS] if counts else ():
+        for price in _numbers(statement.value, [cell]):
+            yield from (count.times(price, [cell.source()]) for count in counts)
 
 
 def _between_records(statement: Statement, working: Working) -> Iterator[Result]:

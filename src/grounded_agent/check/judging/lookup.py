@@ -79,7 +79,7 @@ def _is_said_as_a_difference(statement: Statement, fact: Fact) -> bool:
     return (
         "than" in compared
         and len(clause.subject.records()) > 1
-        and fact.cell.field in statement.wording.named_fields
+        and (fact.cell.field in statement.wording.named_fields or statement.miss is not None)
     )
 
 

@@ -70,11 +70,13 @@ def _unit(name: str, words: tuple[str, ...]) -> Unit | None:
         return CENTS
     if (bracket := re.search(r"[(\[]([^()\[\]]+)[)\]]$", name)) and fold(bracket[1]) in names:
         return names[fold(bracket[1])]
-    if not words or "per" in words:
+    if not words:
         return None
     last = "".join(words[-2:]) if words[-1] == "2" else words[-1]  # `area_m2`
     unit = names.get(_SHORT_UNITS.get(last, last))
     if unit is None or (len(words) == 1 and len(last) < 3):
+        return None
+    if "per" in words and not unit.currencies:  # `price_per_kg`
         return None
     is_plural = len(last) > 3 and last.endswith("s")
     if unit.dimension == "duration" and not is_plural:  # not `temp_min` or `birth_year`
