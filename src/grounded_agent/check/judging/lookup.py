@@ -1,5 +1,6 @@
 """Looking a value up on the record and the field that its clause speaks of."""
 
+import re
 from collections.abc import Iterator
 from itertools import islice
 
@@ -8,13 +9,14 @@ from grounded_agent.check.evidence import Fact
 from grounded_agent.check.judging.counts import counts_the_rows_of
 from grounded_agent.check.judging.finding import Finding, described, stating
 from grounded_agent.check.judging.statement import Statement
-from grounded_agent.check.language import Cue
+from grounded_agent.check.language import ENGLISH, Cue
 from grounded_agent.check.language.stems import stem
 from grounded_agent.check.matching import Likeness, matches, near_matches
 
 Match = tuple[Fact, Likeness]
 
-_CANDIDATES = 5
+_CANDIDATES, _SMALL = 5, 12
+_NOUN = re.compile(" ([a-z]+)")
 
 
 def look_up(statement: Statement) -> Finding | None:
@@ -46,17 +48,16 @@ def _fitting(statement: Statement, found: Iterator[Match]) -> Iterator[Match]:
 
 
 def _counts_something_else(statement: Statement, fact: Fact) -> bool:
-    """The "two" of "two short sentences" in a prompt is no support for "2 years"."""
-    theirs, value = fact.value, statement.value
-    if not (theirs.spelled and theirs.kind == "number" and fact.cell.record.table.is_prose):
+    """The 1 of "1 matching product" is no support for "1 year", nor "two ways" for "2 rooms"."""
+    theirs, value, entry = fact.value, statement.value, fact.cell.entry
+    if theirs.kind != "number" or not fact.cell.record.table.is_prose or not entry.folded:
         return False
+    noun = _NOUN.match(entry.folded.lower, theirs.end)
+    has_noun = noun is not None and noun[1] not in ENGLISH.function_words
     ours = statement.wording.after | set(statement.sentence.content(value.start, value.end))
-    is_counted = bool(value.unit or statement.wording.after)
-    return (
-        is_counted
-        and theirs.readings[0] <= 10
-        and ours.isdisjoint(map(stem, fact.cell.entry.words))
-    )
+    is_counted = (value.unit and has_noun) or (theirs.spelled and (value.unit or ours))
+    is_small = theirs.readings[0] <= _SMALL
+    return bool(is_counted) and is_small and ours.isdisjoint(map(stem, entry.words))
 
 
 def _is_misplaced(statement: Statement, fact: Fact) -> bool:
@@ -66,6 +67,7 @@ def _is_misplaced(statement: Statement, fact: Fact) -> bool:
         or statement.wording.names_another_field(fact)
         or statement.wording.passes_over_a_field(fact)
         or _is_said_as_a_difference(statement, fact)
+        or _is_said_of_an_extra(statement, fact)
         or counts_the_rows_of(statement, fact)
     )
 
@@ -81,6 +83,29 @@ def _is_said_as_a_difference(statement: Statement, fact: Fact) -> bool:
         and len(clause.subject.records()) > 1
         and (fact.cell.field in statement.wording.named_fields or statement.miss is not None)
     )
+
+
+def _is_said_of_an_extra(statement: Statement, fact: Fact) -> bool:
+    """In "shipping for the Halo is €89", its price is no support if the data knows no shipping."""
+    sentence, evidence = statement.sentence, statement.evidence
+    if statement.value.kind != "money" or fact.cell.field.stems.isdisjoint(
+        map(stem, ("price", "rate"))
+    ):
+        return False
+    for start, end in sentence.cues.get(Cue.EXTRA, ()):
+        at = sentence.between(start, end).start
+        is_unknown = (
+            sentence.stems[at] not in evidence.key_stems
+            and sentence.words[at] not in evidence.data.by_word
+        )
+        if (
+            is_unknown
+            and statement.clause.start <= start
+            and end < statement.value.start
+            and at < 2
+        ):
+            return True
+    return False
 
 
 def _fitness(statement: Statement, match: Match) -> tuple[bool, bool, int]:

@@ -94,6 +94,9 @@ _CUES = {
         things ways options steps questions reasons points choices possibilities alternatives
         details pieces parts requests changes actions conditions
     """,
+    Cue.EXTRA: """
+        shipping_for delivery_for postage_for deposit_for tax_on tax_for discount_on discount_for
+    """,
     Cue.IN_STOCK: "in_stock available",
     Cue.SOLD_OUT: "out_of_stock sold_out unavailable",
 }

@@ -56,6 +56,7 @@ _CUES = {
     Cue.OF_THEM: "sont ont",
     Cue.RESULTS: "resultat resultats article articles produits options elements offres",
     Cue.TALK: "choses facons possibilites options etapes questions raisons points solutions",
+    Cue.EXTRA: "livraison_pour caution_pour remise_sur",
     Cue.IN_STOCK: "en_stock disponible disponibles",
     Cue.SOLD_OUT: "rupture_de_stock epuise epuisee epuises epuisees indisponible indisponibles",
 }

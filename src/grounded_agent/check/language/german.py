@@ -61,6 +61,7 @@ _CUES = {
     Cue.OF_THEM: "sind haben davon",
     Cue.RESULTS: "ergebnis ergebnisse treffer artikel produkte optionen eintrage angebote",
     Cue.TALK: "dinge wege moglichkeiten optionen schritte fragen grunde punkte angaben",
+    Cue.EXTRA: "versand_fur versandkosten_fur kaution_fur rabatt_auf",
     Cue.IN_STOCK: "auf_lager vorratig lieferbar verfugbar erhaltlich",
     Cue.SOLD_OUT: "ausverkauft vergriffen ausgebucht",
 }

@@ -55,6 +55,7 @@ _CUES = {
     Cue.OF_THEM: "estan tienen",
     Cue.RESULTS: "resultado resultados articulo articulos productos opciones elementos ofertas",
     Cue.TALK: "cosas formas maneras posibilidades opciones pasos preguntas razones puntos datos",
+    Cue.EXTRA: "envio_para deposito_para descuento_en",
     Cue.IN_STOCK: "en_stock en_existencia en_existencias disponible disponibles",
     Cue.SOLD_OUT: "agotado agotada agotados agotadas",
 }

@@ -50,6 +50,7 @@ class Cue(Enum):
     OF_THEM = auto()  # "2 are open"
     RESULTS = auto()  # a noun for any records
     TALK = auto()  # a noun for parts of the reply itself
+    EXTRA = auto()  # a charge beside the price: "shipping for"
     # Availability
     IN_STOCK = auto()
     SOLD_OUT = auto()
