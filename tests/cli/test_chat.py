@@ -68,9 +68,9 @@ def test_a_failed_turn_is_one_line_and_the_next_is_answered(server):
 
 def test_a_model_cannot_steer_the_terminal(server):
     call = Answer(calls=[("id1", "track_order", '{"\\u001b[2J": "\\u009b"}')])
-    server.script(call, "DONE", Answer(["a\x1b", "]0;title\x07\rb\u202e"]))
+    server.script(call, "DONE", Answer(["a\x1b", "];title\x07\rb\u202e"]))
     _, out, err = chat("--model", "openai:m", stdin="hi")
-    assert out == "a]0;titleb\n"
+    assert out == "a];titleb\n"
     assert err.replace("\n", "").isprintable()
 
 

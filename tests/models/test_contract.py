@@ -21,6 +21,7 @@ CALL = Answer(calls=[("id1", "price", '{"product": "Häló"}')])
 def shop(provider, presenter=None, timeout=20, **options):
     model = resolve_model(f"{provider}:some-model")
     model.timeout = timeout
+    options["on_ungrounded"] = "off"  # so that the text comes as the adapter gives it
     return GroundedAgent(gatherer=model, presenter=presenter, tools=[price], **options)
 
 

@@ -70,7 +70,9 @@ async def test_a_grounded_turn_and_a_follow_up(model):
     examples = [
         Example(f"Price of {name}?", ToolCall("price", {"product": name})) for name in names
     ]
-    shop = GroundedAgent(gatherer=model(), tools=[price], examples=examples, max_steps=2)
+    shop = GroundedAgent(
+        gatherer=model(), tools=[price], examples=examples, max_steps=2, on_ungrounded="off"
+    )
     events = await events_of(shop, "Price of rice?")
     reply = events[-1].reply
     assert reply.tools[0].result == {"product": "rice", "eur": 89}
@@ -84,7 +86,9 @@ async def test_a_grounded_turn_and_a_follow_up(model):
 async def test_the_token_limit_is_reported(base_url):
     # Over Responses, this server calls a cut reply "completed".
     model = OpenAIChatModel("small", base_url=base_url, api_key="dummy", max_tokens=3)
-    assert (await GroundedAgent(gatherer=model, tools=[]).run("Tell a story.")).truncated
+    assert (
+        await GroundedAgent(gatherer=model, tools=[], on_ungrounded="off").run("Tell a story.")
+    ).truncated
 
 
 async def test_its_errors_are_ours(model):

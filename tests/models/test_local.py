@@ -40,7 +40,9 @@ def loaded(small_gguf):
 def agent(loaded, small_gguf):
     def make(tools=(), examples=(), **options):
         model = LocalModel(small_gguf, **{"max_tokens": 40, **options})
-        return GroundedAgent(gatherer=model, tools=tools, examples=examples, max_steps=2)
+        return GroundedAgent(
+            gatherer=model, tools=tools, examples=examples, max_steps=2, on_ungrounded="off"
+        )
 
     return make
 

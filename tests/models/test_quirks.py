@@ -31,7 +31,7 @@ def fragment(arguments, name=None, **where):
 
 
 def ask(model):
-    return GroundedAgent(gatherer=model, tools=[price]).run("Go")
+    return GroundedAgent(gatherer=model, tools=[price], on_ungrounded="off").run("Go")
 
 
 @pytest.mark.parametrize("ending", [[chunk("stop")], ["[DONE]"]], ids=["stop", "no reason"])

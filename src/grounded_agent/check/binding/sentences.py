@@ -19,9 +19,9 @@ def is_in_a_rival_sentence(fact: Fact, clause: Clause, evidence: Evidence) -> bo
         # A curator's own sentences are not among the subject's records.
         if clause.named.is_named_in(record):
             return False
-        names = [referent.cells[0].entry.words for referent in clause.named if referent.cells]
+        titles = [referent.cells[0].entry.words for referent in clause.named if referent.cells]
         own += [
-            c.record for name in names for e in evidence.retold.with_words(name) for c in e.cells
+            c.record for name in titles for e in evidence.retold.with_words(name) for c in e.cells
         ]
     for named in own:
         ours = [cell.entry for below in (named, *named.children) for cell in below.cells]
