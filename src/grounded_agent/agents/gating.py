@@ -67,14 +67,14 @@ class Gating:
                     yield passage
                 if gate.is_shut:
                     break
-        if await self.settle():
-            assert self._ending
+        await self.settle()
+        if self._ending:
             yield self._ending
         answer = ConversationMessage("assistant", self.text, truncated=reply.truncated)
         yield DoneEvent(replace(reply, text=self.text, messages=[*reply.messages[:-1], answer]))
 
-    async def settle(self) -> bool:
-        """Decide what follows an attempt, and say whether that is the fallback."""
+    async def settle(self) -> None:
+        """Decide what follows an attempt: a repair, the fallback, or nothing more."""
         gate = self.gate
         if gate.rejection:
             self.rejected.append(gate.rejection)
@@ -83,13 +83,12 @@ class Gating:
         says_nothing = gate.awaits_repair or (bool(self.rejected) and not gate.text.strip())
         is_spent = len(self.rejected) > (self._repairs or 0)
         if gate.rejection and not (is_spent or gate.is_broken):
-            return False
+            return
         self.is_finished = True
         if gate.is_shut or says_nothing:
-            await self.fall_back()
-        return self.fell_back
+            self._ending = await self._fallback_event()
 
-    async def fall_back(self) -> TextEvent:
+    async def _fallback_event(self) -> TextEvent:
         gate, choice = self.gate, self._fallback
         words = choice if isinstance(choice, Fallback) else Fallback()
         gap = "" if not gate.text.strip() else "\n" if gate.text.endswith("\n") else "\n\n"
@@ -103,5 +102,4 @@ class Gating:
                 text = choice(self.rejected[-1]).strip() or text
         except Exception:
             log.exception("The fallback failed")
-        self._ending = TextEvent(gap + text, tuple(claims))
-        return self._ending
+        return TextEvent(gap + text, tuple(claims))

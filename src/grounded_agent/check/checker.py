@@ -14,7 +14,6 @@ from grounded_agent.types.claims import Claim
 class Checked(NamedTuple):
     """A passage, with claims whose positions count from the start of the whole text."""
 
-    start: int
     text: str
     claims: list[Claim]
     cells: list[Cell]
@@ -40,11 +39,11 @@ class Checker:
         """For a caller that cuts the passages itself."""
         read = self._pipeline.run(passage)
         if read is None:
-            return Checked(passage.start, passage.text, [], [])
+            return Checked(passage.text, [], [])
         sentence, findings = read
         claims = [_claim(finding, sentence) for finding in findings]
         cells = [cell for finding in findings for cell in finding.cells]
-        return Checked(passage.start, passage.text, claims, cells)
+        return Checked(passage.text, claims, cells)
 
 
 def _claim(finding: Finding, sentence: Sentence) -> Claim:

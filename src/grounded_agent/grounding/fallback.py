@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grounded_agent.check.evidence import Cell, Fact, Record
-from grounded_agent.check.language.keys import read_key
 from grounded_agent.check.language.units import MONEY
 from grounded_agent.check.matching.quantities import unit_of
 from grounded_agent.types import CapturedToolResult, Rejection
@@ -51,7 +50,7 @@ class Fallback:
 
     def _field(self, cell: Cell) -> str:
         raw, unit = cell.entry.raw, cell.field.unit
-        words = [word for key in cell.field.path[-2:] for word in read_key(key).words]
+        words = cell.field.label.split()
         value = _plain(raw)
         is_number = _NUMBER.fullmatch(str(raw)) is not None
         if isinstance(raw, bool):

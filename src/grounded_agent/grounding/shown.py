@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grounded_agent.check import Evidence
+from grounded_agent.check.evidence.walk import pointer_step
 from grounded_agent.grounding.curators import DataBlockCurator
 from grounded_agent.grounding.sighting import Sighting
 from grounded_agent.types import CapturedToolResult
@@ -66,8 +67,7 @@ def _data(result: CapturedToolResult) -> Any:
 
 def _pruned(data: Any, pointer: str, shown: set[str], feed: str) -> Any:
     if isinstance(data, dict):
-        steps = {key: key.replace("~", "~0").replace("/", "~1") for key in data}
-        parts = {k: _pruned(v, f"{pointer}/{steps[k]}", shown, feed) for k, v in data.items()}
+        parts = {k: _pruned(v, pointer + pointer_step(k), shown, feed) for k, v in data.items()}
         return {key: part for key, part in parts.items() if part is not _NOTHING} or _NOTHING
     if isinstance(data, list):
         items = [_pruned(item, f"{pointer}/{at}", shown, feed) for at, item in enumerate(data)]

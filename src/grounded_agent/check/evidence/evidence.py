@@ -53,11 +53,11 @@ class Evidence:
         except RecursionError:  # in an object that holds itself
             raise too_deep() from None
 
-    def add_schema(self, schema: Any, name: str = "") -> None:
+    def add_schema(self, schema: Any) -> None:
         """Take the choices from the JSON Schema of a result."""
         self._count(schema)
         definitions = schema.get("$defs", {}) if isinstance(schema, Mapping) else {}
-        self.choices |= dict(_choices(schema, name, definitions))
+        self.choices |= dict(_choices(schema, "", definitions))
 
     def add_prompt(self, text: str) -> None:
         self._add_text(self._prose, text, Document("prompt"))

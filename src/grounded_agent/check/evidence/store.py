@@ -8,11 +8,11 @@ from grounded_agent.check.evidence.index import Index
 from grounded_agent.check.evidence.limits import MAX_INTEGER_BITS
 from grounded_agent.check.evidence.records import Cell, Field, Listing, Record, Scalar, Table
 from grounded_agent.check.language.keys import read_key
+from grounded_agent.check.reading.sentence import Span
 from grounded_agent.errors import TooLargeError
 from grounded_agent.types.claims import Source
 
 Path = tuple[str, ...]
-Span = tuple[int, int]
 
 _TABLES_COMPARED = 20
 

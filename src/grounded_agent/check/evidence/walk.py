@@ -11,7 +11,8 @@ from grounded_agent.check.evidence.layouts import layouts
 from grounded_agent.check.evidence.limits import MAX_DEPTH, too_deep
 from grounded_agent.check.evidence.prose import Prose, Text
 from grounded_agent.check.evidence.records import Document, Record
-from grounded_agent.check.evidence.store import Path, Span, Store
+from grounded_agent.check.evidence.store import Path, Store
+from grounded_agent.check.reading.sentence import Span
 from grounded_agent.types.results import plain_data
 
 LONGEST_LABEL = 100
@@ -34,12 +35,12 @@ class _Place(NamedTuple):
     def inside(self, key: Any) -> "_Place":
         if self.depth >= MAX_DEPTH:
             raise too_deep()
-        pointer = self.pointer + _step(key) if self.offset is None else self.pointer
+        pointer = self.pointer + pointer_step(key) if self.offset is None else self.pointer
         return _Place(pointer, self.depth + 1, self.offset, self.exact)
 
 
 @lru_cache(maxsize=1024, typed=True)
-def _step(key: Any) -> str:
+def pointer_step(key: Any) -> str:
     return "/" + str(key).replace("~", "~0").replace("/", "~1")
 
 
@@ -92,7 +93,7 @@ class Walk:
                 kind = type(value)
                 # Most values are plain ones, and they take the short way.
                 if is_plain and (_is_label(value) if kind is str else kind in _SCALARS):
-                    add(value, record, (*path, str(key)), place.pointer + _step(key), None)
+                    add(value, record, (*path, str(key)), place.pointer + pointer_step(key), None)
                 else:
                     self._visit(value, record, (*path, str(key)), place.inside(key), data)
 
