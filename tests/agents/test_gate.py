@@ -37,7 +37,8 @@ def shop(*replies, data=BIKES, gatherer=None, **options):
             raise data
         return data
 
-    gatherer = ScriptedModel(gatherer or [ToolCall("bikes"), "DONE"])
+    # A random id could hold the very digits that the tests search for.
+    gatherer = ScriptedModel(gatherer or [ToolCall("bikes", id="look"), "DONE"])
     options = {"presenter": ScriptedModel(replies), "tools": [bikes]} | options
     return GroundedAgent(gatherer=gatherer, **options)
 
