@@ -1,6 +1,6 @@
 """Assistants that answer from tools, with each value checked before the user sees it."""
 
-from grounded_agent.agents import Agent, GroundedAgent
+from grounded_agent.agents import Agent, ChainAgent, GroundedAgent, SupervisorAgent
 from grounded_agent.check import verify
 from grounded_agent.errors import GroundedAgentError, ToolError, UngroundedError
 from grounded_agent.grounding import (
@@ -10,13 +10,17 @@ from grounded_agent.grounding import (
     PerToolCurator,
     PresenterPrompt,
 )
+from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.storage import SqlChatStorage
 from grounded_agent.tools import AgentTool, AgentTools, ToolContext
 from grounded_agent.types import Reply, ToolCall, ToolResult, UIPayload, UIPolicy, UISecurity
 
 __all__ = [
     "Agent",
+    "AgentSquad",
     "AgentTool",
     "AgentTools",
+    "ChainAgent",
     "DataBlockCurator",
     "Example",
     "Fallback",
@@ -25,6 +29,8 @@ __all__ = [
     "PerToolCurator",
     "PresenterPrompt",
     "Reply",
+    "SqlChatStorage",
+    "SupervisorAgent",
     "ToolCall",
     "ToolContext",
     "ToolError",

@@ -33,6 +33,14 @@ class ToolError(GroundedAgentError):
     """
 
 
+class StorageError(GroundedAgentError):
+    """The database cannot be opened, read or written. The driver's exception is `__cause__`."""
+
+
+class NotPausedError(GroundedAgentError):
+    """No such approval waits for this user: it was answered or dropped, or is someone else's."""
+
+
 class UngroundedError(GroundedAgentError):
     """With `on_ungrounded="raise"`, a value failed the check. `claims` are those that did."""
 

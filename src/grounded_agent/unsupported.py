@@ -10,6 +10,9 @@ INSTEAD = {
     r"\w+_MODEL_ID_\w+": "Write the model's id as a string.",
     r"Grounding": "Read reply.tools, reply.ui and reply.feed.",
     r"\w*Retriever(Options)?": "Make the retrieval a tool, so that its results reach the feed.",
+    r"DynamoDbChatStorage": "Use SqlChatStorage, or your own ChatStorage subclass.",
+    r"SummarizingChatStorage": "A summary is a model's words, so it could not serve as evidence. "
+    "Limit the history with max_history_turns.",
     r"(Lambda|LexBot|AmazonBedrock|Bedrock(Inline|Flows|Translator)|ComprehendFilter|Strands)"
     r"Agent(Options)?": "Call the service from a tool, or from your own Agent subclass.",
 }

@@ -5,6 +5,7 @@ import logging
 from grounded_agent.tools import AgentTool, AgentToolCallbacks, AgentTools
 from grounded_agent.types import ToolResult, UIPayload, UIPolicy, UISecurity
 from grounded_agent.types.messages import conversation_to_dict
+from grounded_agent.types.routing import is_tool_input
 
 Logger = logging.getLogger("grounded_agent")
 
@@ -18,4 +19,5 @@ __all__ = [
     "UIPolicy",
     "UISecurity",
     "conversation_to_dict",
+    "is_tool_input",
 ]

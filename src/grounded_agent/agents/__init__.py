@@ -2,8 +2,15 @@
 
 from typing import TYPE_CHECKING
 
-from grounded_agent.agents.agent import Agent, AgentOptions, AgentStreamResponse
+from grounded_agent.agents.agent import (
+    Agent,
+    AgentOptions,
+    AgentProcessingResult,
+    AgentResponse,
+    AgentStreamResponse,
+)
 from grounded_agent.agents.callbacks import AgentCallbacks
+from grounded_agent.agents.chain_agent import ChainAgent, ChainAgentOptions
 from grounded_agent.agents.grounded_agent import GroundedAgent, GroundedAgentOptions
 from grounded_agent.agents.provider_agents import (
     AnthropicAgent,
@@ -13,6 +20,7 @@ from grounded_agent.agents.provider_agents import (
     OpenAIAgent,
     OpenAIAgentOptions,
 )
+from grounded_agent.agents.supervisor_agent import SupervisorAgent, SupervisorAgentOptions
 from grounded_agent.grounding import (
     DataBlockCurator,
     PerToolCurator,
@@ -26,12 +34,16 @@ __all__ = [
     "Agent",
     "AgentCallbacks",
     "AgentOptions",
+    "AgentProcessingResult",
+    "AgentResponse",
     "AgentStreamResponse",
     "AnthropicAgent",
     "AnthropicAgentOptions",
     "BedrockLLMAgent",
     "BedrockLLMAgentOptions",
     "CapturedToolResult",
+    "ChainAgent",
+    "ChainAgentOptions",
     "DataBlockCurator",
     "GroundedAgent",
     "GroundedAgentOptions",
@@ -39,6 +51,8 @@ __all__ = [
     "OpenAIAgentOptions",
     "PerToolCurator",
     "PresenterPrompt",
+    "SupervisorAgent",
+    "SupervisorAgentOptions",
     "ToolOutputCurator",
 ]
 

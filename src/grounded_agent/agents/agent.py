@@ -3,12 +3,12 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from grounded_agent.agents.callbacks import AgentCallbacks
 from grounded_agent.agents.settings import read_options
-from grounded_agent.types import ConversationMessage, UIPayload
+from grounded_agent.types import ConversationMessage, Reply, UIPayload
 
 
 @dataclass
@@ -32,6 +32,30 @@ class AgentStreamResponse:
     ui: UIPayload | None = None
 
 
+@dataclass
+class AgentProcessingResult:
+    """The metadata of a squad's response. For a stream it is whole once that has ended."""
+
+    user_input: str
+    agent_id: str
+    agent_name: str
+    user_id: str
+    session_id: str
+    additional_params: dict[str, Any] = field(default_factory=dict)
+    error: str | None = None
+    """Why the configured message stands in for an answer. It is not for the user."""
+
+
+@dataclass
+class AgentResponse:
+    metadata: AgentProcessingResult
+    output: ConversationMessage | AsyncIterable[AgentStreamResponse]
+    streaming: bool
+    """Whether `output` is a stream."""
+    reply: Reply | None = field(default=None, repr=False)
+    """The turn's claims, widget and approvals. For a stream it is set at the end."""
+
+
 class Agent(ABC):
     """Implement `process_request` to bring your own gatherer or presenter."""
 
@@ -45,7 +69,9 @@ class Agent(ABC):
 
     @staticmethod
     def generate_key_from_name(name: str) -> str:
-        return "-".join(re.split(r"\s+", re.sub(r"[^a-z0-9\s-]", "", name.lower())))
+        kept = re.sub(r"[^a-z0-9\s-]", "", name.lower())
+        # Names in other scripts would all have the same empty key.
+        return "-".join(re.split(r"\s+", kept if re.search(r"\w", kept) else name.lower()))
 
     def is_streaming_enabled(self) -> bool:
         """Whether `process_request` gives a stream."""

@@ -58,9 +58,9 @@ class AgentCallbacks:
 
 
 class Listener:
-    """One agent's callbacks, for one turn."""
+    """One agent's or classifier's callbacks, for one turn."""
 
-    def __init__(self, callbacks: AgentCallbacks) -> None:
+    def __init__(self, callbacks: object) -> None:
         self._callbacks = callbacks
         self._tracking: dict[str, Any] = {}
 

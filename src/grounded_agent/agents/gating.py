@@ -1,13 +1,17 @@
 """One reply on its way through the gate: what is released, repaired, raised or replaced."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 
+from grounded_agent.agents.grounds import Grounds
+from grounded_agent.agents.policy import Policy
+from grounded_agent.agents.streams import Screen
 from grounded_agent.errors import UngroundedError
 from grounded_agent.grounding.fallback import Fallback, FallbackChoice
 from grounded_agent.grounding.gate import Gate
+from grounded_agent.grounding.prompts import repair_note
 from grounded_agent.types import (
     CapturedToolResult,
     Claim,
@@ -19,8 +23,54 @@ from grounded_agent.types import (
     Usage,
 )
 from grounded_agent.types.events import Events
+from grounded_agent.types.reply import Outcome
 
 log = logging.getLogger(__name__)
+
+Attempt = Callable[[str, Screen | None], Events]
+"""Writes the reply, given a note on what to put right, and through a screen if there is one."""
+
+
+async def checked(policy: Policy, grounds: Grounds, attempt: Attempt, found: Reply) -> Events:
+    """The text that may go out, and then `found` with that text, its claims and its outcome."""
+    gate = None if policy.mode == "off" else grounds.gate()
+    repairs = None if policy.mode == "raise" else policy.max_repairs
+    gating = (
+        Gating(gate, grounds.results, policy.fallback, repairs) if gate and policy.holds else None
+    )
+    try:
+        note = ""
+        while True:
+            async with aclosing(attempt(note, gating.screen if gating else None)) as events:
+                async for event in events:
+                    if event.type == "done":
+                        written = event.reply
+                    elif event.type == "text":
+                        yield event
+            usage = found.usage + written.usage
+            found = replace(found, text=written.text, truncated=written.truncated, usage=usage)
+            if gating is None or gating.is_finished:
+                break
+            note = repair_note(gating.text, gating.rejected)
+            await gating.gate.reopen()
+        if gate:
+            await gate.ready()
+            found = gating.judged(found) if gating else await flagged(found, gate)
+    finally:
+        if gate:
+            gate.close()
+    yield DoneEvent(found)
+
+
+async def flagged(reply: Reply, gate: Gate) -> Reply:
+    """The reply with the claims of its text, which was not held."""
+    claims = await gate.claims_in(reply.text)
+    outcome: Outcome = _passed(reply) if all(claim.ok for claim in claims) else "flagged"
+    return replace(reply, claims=claims, outcome="unchecked" if gate.is_broken else outcome)
+
+
+def _passed(reply: Reply) -> Outcome:
+    return "grounded" if reply.tools else "direct"
 
 
 class Gating:
@@ -49,6 +99,14 @@ class Gating:
     @property
     def fell_back(self) -> bool:
         return self._ending is not None
+
+    def judged(self, reply: Reply) -> Reply:
+        """The reply with what was released."""
+        passed: Outcome = "repaired" if self.rejected else _passed(reply)
+        outcome: Outcome = "fallback" if self.fell_back else passed
+        return replace(
+            reply, text=self.text, claims=self.claims, outcome=outcome, rejected=self.rejected
+        )
 
     async def screen(self, attempt: Events) -> Events:
         """The events of one attempt, with only the text that may go out. A failure stops it."""

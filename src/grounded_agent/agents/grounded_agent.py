@@ -1,19 +1,21 @@
 """The settings of a grounded agent. Its turn is in `grounded_turn`."""
 
 import copy
-import inspect
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import Callable, Iterable
 from contextlib import aclosing
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Self, TypedDict, Unpack, get_args
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
 
 from grounded_agent.agents.agent import Agent, AgentOptions, AgentStreamResponse
 from grounded_agent.agents.callbacks import AgentCallbacks
 from grounded_agent.agents.grounded_turn import GroundedTurn
-from grounded_agent.agents.model_agent import as_toolset
+from grounded_agent.agents.model_agent import ModelAgent, as_toolset
+from grounded_agent.agents.parts import Parts
+from grounded_agent.agents.policy import OnUngrounded, Policy
 from grounded_agent.agents.roles import gatherer_from, presenter_from
 from grounded_agent.agents.settings import at_least, one_of, read_options
 from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.agents.streams import Chunks
 from grounded_agent.agents.turn import Turn
 from grounded_agent.check import verify
 from grounded_agent.errors import ConfigurationError
@@ -40,7 +42,6 @@ from grounded_agent.types import (
 from grounded_agent.types.events import Events
 from grounded_agent.unsupported import explain_missing_names
 
-OnUngrounded = Literal["repair", "raise", "flag", "off"]
 Tools = AgentTools | Iterable[Callable[..., Any] | AgentTool | AgentTools]
 
 
@@ -99,9 +100,12 @@ class GroundedAgent(StreamingAgent):
     ) -> None:
         options = read_options(GroundedAgentOptions, options, fields)
         super().__init__(options)
-        if options.gatherer is None or options.tools is None:
+        has_own_tools = isinstance(options.gatherer, StreamingAgent) and not isinstance(
+            options.gatherer, ModelAgent
+        )
+        if options.gatherer is None or (options.tools is None and not has_own_tools):
             raise ConfigurationError("A GroundedAgent needs gatherer= and tools=.")
-        self.tools = as_toolset(options.tools)
+        self.tools = as_toolset(options.tools or [])
         self.gatherer = gatherer_from(options.gatherer, self.tools, options.instructions)
         self.presenter = presenter_from(options.presenter, self.gatherer)
         self.instructions = options.instructions
@@ -118,18 +122,23 @@ class GroundedAgent(StreamingAgent):
         self.max_steps = options.max_steps
         if self.max_steps is not None:
             at_least(1, "max_steps", self.max_steps)
-        self.on_ungrounded = options.on_ungrounded
-        one_of(get_args(OnUngrounded), "on_ungrounded", self.on_ungrounded)
-        self.max_repairs = at_least(0, "max_repairs", options.max_repairs)
-        self.fallback = options.fallback or Fallback()
-        is_sync = callable(self.fallback) and not inspect.iscoroutinefunction(self.fallback)
-        if not (is_sync or isinstance(self.fallback, Fallback | str)):
-            raise ConfigurationError("fallback must be a Fallback, a string or a sync function.")
+        policy = Policy(options.on_ungrounded, options.max_repairs, options.fallback or Fallback())
+        self.on_ungrounded, self.max_repairs = policy.mode, policy.max_repairs
+        self.fallback = policy.fallback
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.on_ungrounded, self.max_repairs, self.fallback)
+
+    @property
+    def parts(self) -> Parts:
+        prompts = [self.presenter_prompt.resolve(name) for name in (None, *self.tools.offered)]
+        return Parts([self.gatherer], self.tools.tools, [self.instructions or "", *prompts])
 
     def _work(self, turn: Turn) -> Events:
         return GroundedTurn(self, turn).events()
 
-    async def _chunks(self, events: Events) -> AsyncGenerator[AgentStreamResponse, None]:
+    async def _chunks(self, events: Events) -> Chunks:
         """As in agent-squad, a turn with no call is one chunk, with the text and the message."""
         async with aclosing(events):
             first = await anext(events)  # either that text or a call, which has no chunk

@@ -1,6 +1,7 @@
 """Reading a caller's history into messages that every provider accepts."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 from grounded_agent.errors import InvalidInputError
@@ -12,6 +13,9 @@ History = Iterable[ConversationMessage | Mapping[str, Any]]
 
 # Some providers refuse a conversation that the assistant opens.
 OPENING = "(The conversation begins.)"
+# The last words of a turn that has no reply.
+WAITING = "This needs your approval, and has not been done."
+UNFINISHED = "This answer was not finished."
 
 
 def read_history(history: History | None) -> list[ConversationMessage]:
@@ -24,22 +28,38 @@ def read_history(history: History | None) -> list[ConversationMessage]:
             messages.append(_read_message(entry))
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"history[{number}] cannot be read: {error}") from error
-    whole = [message for message in _paired(messages) if message.content]
+    whole = [message for message in _paired(_less_resumed(messages)) if message.content]
     _make_ids_unique(whole)
     return _opened_by_user(whole)
 
 
 def last_turns(messages: Sequence[ConversationMessage], count: int) -> list[ConversationMessage]:
     """A turn starts at a question, so the cut never parts a call from its output."""
-    starts = [i for i, m in enumerate(messages) if m.role == "user" and not m.tool_outputs]
-    if len(starts) <= count:
-        return list(messages)
-    return list(messages[starts[-count] :]) if count else []
+    recent = turns_of(messages)[-count:] if count else []
+    return [message for turn in recent for message in turn]
 
 
-def text_only(messages: Sequence[ConversationMessage]) -> list[ConversationMessage]:
-    """The questions and the replies, as an agent-squad program expects a history."""
-    return [ConversationMessage(m.role, m.text) for m in messages if m.text and not m.tool_calls]
+def turns_of(messages: Sequence[ConversationMessage]) -> list[list[ConversationMessage]]:
+    turns: list[list[ConversationMessage]] = []
+    for message in messages:
+        if not turns or (message.role == "user" and not message.tool_outputs):
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
+def with_calls_to(
+    tools: Container[str], messages: Sequence[ConversationMessage]
+) -> list[ConversationMessage]:
+    """Without the calls to any other tool, and their outputs."""
+    kept = [
+        ConversationMessage(
+            m.role,
+            [b for b in m.content if "tool_call" not in b or b["tool_call"]["name"] in tools],
+        )
+        for m in messages
+    ]
+    return [message for message in _paired(kept) if message.content]
 
 
 def _read_message(entry: Any) -> ConversationMessage:
@@ -71,10 +91,25 @@ def _read_block(block: Any, role: str) -> Block:
             if all(
                 isinstance(r, dict) and ShownResult.__required_keys__ <= r.keys() for r in results
             ):
-                return Feed(results, text).block()
+                return Feed([result.copy() for result in results], text).block()
+        case {"exchange": {"agent": str(agent), "messages": list(messages)}} if role == "user":
+            return {"exchange": {"agent": agent, "messages": messages}}
         case str(text) | {"text": str(text)} | object(text=str(text)):
             return {"text": sendable(text)}
     raise ValueError(f"{repr(block)[:80]} is not text, or a call or output from `reply.messages`.")
+
+
+def _less_resumed(messages: list[ConversationMessage]) -> list[ConversationMessage]:
+    """A caller may append a paused turn's messages, and then those of its resumed whole."""
+    kept: list[ConversationMessage] = []
+    for turn, following in pairwise([*turns_of(messages), []]):
+        later = [call.id for message in following for call in message.tool_calls]
+        is_paused = turn[-1].text == WAITING and len(turn) > 2 and turn[1].tool_calls
+        if not (
+            is_paused and turn[1].tool_calls[-1].id in later and turn[0].text == following[0].text
+        ):
+            kept += turn
+    return kept
 
 
 def _paired(messages: list[ConversationMessage]) -> Iterator[ConversationMessage]:
@@ -103,6 +138,9 @@ def _make_ids_unique(messages: list[ConversationMessage]) -> None:
             block.update(usable.block())
         elif output := block.get("tool_output"):
             output["id"] = renamed[output["id"]]
+        elif feed := block.get("feed"):
+            for result in feed["results"]:
+                result["id"] = renamed.get(result["id"], result["id"])
 
 
 def _opened_by_user(messages: list[ConversationMessage]) -> list[ConversationMessage]:

@@ -1,18 +1,18 @@
 """One model, one prompt and its tools: a plain agent, or one role of a grounded one."""
 
 import copy
-import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeGuard
 
 from grounded_agent.agents.agent import AgentOptions
 from grounded_agent.agents.loop import tool_loop
+from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.settings import at_least
-from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.agents.streaming_agent import StreamingAgent, has_our_loop
+from grounded_agent.agents.streams import Screen
 from grounded_agent.agents.turn import Turn, with_callbacks
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import dated, gatherer_prompt
+from grounded_agent.grounding.prompts import dated, filled, gatherer_prompt
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.tools import AgentTools
@@ -21,7 +21,6 @@ from grounded_agent.types.events import Events
 
 DEFAULT_MAX_STEPS = 5
 
-Screen = Callable[[Events], Events]
 Role = Literal["gatherer", "presenter"]
 
 
@@ -57,6 +56,7 @@ class ModelAgent(StreamingAgent):
         self._template = f"You are {self.name}. {self.description}".strip()
         self._variables: TemplateVariables = {}
         self._role: Role | None = None
+        self._briefing = ""
         custom = options.custom_system_prompt or {}
         self.set_system_prompt(custom.get("template"), custom.get("variables"))
 
@@ -72,11 +72,11 @@ class ModelAgent(StreamingAgent):
 
     @property
     def system_prompt(self) -> str:
-        def value(match: re.Match[str]) -> str:
-            found = self._variables.get(match[1], match[0])
-            return "\n".join(map(str, found)) if isinstance(found, list) else str(found)
+        return filled(self._template, self._variables)
 
-        return re.sub(r"{{(\w+)}}", value, self._template)
+    @property
+    def parts(self) -> Parts:
+        return Parts(tools=self.tools.tools, prompts=[self.system_prompt], model=self.model)
 
     async def prepare(self) -> None:
         await self.model.prepare()
@@ -95,14 +95,20 @@ class ModelAgent(StreamingAgent):
         cast.set_system_prompt(prompt)
         return cast
 
-    def _events(self, turn: Turn) -> Events:
-        return self.role_events(turn, None) if self._role else super()._events(turn)
+    def as_lead(self, tools: AgentTools, briefing: str, max_steps: int) -> Self:
+        """A copy for one turn of a supervisor."""
+        cast = copy.copy(self)
+        cast.tools, cast._briefing, cast.max_steps = tools, briefing, max_steps
+        return cast
 
-    def role_events(self, turn: Turn, screen: Screen | None) -> Events:
-        """The grounded agent judges the answer, and a gatherer's text is for nobody."""
-        speaks = self._role == "presenter" and (screen is not None or not turn.drafts)
-        work = (lambda inner: screen(self._work(inner))) if screen else self._work
-        return with_callbacks(self, turn, work, speaks=speaks)
+    def outer_events(self, turn: Turn) -> Events:
+        # In a role it gets here from a subclass's own `process_request`.
+        return self.inner_events(turn, None) if self._role else super().outer_events(turn)
+
+    def inner_events(self, turn: Turn, screen: Screen | None) -> Events:
+        if self._role == "gatherer":  # its text is for nobody
+            return with_callbacks(self, turn, self._work, speaks=False)
+        return super().inner_events(turn, screen)
 
     def _work(self, turn: Turn) -> Events:
         gathers = self._role == "gatherer"
@@ -110,11 +116,18 @@ class ModelAgent(StreamingAgent):
             turn,
             name=self.name,
             model=self.model,
-            system=(gatherer_prompt if gathers else dated)(self.system_prompt, turn.now),
+            system=(gatherer_prompt if gathers else dated)(
+                self.system_prompt + self._briefing, turn.now
+            ),
             tools=self.tools,
             max_steps=self.max_steps,
             gathers=gathers,
         )
+
+
+def is_plain(agent: object) -> TypeGuard[ModelAgent]:
+    """One model on our loop, whose tools can be swapped for a turn."""
+    return isinstance(agent, ModelAgent) and has_our_loop(agent)
 
 
 def as_toolset(tools: Any) -> AgentTools:

@@ -3,13 +3,12 @@
 import asyncio
 import copy
 import inspect
-from collections.abc import AsyncIterable, Callable
+from collections.abc import AsyncIterable
 from contextlib import suppress
 from types import MethodType
 from typing import Any
 
 from grounded_agent.agents.agent import Agent
-from grounded_agent.agents.history import text_only
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import BadReplyError
 from grounded_agent.tools.context import Capture, current_capture
@@ -20,8 +19,11 @@ from grounded_agent.types import (
     Event,
     Reply,
     TextEvent,
+    UIPayload,
+    WidgetEvent,
 )
 from grounded_agent.types.events import Events
+from grounded_agent.types.messages import text_only
 
 
 def prompted_copy(agent: Agent, prompt: str) -> Agent:
@@ -52,13 +54,16 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
             loop.call_soon_threadsafe(events.put_nowait, event)
 
     capture = Capture(turn.tool_context, turn.now, report, turn.provenance, turn.drafts)
-    task = asyncio.create_task(_answer(agent, turn, capture, report))
+    task = asyncio.create_task(_answer(agent, turn, capture))
     task.add_done_callback(lambda _: report(None))
     asked: dict[str, CapturedToolResult | None] = {}
+    ui = None
     try:
         while (event := await events.get()) is not None:
             if event.type == "tool_call":
                 asked[event.call.id] = None
+            elif event.type == "widget":
+                ui = event.ui
             elif event.type == "tool_result":
                 asked[event.result.id] = event.result
             yield event
@@ -73,16 +78,15 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
         Reply(
             text=answer.text,
             outcome="unchecked" if results else "direct",
-            messages=turn.messages([results] if results else [], answer),
+            messages=[*turn.steps([results] if results else []), answer],
             tools=results,
+            ui=ui,
             truncated=answer.truncated,
         )
     )
 
 
-async def _answer(
-    agent: Agent, turn: Turn, capture: Capture, report: Callable[[Event], None]
-) -> ConversationMessage:
+async def _answer(agent: Agent, turn: Turn, capture: Capture) -> ConversationMessage:
     who = turn.tool_context
     current_capture.set(capture)
     history = text_only(turn.history)
@@ -97,14 +101,18 @@ async def _answer(
         chunks, output = output, ConversationMessage("assistant")
         async for chunk in chunks:
             output = getattr(chunk, "final_message", None) or output
+            if isinstance(ui := getattr(chunk, "ui", None), UIPayload):
+                capture.report(WidgetEvent(ui, CapturedToolResult(agent.id, ui)))
             if text := chunk if isinstance(chunk, str) else chunk.text:
                 streamed += text
-                report(TextEvent(text))
+                capture.report(TextEvent(text))
     if not isinstance(output, ConversationMessage):
         raise BadReplyError(
             f"{agent.name}.process_request returned {type(output).__name__}. "
             "It must return a ConversationMessage or a stream."
         )
     if output.text and not streamed:
-        report(TextEvent(output.text))
-    return ConversationMessage("assistant", streamed or output.text, truncated=output.truncated)
+        capture.report(TextEvent(output.text))
+    return ConversationMessage(
+        "assistant", streamed or output.text, output.citations, truncated=output.truncated
+    )

@@ -41,7 +41,7 @@ class AnthropicAgent(ModelAgent):
         options = read_options(AnthropicAgentOptions, options, fields)
         settings = _inference(options, maxTokens="max_tokens", stopSequences="stop_sequences")
         settings |= options.additional_model_request_fields or {}
-        model_id = _required("model_id", options.model_id)
+        model_id = required_model_id("model_id", options.model_id)
         model = AnthropicModel(model_id, api_key=options.api_key, client=options.client, **settings)
         super().__init__(model, options)
 
@@ -56,7 +56,7 @@ class OpenAIAgent(ModelAgent):
         if responses and limit in settings:
             settings["max_output_tokens"] = settings.pop(limit)
         kind = OpenAIResponsesModel if responses else OpenAIChatModel
-        model_id = _required("model", options.model)
+        model_id = required_model_id("model", options.model)
         model = kind(model_id, api_key=options.api_key, client=options.client, **settings)
         super().__init__(model, options)
 
@@ -70,7 +70,7 @@ class BedrockLLMAgent(ModelAgent):
             "additionalModelRequestFields": options.additional_model_request_fields,
         }
         settings: dict[str, Any] = {name: part for name, part in parts.items() if part}
-        model_id = _required("model_id", options.model_id)
+        model_id = required_model_id("model_id", options.model_id)
         model = BedrockModel(model_id, region=options.region, client=options.client, **settings)
         super().__init__(model, options, max_steps=20)
 
@@ -81,7 +81,7 @@ def _inference(options: ModelAgentOptions, **names: str) -> dict[str, Any]:
     return {names.get(key, key): value for key, value in config.items() if value not in (None, [])}
 
 
-def _required(name: str, model_id: str | None) -> str:
+def required_model_id(name: str, model_id: str | None) -> str:
     if not model_id:
         raise ConfigurationError(f"Pass {name}=. There is no default, as providers retire models.")
     return model_id

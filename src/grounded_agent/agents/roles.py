@@ -3,8 +3,16 @@
 from dataclasses import replace
 
 from grounded_agent.agents.agent import Agent
-from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions, Screen
+from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
 from grounded_agent.agents.own_loop import own_loop, prompted_copy
+from grounded_agent.agents.parts import (
+    agents_within,
+    model_within,
+    tool_needing_approval,
+    tools_within,
+)
+from grounded_agent.agents.streaming_agent import has_our_loop
+from grounded_agent.agents.streams import Screen
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.prompts import DEFAULT_INSTRUCTIONS, dated, gatherer_prompt
@@ -18,23 +26,29 @@ NO_TOOLS = AgentTools([])
 
 def gatherer_from(given: str | Model | Agent, tools: AgentTools, instructions: str | None) -> Agent:
     gatherer = _as_agent(given, "Gatherer")
+    require_pausable(gatherer, next((t.name for t in tools.tools if t.needs_approval), None))
     if isinstance(gatherer, ModelAgent):
         ours = {tool.name for tool in tools.tools}
         if missing := [tool.name for tool in gatherer.tools.tools if tool.name not in ours]:
             raise ConfigurationError(
                 f"The gatherer has the tool {missing[0]}, but tools= does not."
             )
-    elif instructions:
+        return gatherer
+    if instructions:
         _check_promptable(gatherer, "instructions")
+    if all(map(has_our_loop, agents_within(gatherer))):
+        theirs = tools_within(gatherer)
+        if unused := [tool.name for tool in tools.tools if tool.name not in theirs]:
+            raise ConfigurationError(f"No agent of {gatherer.name} has the tool {unused[0]}.")
     return gatherer
 
 
 def presenter_from(given: str | Model | Agent | None, gatherer: Agent) -> Agent:
     if given is None:
-        if not isinstance(gatherer, ModelAgent):
+        if (model := model_within(gatherer)) is None:
             raise ConfigurationError("This gatherer has no model to share. Pass presenter=.")
-        options = ModelAgentOptions("Presenter", streaming=gatherer.streaming)
-        return ModelAgent(gatherer.model, options)
+        options = ModelAgentOptions("Presenter", streaming=gatherer.is_streaming_enabled())
+        return ModelAgent(model, options)
     presenter = _as_agent(given, "Presenter")
     _check_promptable(presenter, "the presenter's prompt")
     return presenter
@@ -59,7 +73,7 @@ def gather(
         agent = agent.in_role("gatherer", instructions, tools, max_steps)
     elif instructions:
         agent = prompted_copy(agent, gatherer_prompt(instructions, turn.now))
-    return events_of(agent, turn)
+    return events_of(agent, replace(turn, gathers=True))
 
 
 def present(agent: Agent, turn: Turn, prompt: str, message: str, screen: Screen | None) -> Events:
@@ -67,11 +81,25 @@ def present(agent: Agent, turn: Turn, prompt: str, message: str, screen: Screen 
         agent = agent.in_role("presenter", prompt, NO_TOOLS, None)
     else:  # as in agent-squad it gets the prompt word for word, unless the caller gave a time
         agent = prompted_copy(agent, dated(prompt, turn.now) if turn.now else prompt)
-    return events_of(agent, replace(turn, question=message, history=()), screen)
+    return events_of(agent, replace(turn, question=message, history=(), resumed=None), screen)
 
 
 def events_of(agent: Agent, turn: Turn, screen: Screen | None = None) -> Events:
-    """Any but a plain model agent is asked through `process_request`, with its calls captured."""
-    if isinstance(agent, ModelAgent) and type(agent).process_request is ModelAgent.process_request:
-        return agent.role_events(turn, screen)
+    """Of an agent that works for another."""
+    if has_our_loop(agent):
+        return agent.inner_events(turn, screen)
     return screen(own_loop(agent, turn)) if screen else own_loop(agent, turn)
+
+
+def outer_events(agent: Agent, turn: Turn) -> Events:
+    """Of the agent that the user asked."""
+    return agent.outer_events(turn) if has_our_loop(agent) else own_loop(agent, turn)
+
+
+def require_pausable(agent: Agent, tool: str | None = None) -> None:
+    """Refuse a tool that needs approval in a loop that is not ours, which cannot be paused."""
+    if not has_our_loop(agent) and (tool := tool or tool_needing_approval(agent)):
+        raise ConfigurationError(
+            f"{tool} needs approval, but {type(agent).__name__} has its own process_request, "
+            "which cannot be paused. Give the tool to a built-in agent."
+        )

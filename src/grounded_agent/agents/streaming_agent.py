@@ -1,60 +1,35 @@
 """The ways to ask a built-in agent. Each reads the same stream of events."""
 
-import asyncio
 import logging
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, AsyncIterable
+from collections.abc import AsyncIterable
 from contextlib import aclosing
-from datetime import datetime
-from typing import Any, Self, TypedDict, Unpack
+from dataclasses import replace
+from typing import Any, Self, TypeGuard, Unpack
 
 from grounded_agent.agents.agent import Agent, AgentStreamResponse
-from grounded_agent.agents.history import History, read_history
-from grounded_agent.agents.turn import Turn, with_callbacks
-from grounded_agent.errors import BadReplyError, ConfigurationError, InvalidInputError
+from grounded_agent.agents.approvals import claim_in_process, resumed_turn, sealed, with_fixed_words
+from grounded_agent.agents.history import History
+from grounded_agent.agents.policy import UNCHECKED, Policy
+from grounded_agent.agents.streams import Chunks, Screen, chunks_of, reply_of, run_blocking
+from grounded_agent.agents.turn import ResumeOptions, Turn, TurnOptions, new_turn, with_callbacks
+from grounded_agent.errors import BadReplyError, ConfigurationError
 from grounded_agent.models import Model
-from grounded_agent.tools import ToolContext
+from grounded_agent.tools.approval import Decisions
 from grounded_agent.tools.context import active_capture
-from grounded_agent.tools.provenance import Provenance
-from grounded_agent.types import ConversationMessage, Reply
+from grounded_agent.types import ApprovalEvent, ConversationMessage, DoneEvent, Reply
 from grounded_agent.types.events import Events
-from grounded_agent.types.messages import sendable
+from grounded_agent.types.reply import Paused
 
 log = logging.getLogger(__name__)
 
 
-class TurnOptions(TypedDict, total=False):
-    history: History | None
-    context: Any
-    user_id: str
-    session_id: str
-    additional_params: dict[str, Any] | None
-    now: datetime | None
-
-
-def new_turn(
-    question: str,
-    *,
-    history: History | None = None,
-    context: Any = None,
-    user_id: str = "",
-    session_id: str = "",
-    additional_params: dict[str, Any] | None = None,
-    now: datetime | None = None,
-) -> Turn:
-    if not isinstance(question, str) or not question.strip():
-        raise InvalidInputError(f"The question must be some text, not {repr(question)[:40]}.")
-    if not isinstance(now, datetime | None):
-        raise InvalidInputError(f"now must be a datetime, not {type(now).__name__}.")
-    who = ToolContext(context, user_id, session_id, dict(additional_params or {}))
-    question, messages = sendable(question), read_history(history)
-    if outer := active_capture():  # a user's own agent passes its work on to one of ours
-        return Turn(question, messages, who, now, outer.provenance, outer.drafts)
-    return Turn(question, messages, who, now, Provenance(question, messages, now))
-
-
 class StreamingAgent(Agent):
     """An agent is configuration. All that a turn learns lives in the turn."""
+
+    @property
+    def policy(self) -> Policy:
+        return UNCHECKED
 
     @abstractmethod
     def _work(self, turn: Turn) -> Events: ...
@@ -75,35 +50,70 @@ class StreamingAgent(Agent):
             context: Any object of yours. Tools get it, and the ids, through a `ToolContext`.
             now: The customer's time, with their time zone.
         """
-        return self._events(new_turn(question, **options))
+        return self.outer_events(new_turn(question, **options))
 
-    def _events(self, turn: Turn) -> Events:
+    async def resume(
+        self, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
+    ) -> Reply:
+        """Go on with a paused turn. A process does so once; across processes, use a squad.
+
+        Args:
+            decisions: True or False for each waiting call, by its id, or one answer for all.
+            context: As for `stream`. It is not in `paused`, and nor are `additional_params`.
+            user_id: If given, it must be that of the paused turn, as must `session_id`.
+        """
+        return await reply_of(self.resume_stream(paused, decisions, **options))
+
+    async def resume_stream(
+        self, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
+    ) -> Events:
+        """The events of `resume`."""
+        turn = resumed_turn(self, paused, decisions, **options)
+        claim_in_process(paused)
+        async with aclosing(self.outer_events(turn)) as events:
+            async for event in events:
+                yield event
+
+    def outer_events(self, turn: Turn) -> Events:
+        """As the agent that the application asked."""
         return with_callbacks(self, turn, self._answered, speaks=not turn.drafts)
 
+    def inner_events(self, turn: Turn, screen: Screen | None) -> Events:
+        """As a part of another agent. Its callbacks get the text that passes `screen`."""
+
+        def work(inner: Turn) -> Events:
+            return self._truthful(screen(self._work(inner)) if screen else self._work(inner))
+
+        return with_callbacks(self, turn, work, speaks=screen is not None or not turn.drafts)
+
+    def _truthful(self, events: Events) -> Events:
+        return with_fixed_words(events, self.policy.words)
+
     async def _answered(self, turn: Turn) -> Events:
-        async with aclosing(self._work(turn)) as events:
+        async with aclosing(self._truthful(self._work(turn))) as events:
             async for event in events:
-                if event.type == "done":
+                if event.type == "done" and event.reply.approvals:
+                    paused, reply = sealed(self, turn, event.reply)
+                    for call in reply.approvals:
+                        yield ApprovalEvent(call, paused)
+                    event = DoneEvent(reply)
+                elif event.type == "done":
                     self._check_answer(event.reply)
                 yield event
 
     def _check_answer(self, reply: Reply) -> None:
         if not reply.text.strip():
-            why = " before its token limit. Raise that limit" if reply.truncated else ""
-            raise BadReplyError(f"The model of {self.name} wrote no reply{why}.")
+            raise silence(f"The model of {self.name} wrote no reply", reply)
         if reply.truncated:
             log.warning("The reply of %s was cut at the token limit", self.name)
 
     async def run(self, question: str, **options: Unpack[TurnOptions]) -> Reply:
         """One whole turn. It takes the arguments of `stream`."""
-        [reply] = [e.reply async for e in self.stream(question, **options) if e.type == "done"]
-        return reply
+        return await reply_of(self.stream(question, **options))
 
     def run_sync(self, question: str, **options: Unpack[TurnOptions]) -> Reply:
         """`run`, for code that has no event loop."""
-        if _in_event_loop():
-            raise ConfigurationError("An event loop is running. Use `await agent.run(...)` here.")
-        return asyncio.run(self.run(question, **options))
+        return run_blocking(lambda: self.run(question, **options))
 
     async def process_request(
         self,
@@ -123,24 +133,32 @@ class StreamingAgent(Agent):
             session_id=session_id,
             additional_params=additional_params,
         )
+        turn = replace(new_turn(input_text, **options), keeps_messages=False)
+        events = _never_paused(self.outer_events(turn))
         if self.is_streaming_enabled():
-            return self._chunks(self.stream(input_text, **options))
-        return (await self.run(input_text, **options)).messages[-1]
+            return self._chunks(events)
+        return (await reply_of(events)).messages[-1]
 
-    async def _chunks(self, events: Events) -> AsyncGenerator[AgentStreamResponse, None]:
-        async with aclosing(events):
-            async for event in events:
-                if event.type == "widget":
-                    yield AgentStreamResponse(ui=event.ui)
-                elif event.type == "text":
-                    yield AgentStreamResponse(text=event.text)
-                elif event.type == "done":
-                    yield AgentStreamResponse(final_message=event.reply.messages[-1])
+    def _chunks(self, events: Events) -> Chunks:
+        return chunks_of(events)
 
 
-def _in_event_loop() -> bool:
-    try:
-        asyncio.get_running_loop()
-    except RuntimeError:
-        return False
-    return True
+def silence(what: str, reply: Reply) -> BadReplyError:
+    why = " before its token limit. Raise that limit" if reply.truncated else ""
+    return BadReplyError(f"{what}{why}.")
+
+
+async def _never_paused(events: Events) -> Events:
+    async with aclosing(events):
+        async for event in events:
+            if event.type == "approval":
+                raise ConfigurationError(
+                    f"{event.call.name} needs approval, and process_request cannot pause. "
+                    "Use run or stream, or add the agent to an AgentSquad."
+                )
+            yield event
+
+
+def has_our_loop(agent: Agent) -> TypeGuard[StreamingAgent]:
+    """Any other agent is asked through `process_request`, with its calls captured."""
+    return type(agent).process_request is StreamingAgent.process_request

@@ -6,6 +6,7 @@ import logging
 import os
 import sys
 import traceback
+from contextlib import suppress
 from operator import attrgetter
 from pathlib import Path
 from types import ModuleType
@@ -13,13 +14,25 @@ from types import ModuleType
 from grounded_agent.agents import Agent
 from grounded_agent.agents.streaming_agent import StreamingAgent
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.storage import InMemoryChatStorage, SqlChatStorage
 
 log = logging.getLogger(__name__)
 
 DEMO = "grounded_agent.demo:shop"
 
 
-def load_app(app: str, model: str | None) -> Agent:
+def load_app(app: str, model: str | None) -> AgentSquad:
+    """A lone agent becomes a squad of one, which stores its turns and makes no routing call."""
+    found = _find(app)
+    if model and not isinstance(found, AgentSquad | StreamingAgent):
+        raise ConfigurationError(f"{app} brings its own model. Leave out --model.")
+    squad = found if isinstance(found, AgentSquad) else AgentSquad(agents=[found])
+    model = model or os.environ.get("GROUNDED_AGENT_MODEL")
+    return squad.with_model(model) if model else squad
+
+
+def _find(app: str) -> Agent | AgentSquad:
     source, _, attribute = app.rpartition(":")
     if not source or not attribute:
         raise ConfigurationError(f"APP must be module:attribute or file.py:attribute, not {app!r}.")
@@ -28,16 +41,24 @@ def load_app(app: str, model: str | None) -> Agent:
         agent = attrgetter(attribute)(module)
     except AttributeError:
         agent = None
-    if not isinstance(agent, Agent):
-        found = [name for name, value in vars(module).items() if isinstance(value, Agent)]
+    if not isinstance(agent, Agent | AgentSquad):
+        found = [name for name, one in vars(module).items() if isinstance(one, Agent | AgentSquad)]
         advice = f"Try {source}:{found[-1]}." if found else "Assign a GroundedAgent to that name."
         raise ConfigurationError(f"{source} has no agent named {attribute!r}. {advice}")
-    if isinstance(agent, StreamingAgent):
-        model = model or os.environ.get("GROUNDED_AGENT_MODEL")
-        return agent.with_model(model) if model else agent
-    if model:
-        raise ConfigurationError(f"{app} brings its own model. Leave out --model.")
     return agent
+
+
+def keep_conversations(squad: AgentSquad, url: str | None) -> None:
+    """At `url`, else in the squad's own lasting storage, else in the user's data folder."""
+    if url is not None:
+        squad.storage = SqlChatStorage(url)
+    elif type(squad.storage) is InMemoryChatStorage:
+        folder = Path(
+            os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "grounded-agent"
+        )
+        with suppress(OSError):  # the storage says what is wrong
+            folder.mkdir(parents=True, exist_ok=True)
+        squad.storage = SqlChatStorage(folder / "chat.db")
 
 
 def _load_module(source: str) -> ModuleType:

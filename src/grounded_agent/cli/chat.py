@@ -6,70 +6,117 @@ import sys
 import uuid
 from contextlib import aclosing
 
-from grounded_agent.agents import Agent
-from grounded_agent.agents.own_loop import own_loop
-from grounded_agent.agents.streaming_agent import StreamingAgent, TurnOptions, new_turn
-from grounded_agent.cli.questions import questions
+from grounded_agent.cli.questions import Keyboard
 from grounded_agent.cli.screen import Screen
 from grounded_agent.errors import ContextTooLongError, GroundedAgentError
-from grounded_agent.types import Claim, ConversationMessage, Reply
+from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.storage import TurnStorage
+from grounded_agent.types import Claim, ToolCall
+from grounded_agent.types.events import Events
+from grounded_agent.types.reply import Paused
 
 log = logging.getLogger(__name__)
 
+USER = "terminal"
+ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
-def chat(agent: Agent, screen: Screen) -> bool:
-    """Whether no turn failed."""
-    history: list[ConversationMessage] = []
-    options = TurnOptions(history=history, user_id="terminal", session_id=uuid.uuid4().hex)
-    claims: list[Claim] = []
-    all_answered = True
-    # On Ctrl-C a Runner cancels the turn, waits for it to clean up, and then raises.
-    with asyncio.Runner() as runner:
-        if isinstance(agent, StreamingAgent):
-            runner.run(agent.prepare())
+
+class Chat:
+    def __init__(self, squad: AgentSquad, session: str | None, screen: Screen) -> None:
+        self._squad, self._screen = squad, screen
+        self._is_named = session is not None
+        self._session = uuid.uuid4().hex if session is None else session
+        self._claims: list[Claim] = []
+        self._paused: Paused | None = None
+        self._decisions: dict[str, bool] = {}
+        self._has_history = False
+        screen.names_agents = len(squad.everyone) > 1
+
+    def talk(self) -> bool:
+        """Whether no turn failed."""
+        all_answered = True
+        # On Ctrl-C a Runner cancels the turn, waits for it to clean up, and then raises.
+        with asyncio.Runner() as runner:
+            runner.run(self._begin())
+            keyboard = Keyboard()
+            while (line := keyboard.read(self._prompt())) is not None:
+                try:
+                    runner.run(self._take(line))
+                except KeyboardInterrupt:
+                    self._screen.note("Stopped.")
+                except BrokenPipeError:
+                    raise
+                except Exception as error:
+                    all_answered = False
+                    self._fail(error)
+            if self._paused:
+                kept = " It waits in this session." if self._is_named else ""
+                self._screen.note(f"There was no answer, so it was not done.{kept}")
+        return all_answered
+
+    async def _begin(self) -> None:
+        squad, screen = self._squad, self._screen
+        await squad.prepare()
         if sys.stdin.isatty():
-            screen.note(f"{agent.name}. {agent.description}")
+            for agent in squad.everyone.values():
+                screen.note(f"{agent.name}. {agent.description}")
             screen.note(
                 "/why shows the sources of a reply. Ctrl-C stops an answer, and Ctrl-D leaves."
             )
-        for question in questions():
-            if question.lower() == "/why":
-                screen.why(claims)
-                continue
-            try:
-                reply = runner.run(_show_turn(agent, question, options, screen))
-                history += reply.messages
-                claims = reply.claims
-            except KeyboardInterrupt:
-                screen.note("Stopped.")
-            except BrokenPipeError:
-                raise
-            except Exception as error:
-                all_answered = False
-                _show_failure(error, screen)
-                if isinstance(error, ContextTooLongError) and history:
-                    history.clear()  # or else every later question would fail too
-                    screen.note("The conversation starts afresh.")
-    return all_answered
+        if isinstance(squad.storage, TurnStorage):
+            for last in await squad.storage.fetch_turns(USER, self._session, last=1, widgets=False):
+                screen.note(f"Going on after: {last.question[:100]}")
+                self._claims, self._has_history = last.claims, True
+        self._paused = await squad.paused(USER, self._session)
 
+    def _prompt(self) -> str:
+        if not self._paused:
+            return "\nyou> "
+        self._screen.ask(self._waiting[0])
+        return "approve? [y/n] "
 
-async def _show_turn(agent: Agent, question: str, options: TurnOptions, screen: Screen) -> Reply:
-    screen.begin_turn()
-    if isinstance(agent, StreamingAgent):
-        events = agent.stream(question, **options)
-    else:
-        events = own_loop(agent, new_turn(question, **options))
-    async with aclosing(events):
-        async for event in events:
-            screen.show(event)
-            if event.type == "done":
-                reply = event.reply
-    return reply
+    @property
+    def _waiting(self) -> list[ToolCall]:
+        calls = self._paused["calls"] if self._paused else []
+        return [ToolCall(**call) for call in calls if call["id"] not in self._decisions]
 
+    async def _take(self, line: str) -> None:
+        """While a call waits, any line but a yes or a no is a new question, which drops it."""
+        if line.lower() == "/why":
+            self._screen.why(self._claims)
+            return
+        paused, answer = self._paused, ANSWERS.get(line.lower().rstrip(".!"))
+        if paused and answer is not None:
+            self._decisions[self._waiting[0].id] = answer
+            if not self._waiting:
+                await self._show(
+                    self._squad.resume_stream(paused, self._decisions, USER, self._session)
+                )
+            return
+        if paused:
+            self._screen.note("That was not done.")
+        await self._show(self._squad.stream(line, USER, self._session))
 
-def _show_failure(error: Exception, screen: Screen) -> None:
-    log.error("The turn failed", exc_info=error)
-    if isinstance(error, GroundedAgentError):
-        screen.error(error)
-    else:
-        screen.error(f"The application raised {type(error).__name__}. Add --verbose to see it.")
+    async def _show(self, events: Events) -> None:
+        self._paused, self._decisions = None, {}
+        self._screen.begin_turn()
+        async with aclosing(events):
+            async for event in events:
+                self._screen.show(event)
+                if event.type == "done":
+                    self._claims, self._paused = event.reply.claims, event.reply.paused
+                    self._has_history = True
+
+    def _fail(self, error: Exception) -> None:
+        log.error("The turn failed", exc_info=error)
+        if isinstance(error, GroundedAgentError):
+            self._screen.error(error)
+        else:
+            self._screen.error(
+                f"The application raised {type(error).__name__}. Add --verbose to see it."
+            )
+        if isinstance(error, ContextTooLongError) and self._has_history:
+            # Or else every later question would fail too.
+            self._session, self._has_history = uuid.uuid4().hex[:8], False
+            name = f", as the session {self._session}" if self._is_named else ""
+            self._screen.note(f"The conversation starts afresh{name}.")

@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from grounded_agent.cli.app import DEMO, load_app
+from grounded_agent.cli.app import DEMO, keep_conversations, load_app
 from grounded_agent.cli.audit import Audit, JsonAudit
-from grounded_agent.cli.chat import chat
+from grounded_agent.cli.chat import Chat
 from grounded_agent.cli.check import check
 from grounded_agent.cli.screen import Screen
 from grounded_agent.errors import GroundedAgentError
@@ -27,7 +27,11 @@ def main(argv: Sequence[str] | None = None) -> int:
     try:
         if arguments.command == "check":
             return check(arguments.files, (JsonAudit if arguments.json else Audit)(screen))
-        return 0 if chat(load_app(arguments.app, arguments.model), screen) else TURN_FAILED
+        squad, session = load_app(arguments.app, arguments.model), arguments.session
+        if session is not None or arguments.db is not None:
+            keep_conversations(squad, arguments.db)
+            session = "default" if session is None else session
+        return 0 if Chat(squad, session, screen).talk() else TURN_FAILED
     except GroundedAgentError as error:
         screen.error(error)
         return NOT_STARTED
@@ -61,6 +65,15 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME",
         help="use this model instead: anthropic:ID, openai:ID, bedrock:ID or local:SOURCE "
         "(default: $GROUNDED_AGENT_MODEL)",
+    )
+    command.add_argument(
+        "--session", metavar="NAME", help="store the conversation under this name, or go on with it"
+    )
+    command.add_argument(
+        "--db",
+        metavar="URL",
+        help="where to store it: sqlite:///FILE or postgresql://HOST/NAME (default: the squad's "
+        "own storage, else ~/.local/share/grounded-agent/chat.db)",
     )
     command.add_argument("--verbose", action="store_true", help="show the log, with tracebacks")
     command = commands.add_parser(

@@ -9,33 +9,38 @@ from contextlib import suppress
 from grounded_agent.cli.decoding import text_lines
 
 
-def typed_questions() -> Iterator[str]:
-    with suppress(ImportError):  # Windows has no readline, and edits lines without it
-        import readline  # noqa: F401
+class Keyboard:
+    """Or a pipe that stands in for one."""
 
+    def __init__(self) -> None:
+        self._piped: Iterator[str] | None = None
+        if sys.stdin.isatty():
+            with suppress(ImportError):  # Windows has no readline, and edits lines without it
+                import readline  # noqa: F401
+        else:
+            assert isinstance(sys.stdin.buffer, io.BufferedReader)
+            self._piped = piped_questions(sys.stdin.buffer)
+
+    def read(self, prompt: str) -> str | None:
+        """The next line that is not blank. None at the end."""
+        return next(self._piped, None) if self._piped else _typed(prompt)
+
+
+def _typed(prompt: str) -> str | None:
     while True:
         try:
-            question = input("\nyou> ").strip()
+            line = input(prompt).strip()
         except KeyboardInterrupt:
             print("\n(Ctrl-D or /quit leaves.)")
             continue
         except EOFError:
             print()
-            return
-        if question.lower() in ("/quit", "quit", "exit"):
-            return
-        if question:
-            yield question
+            return None
+        if line:
+            return None if line.lower() in ("/quit", "quit", "exit") else line
 
 
 def piped_questions(pipe: io.BufferedReader) -> Iterator[str]:
     for line in text_lines(pipe, pipe.peek(4)):
         if question := " ".join(unicodedata.normalize("NFC", line).replace("\ufeff", "").split()):
             yield question
-
-
-def questions() -> Iterator[str]:
-    if sys.stdin.isatty():
-        return typed_questions()
-    assert isinstance(sys.stdin.buffer, io.BufferedReader)
-    return piped_questions(sys.stdin.buffer)

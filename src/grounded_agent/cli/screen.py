@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-from grounded_agent.types import Claim, Event, Source
+from grounded_agent.types import Claim, Event, Source, ToolCall
 from grounded_agent.types.results import json_text
 
 # Control characters could move the cursor or retitle the window, and these marks reorder text.
@@ -32,8 +32,13 @@ def _source(source: Source) -> str:
     return f"{origin} {source.pointer}".strip() + value
 
 
+def _arguments(call: ToolCall) -> str:
+    return ", ".join(f"{key}={json_text(value)}" for key, value in call.arguments.items())
+
+
 class Screen:
     def __init__(self) -> None:
+        self.names_agents = False
         self._in_line = False
         self._offset = 0
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -44,22 +49,32 @@ class Screen:
             self._text(event.text, event.claims)
             self._offset += len(event.text)
         elif event.type == "tool_call":
-            pairs = (f"{key}={json_text(value)}" for key, value in event.call.arguments.items())
-            arguments = ", ".join(pairs)
+            arguments = _arguments(event.call)
             more = "…" if len(arguments) > MAX_CALL_CHARS else ""
             self.note(f"→ {event.call.name}({arguments[:MAX_CALL_CHARS]}{more})")
+        elif event.type == "route" and self.names_agents:
+            self.note(f"» {event.agent_name}")
         elif event.type == "tool_result" and event.result.error is not None:
-            self.note(f"✗ {event.result.name} failed")
+            why = "was not approved" if event.result.approval == "refused" else "failed"
+            self.note(f"✗ {event.result.name} {why}")
         elif event.type == "widget":
             self.note(f"▣ widget {event.ui.resource_uri}")
         elif event.type == "done":
             self.end_line()
-            if note := OUTCOME_NOTES.get(event.reply.outcome):
+            is_undone = any(r.approval and r.error for r in event.reply.tools)
+            if not is_undone and (note := OUTCOME_NOTES.get(event.reply.outcome)):
                 reasons = (c.reason for r in event.reply.rejected for c in r.claims if c.reason)
                 flagged = (claim.reason for claim in event.reply.claims if claim.reason)
                 self.note(" ".join([note, *dict.fromkeys([*reasons, *flagged])]))
             if event.reply.truncated:
                 self.note("The reply was cut at the model's token limit.")
+
+    def ask(self, call: ToolCall) -> None:
+        """The whole call, with any character that a terminal would hide spelled out."""
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in _arguments(call))
+        self.end_line()
+        line = f"? {call.name}({shown}) needs your approval"
+        print(styled(line, BOLD, sys.stderr), file=sys.stderr, flush=True)
 
     def begin_turn(self) -> None:
         self._offset = 0

@@ -2,8 +2,9 @@
 
 from grounded_agent.agents import GroundedAgent
 from grounded_agent.demo.feed import order_lines, product_lines
-from grounded_agent.demo.tools import list_orders, search_products, track_order
+from grounded_agent.demo.tools import cancel_order, list_orders, search_products, track_order
 from grounded_agent.grounding import Example, PerToolCurator
+from grounded_agent.tools import AgentTool
 from grounded_agent.types import ToolCall
 
 LOCAL_MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
@@ -25,14 +26,20 @@ EXAMPLES = [
     Example("What is your name?", "I'm the shop's assistant. Ask me about products or orders."),
     Example("Where is my delivery?", ToolCall("list_orders"), "2 orders"),
     Example("How much is the Pulse tracker?", _search("Pulse tracker"), "Pulse Fitness Tracker"),
+    Example("Cancel order 2207.", ToolCall("cancel_order", {"order_id": "2207"}), "2207 cancelled"),
     Example("No more questions.", "Goodbye, and come again!"),
 ]
 
 shop = GroundedAgent(
     name="Demo shop",
-    description="Try: wireless headphones under €100? Or: where is order 1042?",
+    description="Try: wireless headphones under €100? Where is order 1042? Cancel order 1045.",
     gatherer=LOCAL_MODEL,
-    tools=[search_products, track_order, list_orders],
+    tools=[
+        search_products,
+        track_order,
+        list_orders,
+        AgentTool(func=cancel_order, needs_approval=True, grounded=["order_id"]),
+    ],
     instructions=(
         "You are the assistant of an electronics shop. For any question about products or "
         "orders, call a tool. Never answer those from memory."

@@ -12,6 +12,7 @@ from grounded_agent.types import CapturedToolResult
 from grounded_agent.types.messages import sendable
 
 MAX_FEED_CHARS = 200_000
+FAILED = "This look-up failed."
 
 Formatter = Callable[[CapturedToolResult], str]
 Curate = Callable[[list[CapturedToolResult]], str]
@@ -74,17 +75,39 @@ def curate_function(curator: Curator | Curate) -> Curate:
     return curate
 
 
-def make_feed(curate: Curate, results: Sequence[CapturedToolResult], tools: Container[str]) -> str:
-    """Failures are stated here, so that no curator has to handle one, or can hide one."""
-    # A name that is not among the tools is the gatherer's own word, and must not become data.
-    failed = [r.name if r.name in tools else "unknown" for r in results if r.error is not None]
-    sections = [f"### {name}\nThis look-up failed." for name in failed]
-    if succeeded := [result for result in results if result.error is None]:
-        curated = curate(succeeded)
-        if not isinstance(curated, str):
-            raise ConfigurationError(f"The curator returned {type(curated).__name__}, not str.")
-        sections.insert(0, cut_text(sendable(curated), MAX_FEED_CHARS))
+def make_feed(
+    curate: Curate,
+    results: Sequence[CapturedToolResult],
+    tools: Container[str],
+    curated: str | None = None,
+) -> str:
+    """Failures are stated here, so that no curator has to handle one, or can hide one.
+
+    Args:
+        curated: The feed that other agents have made of these results. What their curators
+            rewrote stays as it is, so that no left-out field comes back.
+    """
+    succeeded = [result for result in results if result.error is None]
+    if curated is None:
+        sections = [_failure(result, tools) for result in results if result.error is not None]
+    else:
+        succeeded = [r for r in succeeded if DataBlockCurator.section(r) in curated]
+        for result in succeeded:
+            curated = curated.replace(DataBlockCurator.section(result), "", 1)
+        sections = [curated.strip()] if curated.strip() else []
+    if succeeded:
+        text = curate(succeeded)
+        if not isinstance(text, str):
+            raise ConfigurationError(f"The curator returned {type(text).__name__}, not str.")
+        sections.insert(0, cut_text(sendable(text), MAX_FEED_CHARS))
     return "\n\n".join(sections)
+
+
+def _failure(result: CapturedToolResult, tools: Container[str]) -> str:
+    # A name that is not among the tools is the gatherer's own word, and must not become data.
+    name = result.name if result.name in tools else "unknown"
+    is_refused = result.approval == "refused"
+    return f"### {name}\n{'The user declined, so this was not done.' if is_refused else FAILED}"
 
 
 def primary_result(results: Sequence[CapturedToolResult]) -> CapturedToolResult:

@@ -5,7 +5,8 @@ from contextlib import aclosing
 from typing import Any
 
 from grounded_agent.errors import BadReplyError, ModelAuthenticationError
-from grounded_agent.models.failures import import_extra, one_line, refusal, reported_failure
+from grounded_agent.extras import import_extra
+from grounded_agent.models.failures import one_line, refusal, reported_failure
 from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
 from grounded_agent.models.reading import ReplyReader, WireEvent
 from grounded_agent.models.sdk import SdkModel

@@ -15,8 +15,8 @@ from grounded_agent.errors import (
     ModelAuthenticationError,
     ModelError,
 )
+from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import (
-    import_extra,
     one_line,
     refusal,
     reported_failure,

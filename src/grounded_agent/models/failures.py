@@ -1,13 +1,10 @@
 """Each provider's ways of failing, as our exceptions."""
 
-import importlib
 import re
-from types import ModuleType
 from typing import Any
 
 from grounded_agent.errors import (
     BadReplyError,
-    ConfigurationError,
     ContextTooLongError,
     ModelAuthenticationError,
     ModelConnectionError,
@@ -42,15 +39,6 @@ ADVICE: dict[type[ModelError], str] = {
     ModelAuthenticationError: " Check the key, and that it may use this model.",
     ContextTooLongError: " Lower max_history_turns, or the tools' max_result_chars.",
 }
-
-
-def import_extra(module: str, extra: str) -> ModuleType:
-    try:
-        return importlib.import_module(module)
-    except ImportError as error:
-        raise ConfigurationError(
-            f'This model needs {error.name or module}. Run: pip install "grounded-agent[{extra}]"'
-        ) from error
 
 
 def one_line(text: object) -> str:

@@ -5,7 +5,7 @@ import re
 from typing import Any
 
 from grounded_agent.errors import ModelAuthenticationError
-from grounded_agent.models.failures import import_extra
+from grounded_agent.extras import import_extra
 from grounded_agent.models.sdk import SdkModel
 
 

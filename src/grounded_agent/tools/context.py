@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.tools.provenance import Provenance
-from grounded_agent.types import ToolCallEvent, ToolResultEvent
+from grounded_agent.types import Event
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Capture:
 
     tool_context: ToolContext
     now: datetime | None
-    report: Callable[[ToolCallEvent | ToolResultEvent], object]
+    report: Callable[[Event], object]
     provenance: Provenance
     drafts: bool
     """The agent's text has yet to pass the gate."""

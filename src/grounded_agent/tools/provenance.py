@@ -25,7 +25,7 @@ class Provenance:
     def __init__(
         self, question: str, history: Sequence[ConversationMessage], now: datetime | None
     ) -> None:
-        self._messages = [*history, ConversationMessage("user", question)]
+        self.messages = [*history, ConversationMessage("user", question)]
         self._now = now
         self.results: list[CapturedToolResult] = []
 
@@ -44,9 +44,9 @@ class Provenance:
 
     def _evidence(self) -> Evidence:
         evidence = Evidence.at(self._now or datetime.now())
-        arguments = {c.id: c.arguments for message in self._messages for c in message.tool_calls}
-        outputs = [output for message in self._messages for output in message.tool_outputs]
-        for message in self._messages:
+        arguments = {c.id: c.arguments for message in self.messages for c in message.tool_calls}
+        outputs = [output for message in self.messages for output in message.tool_outputs]
+        for message in self.messages:
             if message.role == "user":
                 evidence.add_question(message.text)
             elif not outputs:  # in a text-only history, replies stand in for the lost results

@@ -18,6 +18,10 @@ log = logging.getLogger(__name__)
 UNEXPECTED = "The tool failed. Try again, use another tool, or go on without this result."
 
 
+class UnknownOutcomeError(ToolError):
+    """The call failed, but may have taken effect."""
+
+
 def failed(call: ToolCall, error: str) -> CapturedToolResult:
     return CapturedToolResult(call.name, None, arguments=call.arguments, id=call.id, error=error)
 
@@ -44,7 +48,7 @@ async def run_call(
 
     try:
         if tool.grounded and not call.fault:
-            await _require_sources(tool, call, provenance)
+            await require_sources(tool, call, provenance)
         for listener in callbacks:
             await listener.on_tool_start(tool.name, call.arguments, **details)
         result = _captured(await _invoke_in_time(tool, call, context), tool, call)
@@ -54,12 +58,14 @@ async def run_call(
         else:
             log.exception("Tool %s failed", tool.name)
         await notify("on_tool_error", error)
-        return failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
+        result = failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
+        result.may_have_run = isinstance(error, UnknownOutcomeError)
+        return result
     await notify("on_tool_end", result.result)
     return result
 
 
-async def _require_sources(tool: AgentTool, call: ToolCall, provenance: Provenance | None) -> None:
+async def require_sources(tool: AgentTool, call: ToolCall, provenance: Provenance | None) -> None:
     if provenance is None:
         raise ConfigurationError(f"{tool.name} has grounded arguments, so it runs only in a turn.")
     await run_in_thread(lambda: provenance.require(call, tool.grounded))
@@ -75,7 +81,7 @@ async def _invoke_in_time(tool: AgentTool, call: ToolCall, context: ToolContext)
         if not deadline.expired():
             raise
         log.warning("Tool %s timed out after %g s", tool.name, tool.timeout)
-        raise ToolError(
+        raise UnknownOutcomeError(
             f"The tool timed out after {tool.timeout:g} s. It may still have taken effect."
         ) from error
     except (SystemExit, asyncio.CancelledError) as error:
@@ -96,4 +102,6 @@ def _captured(returned: Any, tool: AgentTool, call: ToolCall) -> CapturedToolRes
         )
     except Exception as error:
         log.exception("The result of %s cannot be made JSON", tool.name)
-        raise ToolError("The tool ran, but its result cannot be read. Do not repeat it.") from error
+        raise UnknownOutcomeError(
+            "The tool ran, but its result cannot be read. Do not repeat it."
+        ) from error

@@ -2,7 +2,7 @@
 
 import inspect
 import re
-from collections.abc import AsyncIterator, Callable, Iterator, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from functools import cached_property, lru_cache, partial
 from itertools import islice
 from typing import Any, Literal, get_type_hints
@@ -16,10 +16,12 @@ from grounded_agent.tools.docstrings import description_of, underlying
 from grounded_agent.tools.parameters import Parameters
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
 from grounded_agent.types.messages import TOOL_NAME, ToolSpec
-from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult
+from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult, plain_data
 
 MIN_RESULT_CHARS = 100
 MAX_YIELDED = 1_000_000
+
+NeedsApproval = bool | Callable[[dict[str, Any]], bool | Awaitable[bool]]
 
 
 class AgentTool:
@@ -36,6 +38,8 @@ class AgentTool:
         parallel: If false, no other call of the same step runs beside this one.
         max_result_chars: Models see a longer result cut at the edge of a record.
         grounded: Arguments that must come from the user's words or from a tool's result.
+        needs_approval: Whether the turn pauses for the user's yes before the call runs, or a
+            function that tells so from the dict of the arguments.
     """
 
     def __init__(
@@ -52,6 +56,7 @@ class AgentTool:
         parallel: bool = True,
         max_result_chars: int = MAX_RESULT_CHARS,
         grounded: Sequence[str] = (),
+        needs_approval: NeedsApproval = False,
     ) -> None:
         if not callable(func):
             raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
@@ -63,11 +68,13 @@ class AgentTool:
         self.parallel = parallel
         self.max_result_chars = max_result_chars
         self.grounded = [grounded] if isinstance(grounded, str) else list(grounded)
+        self.needs_approval = needs_approval
         try:
             self._check_settings()
             self._parameters = Parameters(func, properties, required, enum_values or {})
             if unknown := [name for name in self.grounded if name not in self.properties]:
                 raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
+            self._check_approval()
         except ConfigurationError as error:
             raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
 
@@ -80,6 +87,24 @@ class AgentTool:
             raise ConfigurationError("timeout must be above 0, or None for no limit.")
         if self.max_result_chars < MIN_RESULT_CHARS:
             raise ConfigurationError(f"max_result_chars must be {MIN_RESULT_CHARS} or more.")
+
+    def _check_approval(self) -> None:
+        if isinstance(self.needs_approval, bool):
+            return
+        rule = self.needs_approval
+        takes = list(inspect.signature(rule).parameters.values()) if callable(rule) else []
+        needed = [p for p in takes[1:] if p.default is p.empty]
+        # `lambda amount: amount == 5` would get the dict, and so let every call through.
+        if (
+            not takes
+            or needed
+            or takes[0].name in self.properties
+            or takes[0].kind > takes[0].POSITIONAL_OR_KEYWORD
+        ):
+            raise ConfigurationError(
+                "needs_approval must be True, False or a function of one dict, such as "
+                'lambda arguments: arguments["amount"] > 100.'
+            )
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -106,6 +131,24 @@ class AgentTool:
             return get_type_hints(underlying(self.func)).get("return", Any)
         except Exception:  # such as a name that only a type checker imports
             return Any
+
+    def restored(self, data: Any) -> Any:
+        """A result that has been through JSON, in the classes of the return hint if it fits."""
+        try:
+            typed = TypeAdapter(self._return_hint).validate_python(data)
+        except Exception:  # pydantic cannot read every hint
+            return data
+        return typed if plain_data(typed) == plain_data(data) else data
+
+    def validated(self, arguments: dict[str, Any]) -> dict[str, Any]:
+        """The arguments as the function would see them, defaults included."""
+        defaults = {
+            name: parameter.default
+            for name, parameter in inspect.signature(self.func).parameters.items()
+            if parameter.default is not parameter.empty
+        }
+        bound = defaults | self._parameters.bind(arguments, ToolContext())
+        return {name: value for name, value in bound.items() if not isinstance(value, ToolContext)}
 
     async def invoke(self, arguments: dict[str, Any], context: ToolContext) -> Any:
         """Validate the arguments and call the function, a sync one in a thread."""

@@ -1,12 +1,13 @@
 """A set of tools, and the running of the calls that a model asks for in one step."""
 
 import asyncio
-from collections.abc import AsyncGenerator, Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
 from itertools import groupby
 from typing import Any
 
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.tools.approval import Decisions, Ruling, rule_on
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import ToolContext, active_capture
 from grounded_agent.tools.excerpts import output_for_gatherer
@@ -15,6 +16,7 @@ from grounded_agent.tools.running import failed, run_call
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import (
     AgentProviderType,
+    ApprovalEvent,
     CapturedToolResult,
     ConversationMessage,
     ToolCall,
@@ -22,6 +24,7 @@ from grounded_agent.types import (
     ToolOutput,
     ToolResultEvent,
 )
+from grounded_agent.types.events import Events
 from grounded_agent.types.formats import anthropic_output, bedrock_output
 
 ToolEvent = ToolCallEvent | ToolResultEvent
@@ -114,9 +117,13 @@ class AgentTools:
         context: ToolContext,
         agent_info: Any,
         provenance: Provenance | None,
-    ) -> AsyncGenerator[ToolEvent, None]:
-        """Announce each call as it starts and its result as it ends."""
-        capture = active_capture()
+        decisions: Decisions | None = None,
+    ) -> Events:
+        """Announce each call as it starts and its result as it ends.
+
+        A call that waits for approval is announced as such, and holds up the later batches.
+        """
+        capture, offered = active_capture(), self.offered
 
         def reported(event: ToolEvent) -> ToolEvent:
             if capture:
@@ -124,11 +131,13 @@ class AgentTools:
             return event
 
         for batch in self._batches(calls):
-            for call in batch:
-                yield reported(ToolCallEvent(call))
+            rulings = [await rule_on(offered.get(c.name), c, provenance, decisions) for c in batch]
+            ready = [ruling for ruling in rulings if not ruling.waits]
+            for ruling in ready:
+                yield reported(ToolCallEvent(ruling.call))
             tasks = [
-                asyncio.create_task(self._run(call, context, agent_info, provenance))
-                for call in batch
+                asyncio.create_task(self._run(ruling, context, agent_info, provenance))
+                for ruling in ready
             ]
             try:
                 for finished in asyncio.as_completed(tasks):
@@ -140,6 +149,10 @@ class AgentTools:
                 for task in tasks:
                     task.cancel()
                 await asyncio.gather(*tasks, return_exceptions=True)
+            if waiting := [ruling.call for ruling in rulings if ruling.waits]:
+                for call in waiting:
+                    yield ApprovalEvent(call)
+                return
 
     def _batches(self, calls: Sequence[ToolCall]) -> list[list[ToolCall]]:
         """Neighbours run together. A call that runs alone keeps its place in the order."""
@@ -151,14 +164,19 @@ class AgentTools:
         return batches
 
     async def _run(
-        self, call: ToolCall, context: ToolContext, agent_info: Any, provenance: Provenance | None
+        self, ruling: Ruling, context: ToolContext, agent_info: Any, provenance: Provenance | None
     ) -> CapturedToolResult:
-        offered = self.offered
+        call, offered = ruling.call, self.offered
         if (tool := offered.get(call.name)) is None:
             # The same words for a hidden tool, so that a model cannot learn that it exists.
-            return failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
-        metadata = {"agent_info": agent_info}
-        return await run_call(tool, call, context, self._callbacks_for(tool), metadata, provenance)
+            result = failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
+        elif ruling.approval == "refused":
+            result = failed(call, str(call.fault))
+        else:
+            callbacks, metadata = self._callbacks_for(tool), {"agent_info": agent_info}
+            result = await run_call(tool, call, context, callbacks, metadata, provenance)
+        result.approval = ruling.approval
+        return result
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:
         holders = (subset for subset in self._subsets if tool in subset.tools)

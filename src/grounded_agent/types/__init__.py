@@ -4,8 +4,10 @@ from typing import TYPE_CHECKING
 
 from grounded_agent.types.claims import Claim, Rejection, Report, Source
 from grounded_agent.types.events import (
+    ApprovalEvent,
     DoneEvent,
     Event,
+    RouteEvent,
     TextEvent,
     ToolCallEvent,
     ToolResultEvent,
@@ -16,17 +18,22 @@ from grounded_agent.types.messages import (
     ConversationMessage,
     ParticipantRole,
     TemplateVariables,
+    TimestampedMessage,
     ToolCall,
     ToolOutput,
     ToolSpec,
 )
 from grounded_agent.types.reply import Reply, Usage
 from grounded_agent.types.results import CapturedToolResult, ToolResult
+from grounded_agent.types.routing import AgentSquadConfig, AgentTypes, RequestMetadata, ToolInput
 from grounded_agent.types.widgets import UIPayload, UIPolicy, UISecurity
 from grounded_agent.unsupported import explain_missing_names
 
 __all__ = [
     "AgentProviderType",
+    "AgentSquadConfig",
+    "AgentTypes",
+    "ApprovalEvent",
     "CapturedToolResult",
     "Claim",
     "ConversationMessage",
@@ -36,11 +43,15 @@ __all__ = [
     "Rejection",
     "Reply",
     "Report",
+    "RequestMetadata",
+    "RouteEvent",
     "Source",
     "TemplateVariables",
     "TextEvent",
+    "TimestampedMessage",
     "ToolCall",
     "ToolCallEvent",
+    "ToolInput",
     "ToolOutput",
     "ToolResult",
     "ToolResultEvent",

@@ -1,7 +1,7 @@
 """What the check finds in a reply."""
 
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, Self
 
 Kind = Literal[
     "number",
@@ -60,6 +60,11 @@ class Claim:
         """The claim as plain JSON values."""
         sources = [asdict(s) | {"span": s.span and list(s.span)} for s in self.sources]
         return vars(self) | {"sources": sources}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        sources = (Source(**s | {"span": s["span"] and tuple(s["span"])}) for s in data["sources"])
+        return replace(cls(**data), sources=tuple(sources))
 
 
 @dataclass(frozen=True)

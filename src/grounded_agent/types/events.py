@@ -2,13 +2,22 @@
 
 from collections.abc import AsyncGenerator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal, Self
 
 from grounded_agent.types.claims import Claim
 from grounded_agent.types.messages import ToolCall
-from grounded_agent.types.reply import Reply
+from grounded_agent.types.reply import Paused, Reply
 from grounded_agent.types.results import CapturedToolResult
 from grounded_agent.types.widgets import UIPayload
+
+
+@dataclass(frozen=True)
+class RouteEvent:
+    """A squad has chosen the agent."""
+
+    agent_id: str
+    agent_name: str
+    type: Literal["route"] = field(default="route", init=False)
 
 
 @dataclass(frozen=True)
@@ -30,6 +39,12 @@ class WidgetEvent:
     """The call behind the widget. An MCP App is sent its arguments and its result."""
     type: Literal["widget"] = field(default="widget", init=False)
 
+    @classmethod
+    def from_result(cls, data: dict[str, Any] | None) -> Self | None:
+        """From the `to_dict` of its result, which holds the widget too."""
+        result = CapturedToolResult.from_dict(data) if data else None
+        return cls(result.ui, result) if result and result.ui else None
+
 
 @dataclass(frozen=True)
 class TextEvent:
@@ -40,10 +55,27 @@ class TextEvent:
 
 
 @dataclass(frozen=True)
+class ApprovalEvent:
+    """A call that has not run, and waits for the user's yes. The turn ends as paused."""
+
+    call: ToolCall
+    paused: Paused = field(default_factory=dict, repr=False)
+    type: Literal["approval"] = field(default="approval", init=False)
+
+
+@dataclass(frozen=True)
 class DoneEvent:
     reply: Reply
     type: Literal["done"] = field(default="done", init=False)
 
 
-Event = ToolCallEvent | ToolResultEvent | WidgetEvent | TextEvent | DoneEvent
+Event = (
+    RouteEvent
+    | ToolCallEvent
+    | ToolResultEvent
+    | WidgetEvent
+    | TextEvent
+    | ApprovalEvent
+    | DoneEvent
+)
 Events = AsyncGenerator[Event, None]

@@ -3,6 +3,7 @@
 import json
 import re
 import secrets
+import time
 from collections.abc import Container, Sequence
 from dataclasses import dataclass, field, replace
 from enum import Enum, StrEnum
@@ -94,8 +95,9 @@ class ConversationMessage:
     """One side's part of a conversation.
 
     `content` is plain JSON, so it can be stored as it is: a list of blocks, each with the key
-    `text`, `tool_call`, `tool_output` or `feed`. Within a turn a block may also hold, under a
-    provider's name, data that this provider wants back unchanged.
+    `text`, `tool_call`, `tool_output`, `feed` or `exchange` (what a supervisor's member was asked,
+    and its messages). Within a turn a block may also hold, under a provider's name, data that
+    this provider wants back unchanged.
     """
 
     role: str
@@ -137,9 +139,20 @@ class ConversationMessage:
         """What the presenter was shown of this turn's results. No model reads it."""
         return next((Feed(**b["feed"]) for b in self.content if "feed" in b), None)
 
-    def without(self, key: str) -> "ConversationMessage":
-        """A copy with no block of this kind."""
-        return ConversationMessage(self.role, [block for block in self.content if key not in block])
+    def without(self, *keys: str) -> "ConversationMessage":
+        """A copy with no block of these kinds."""
+        kept = [block for block in self.content if block.keys().isdisjoint(keys)]
+        return ConversationMessage(self.role, kept)
+
+
+class TimestampedMessage(ConversationMessage):
+    """`timestamp` is in milliseconds since 1970, and by default now."""
+
+    def __init__(
+        self, role: str, content: str | Sequence[Block] | None = None, timestamp: int = 0
+    ) -> None:
+        super().__init__(role, content)
+        self.timestamp = timestamp or time.time_ns() // 1_000_000
 
 
 def conversation_to_dict(
@@ -154,3 +167,8 @@ def conversation_to_dict(
 def sendable(text: str) -> str:
     """Replace halves of surrogate pairs, which no request can encode."""
     return text.encode(errors="replace").decode()
+
+
+def text_only(messages: Sequence[ConversationMessage]) -> list[ConversationMessage]:
+    """The questions and the replies, as an agent-squad program expects a history."""
+    return [ConversationMessage(m.role, m.text) for m in messages if m.text and not m.tool_calls]

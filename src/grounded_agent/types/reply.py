@@ -1,14 +1,16 @@
 """The outcome of a turn."""
 
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from grounded_agent.types.claims import Claim, Rejection
-from grounded_agent.types.messages import ConversationMessage
+from grounded_agent.types.messages import ConversationMessage, ToolCall
 from grounded_agent.types.results import CapturedToolResult
 from grounded_agent.types.widgets import UIPayload
 
-Outcome = Literal["direct", "grounded", "repaired", "fallback", "flagged", "unchecked"]
+Outcome = Literal["direct", "grounded", "repaired", "fallback", "flagged", "unchecked", "paused"]
+Paused = dict[str, Any]
+"""A turn that waits for approval, as plain JSON. It holds tool results, so it is not for users."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,3 +48,9 @@ class Reply:
     usage: Usage = Usage()
     truncated: bool = False
     """The text stops early, because the model reached its token limit."""
+    approvals: list[ToolCall] = field(default_factory=list)
+    """The calls that a paused turn waits on."""
+    paused: Paused | None = None
+    """What `resume` takes."""
+    agent_id: str | None = None
+    """Which of a squad's agents answered."""

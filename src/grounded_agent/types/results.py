@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from enum import Enum
-from typing import Any
+from typing import Any, Literal, Self
 
 from pydantic_core import to_jsonable_python
 
@@ -35,6 +35,12 @@ class CapturedToolResult:
     id: str = ""
     error: str | None = None
     """What the gatherer was told, if the call failed."""
+    approval: Literal["approved", "refused", "not_asked"] | None = None
+    """For a call that needed approval. One with wrong arguments fails before anyone is asked."""
+    may_have_run: bool = False
+    """The call failed, but in a way that leaves open whether it took effect."""
+    is_hearsay: bool = field(default=False, repr=False)
+    """It holds other agents' answers. A model's words are never evidence."""
     max_chars: int = MAX_RESULT_CHARS
     content: str = field(init=False)
     """The tool's text. Where it gave none, its data as JSON text."""
@@ -59,6 +65,23 @@ class CapturedToolResult:
         self.has_text = bool(text.strip())
         self.structured_content = plain_data(parts.structured_content)
         self.content = sendable(text if self.has_text else json_text(self.structured_content))
+
+    def to_dict(self) -> dict[str, Any]:
+        """As plain JSON, which has no room for the classes of what the tool returned."""
+        text = self.content if self.has_text else ""
+        ui = self.ui and plain_data(vars(self.ui))
+        returned = {"text": text, "data": self.structured_content, "ui": ui}
+        in_parts = isinstance(self.result, ToolResult | UIPayload)
+        details = {part.name: getattr(self, part.name) for part in fields(self) if part.init}
+        return details | {"result": returned | {"in_parts": in_parts}}
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        returned = data["result"]
+        ui = returned["ui"] and UIPayload.from_dict(returned["ui"])
+        parts = ToolResult(returned["text"], returned["data"], ui)
+        result: Any = parts if returned["in_parts"] else parts.content or parts.structured_content
+        return cls(**data | {"result": result})
 
 
 def json_text(data: Any) -> str:

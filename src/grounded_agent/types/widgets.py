@@ -1,8 +1,8 @@
 """Widgets that a tool returns for the host to draw. No model sees them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 
 class UIPolicy(StrEnum):
@@ -34,3 +34,8 @@ class UIPayload:
     structured_content: Any = field(default_factory=dict)
     meta: dict[str, Any] | None = None
     security: UISecurity | None = None
+
+    @classmethod
+    def from_dict(cls, data: dict[str, Any]) -> Self:
+        security = UISecurity(**data["security"]) if data["security"] else None
+        return replace(cls(**data), security=security)

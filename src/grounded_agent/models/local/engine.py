@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.models.failures import import_extra
+from grounded_agent.extras import import_extra
 from grounded_agent.models.reading import WireEvent, WireEvents
 from grounded_agent.threads import stream_from_thread
 

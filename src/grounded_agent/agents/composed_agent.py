@@ -1,0 +1,71 @@
+"""What a chain and a supervisor share."""
+
+import copy
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from grounded_agent.agents.agent import Agent, AgentOptions
+from grounded_agent.agents.parts import Parts
+from grounded_agent.agents.policy import MODES, UNCHECKED, OnUngrounded, Policy
+from grounded_agent.agents.roles import require_pausable
+from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.grounding.fallback import FallbackChoice
+from grounded_agent.models import Model
+from grounded_agent.models.names import resolve_model
+
+
+@dataclass(kw_only=True)
+class ComposedAgentOptions(AgentOptions):
+    on_ungrounded: OnUngrounded | None = None
+    """For the final text. This and the next two default to those of the strictest member."""
+    max_repairs: int | None = None
+    fallback: FallbackChoice | None = None
+
+
+class ComposedAgent(StreamingAgent):
+    def __init__(self, options: ComposedAgentOptions, members: Sequence[Agent]) -> None:
+        super().__init__(options)
+        self._members = list(members)
+        theirs = [member.policy for member in members if isinstance(member, StreamingAgent)]
+        strictest = min(theirs, key=lambda policy: MODES.index(policy.mode), default=UNCHECKED)
+        self._policy = Policy(
+            options.on_ungrounded or strictest.mode,
+            strictest.max_repairs if options.max_repairs is None else options.max_repairs,
+            options.fallback or strictest.fallback,
+        )
+
+    @property
+    def policy(self) -> Policy:
+        return self._policy
+
+    @property
+    def parts(self) -> Parts:
+        return Parts(self._members)
+
+    async def prepare(self) -> None:
+        for member in self._members:
+            if isinstance(member, StreamingAgent):
+                await member.prepare()
+
+    def with_model(self, model: str | Model) -> Self:
+        shared = resolve_model(model)
+        changed = copy.copy(self)
+        changed._members = [on_model(member, shared) for member in self._members]
+        return changed
+
+
+def on_model(agent: Agent, model: Model) -> Agent:
+    """A user's own agent brings its own."""
+    return agent.with_model(model) if isinstance(agent, StreamingAgent) else agent
+
+
+def read_agents(option: str, agents: Iterable[Agent]) -> list[Agent]:
+    if not isinstance(agents, Iterable) or isinstance(agents, str):
+        raise ConfigurationError(f"{option} must be a list of agents, not {type(agents).__name__}.")
+    for agent in (agents := list(agents)):
+        if not isinstance(agent, Agent):
+            raise ConfigurationError(f"{option} takes agents, not {type(agent).__name__}.")
+        require_pausable(agent)
+    return agents

@@ -1,0 +1,179 @@
+"""A lead's tools in one turn: `send_messages`, which runs its members at once, and any others."""
+
+import logging
+from collections.abc import Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from grounded_agent.agents.agent import Agent
+from grounded_agent.agents.findings import Findings
+from grounded_agent.agents.history import UNFINISHED
+from grounded_agent.agents.parts import tools_within
+from grounded_agent.agents.roles import events_of
+from grounded_agent.agents.streams import merged
+from grounded_agent.agents.team_memory import TeamMemory
+from grounded_agent.agents.turn import Turn
+from grounded_agent.errors import StorageError, ToolError, UngroundedError
+from grounded_agent.grounding.curators import FAILED
+from grounded_agent.tools import AgentTool, AgentTools, ToolContext
+from grounded_agent.tools.approval import Decisions
+from grounded_agent.tools.provenance import Provenance
+from grounded_agent.tools.running import failed
+from grounded_agent.types import (
+    ApprovalEvent,
+    CapturedToolResult,
+    ConversationMessage,
+    Reply,
+    ToolCall,
+    ToolCallEvent,
+    ToolResultEvent,
+)
+from grounded_agent.types.events import Events
+from grounded_agent.types.messages import sendable
+
+log = logging.getLogger(__name__)
+
+MAX_MESSAGES = 20
+NO_ANSWER = "(It gave no answer. If it has acted, do not ask it to act again.)"
+
+
+@dataclass
+class Message:
+    recipient: str
+    content: Annotated[str, Field(pattern=r"\S")]
+
+
+def send_messages(
+    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_MESSAGES)],
+) -> None:
+    """Ask members of your team, each by its name. They work at the same time."""
+
+
+def sending_tool(members: Sequence[Agent]) -> AgentTool:
+    """It only describes and validates a call. `Team` runs it."""
+    fields = {
+        "recipient": {"type": "string", "enum": [member.name for member in members]},
+        "content": {"type": "string", "description": "All that the member needs to know."},
+    }
+    message = {"type": "object", "properties": fields, "required": list(fields)}
+    return AgentTool(
+        func=send_messages, properties={"messages": {"type": "array", "items": message}}
+    )
+
+
+class Team(AgentTools):
+    def __init__(
+        self,
+        sending: AgentTool,
+        others: AgentTools,
+        members: Sequence[Agent],
+        turn: Turn,
+        findings: Findings,
+        memory: TeamMemory,
+    ) -> None:
+        super().__init__([sending, others] if members else [others])
+        self._sending, self._turn, self._findings, self._memory = sending, turn, findings, memory
+        self._members = {name.casefold(): m for m in members for name in (m.id, m.name)}
+        state = turn.resumed["team"] if turn.resumed else {"answers": {}, "paused": {}}
+        # Each is by the call's id and the message's place in it.
+        self._answers: dict[str, str] = state["answers"]
+        self._paused: dict[str, Any] = state["paused"]
+
+    def state(self) -> dict[str, Any]:
+        return {"answers": self._answers, "paused": self._paused}
+
+    def run_step(
+        self,
+        calls: Sequence[ToolCall],
+        context: ToolContext,
+        agent_info: Any,
+        provenance: Provenance | None,
+        decisions: Decisions | None = None,
+    ) -> Events:
+        sends = [call for call in calls if call.name == self._sending.name]
+        others = [call for call in calls if call not in sends]
+        running = super().run_step(others, context, agent_info, provenance, decisions)
+        return merged([*map(self._send, sends), running])
+
+    async def _send(self, call: ToolCall) -> Events:
+        yield ToolCallEvent(call)
+        try:
+            if call.fault:
+                raise ToolError(call.fault)
+            listed = self._sending.validated(call.arguments)["messages"]
+        except ToolError as error:
+            yield ToolResultEvent(replace(failed(call, str(error)), is_hearsay=True))
+            return
+        messages = {f"{call.id}/{place}": message for place, message in enumerate(listed)}
+        replies: dict[str, tuple[Agent, Reply]] = {}
+        asking = [
+            self._ask(key, m, replies) for key, m in messages.items() if key not in self._answers
+        ]
+        async with aclosing(merged(asking)) as events:
+            async for event in events:
+                yield event
+        # In the order that the lead asked, however they finished.
+        for key in filter(replies.__contains__, messages):
+            member, reply = replies[key]
+            if reply.approvals:
+                self._paused[key] = reply.paused
+                self._findings.usage += reply.usage
+                for waiting in reply.approvals:
+                    yield ApprovalEvent(waiting)
+            else:
+                self._answers[key] = reply.text.strip() or NO_ANSWER
+                question = reply.messages[0].without("exchange")  # those of its own team
+                self._findings.add(replace(reply, messages=[question]), tools_within(member))
+                self._findings.exchanges += await self._memory.keep(member, reply)
+        if messages.keys() <= self._answers.keys():
+            answers = [
+                {"from": m.recipient, "answer": self._answers[key]} for key, m in messages.items()
+            ]
+            result = CapturedToolResult(
+                call.name, answers, arguments=call.arguments, id=call.id, is_hearsay=True
+            )
+            yield ToolResultEvent(result)
+
+    async def _ask(
+        self, key: str, message: Message, replies: dict[str, tuple[Agent, Reply]]
+    ) -> Events:
+        """The member's calls and their results. Its reply goes into `replies`."""
+        if (member := self._members.get(message.recipient.strip().casefold())) is None:
+            names = dict.fromkeys(known.name for known in self._members.values())
+            self._answers[key] = f"(There is no such member. The team is: {', '.join(names)}.)"
+            return
+        history = await self._memory.history(member, self._findings.exchanges)
+        turn = self._turn.for_member(
+            sendable(message.content), self._findings, self._paused.pop(key, None)
+        )
+        results = []
+        try:
+            async with aclosing(
+                events_of(member, replace(turn, history=history, note=""))
+            ) as events:
+                async for event in events:
+                    if event.type == "done":
+                        replies[key] = member, event.reply
+                    elif event.type in ("tool_call", "tool_result"):
+                        if event.type == "tool_result" and not event.result.is_hearsay:
+                            results.append(event.result)
+                        yield event
+        except (UngroundedError, StorageError):
+            raise
+        except Exception:
+            log.exception("%s failed, and its lead goes on without it", member.name)
+            # Its calls stay on record, but no curator has passed their results.
+            steps = turn.steps([results] if results else [])
+            replies[key] = (
+                member,
+                Reply(
+                    text="",
+                    outcome="unchecked",
+                    messages=[*steps, ConversationMessage("assistant", UNFINISHED)],
+                    tools=results,
+                    feed=f"### {member.name}\n{FAILED}",
+                ),
+            )

@@ -1,0 +1,128 @@
+"""The one classifier that asks a model."""
+
+import json
+import logging
+import re
+from collections.abc import Iterable, Mapping
+from contextlib import aclosing, suppress
+
+from grounded_agent.agents import Agent
+from grounded_agent.agents.callbacks import Listener
+from grounded_agent.agents.parts import model_within
+from grounded_agent.classifiers.classifier import (
+    EARLIER,
+    PROMPT,
+    Classifier,
+    ClassifierCallbacks,
+    ClassifierResult,
+)
+from grounded_agent.classifiers.follow_ups import asker_of
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.models import Model, ModelRequest, ModelResponse
+from grounded_agent.models.asking import ask_model
+from grounded_agent.models.names import resolve_model
+from grounded_agent.types import ConversationMessage
+from grounded_agent.types.results import json_text
+
+log = logging.getLogger(__name__)
+
+MAX_QUESTION_CHARS = 4000
+MAX_ANSWER_CHARS = 400
+ASKING = "Message: {}\nWhich agent should answer it?"
+
+
+class ModelClassifier(Classifier):
+    """The model answers in plain text, which every provider and a small local model can do.
+
+    Args:
+        model: A model's name or a `Model`. By default, that of the first agent that has one.
+        examples: Messages, each with the id of its agent. Small models need them.
+    """
+
+    # The history goes with the message, so that the prompt and the examples can be cached.
+    prompt_template = PROMPT
+
+    def __init__(
+        self,
+        model: str | Model | None = None,
+        *,
+        examples: Mapping[str, str] | None = None,
+        callbacks: ClassifierCallbacks | None = None,
+    ) -> None:
+        self.model = None if model is None else resolve_model(model)
+        self.examples = dict(examples or {})
+        self.callbacks = callbacks or ClassifierCallbacks()
+
+    async def prepare(self) -> None:
+        await self._model().prepare()
+
+    def _model(self) -> Model:
+        models = (self.model, *map(model_within, self.agents.values()))
+        if model := next(filter(None, models), None):
+            return model
+        raise ConfigurationError(
+            'No agent has a model. Pass classifier="PROVIDER:ID" to the squad.'
+        )
+
+    async def process_request(
+        self, input_text: str, chat_history: list[ConversationMessage]
+    ) -> ClassifierResult:
+        listener, name = Listener(self.callbacks), type(self).__name__
+        await listener.notify("on_classifier_start", name, input_text)
+        if asker := asker_of(input_text, chat_history):
+            result = ClassifierResult(self.agents.get(asker), 1.0)
+        else:
+            self.set_history(chat_history)
+            result = self._read(await self._ask(input_text))
+        await listener.notify("on_classifier_stop", name, result)
+        return result
+
+    async def _ask(self, question: str) -> ConversationMessage:
+        messages = []
+        for example, agent_id in self.examples.items():
+            messages += [_asking(example), ConversationMessage("assistant", agent_id)]
+        is_told = not self.history or "{{HISTORY}}" in self.prompt_template
+        messages.append(_asking(question, "" if is_told else f"{EARLIER}\n{self.history}\n\n"))
+        request = ModelRequest(system=self.system_prompt, messages=messages)
+        text = ""
+        async with aclosing(ask_model(self._model(), request)) as deltas:
+            async for delta in deltas:
+                if isinstance(delta, ModelResponse):
+                    answer = delta.message
+                elif len(text := text + delta) > MAX_ANSWER_CHARS:  # it is not choosing
+                    return ConversationMessage("assistant")
+        return answer
+
+    def _read(self, answer: ConversationMessage) -> ClassifierResult:
+        """A prompt written for agent-squad may get a call, or its arguments as JSON."""
+        log.debug("The classifier answered %r", answer.content)
+        given = answer.tool_calls[0].arguments if answer.tool_calls else {}
+        with suppress(ValueError):
+            given = given or json.loads("".join(re.findall(r"(?s)\{.*\}", answer.text)))
+        agent = _named_in(str(given.get("selected_agent", answer.text)), self.agents.values())
+        confidence = 1.0
+        with suppress(TypeError, ValueError):
+            confidence = min(1.0, max(0.0, float(given.get("confidence", 1))))
+        return ClassifierResult(agent, confidence if agent else 0.0)
+
+
+def _asking(message: str, earlier: str = "") -> ConversationMessage:
+    return ConversationMessage(
+        "user", earlier + ASKING.format(json_text(message[:MAX_QUESTION_CHARS]))
+    )
+
+
+def _named_in(answer: str, agents: Iterable[Agent]) -> Agent | None:
+    """The one agent that it names. A name inside a longer one does not count."""
+    text, found = _spaced(answer), []
+    for agent in sorted(agents, key=lambda agent: -len(agent.id)):
+        for name in filter(str.strip, {_spaced(agent.id), _spaced(agent.name)}):
+            if name in text:
+                text = text.replace(name, " ")
+                found += [] if agent in found else [agent]
+    is_none = _spaced(answer).startswith(" none ") and " none " in text
+    return found[0] if len(found) == 1 and not is_none else None
+
+
+def _spaced(text: str) -> str:
+    return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))

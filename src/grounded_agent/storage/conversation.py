@@ -1,0 +1,80 @@
+"""One user's session, in a store of either kind."""
+
+from dataclasses import dataclass
+
+from grounded_agent.errors import InvalidInputError
+from grounded_agent.storage.chat_storage import ChatStorage
+from grounded_agent.storage.saved import SavedTurn
+from grounded_agent.storage.turn_storage import TurnStorage, signed
+from grounded_agent.types import ConversationMessage
+from grounded_agent.types.messages import conversation_to_dict
+
+
+@dataclass(frozen=True)
+class Conversation:
+    storage: ChatStorage
+    user_id: str
+    session_id: str
+    max_turns: int = 100
+
+    def __post_init__(self) -> None:
+        for name, value in (("user_id", self.user_id), ("session_id", self.session_id)):
+            if not isinstance(value, str):
+                raise InvalidInputError(f"{name} must be a string, not {type(value).__name__}.")
+
+    @property
+    def can_replace_turns(self) -> bool:
+        return isinstance(self.storage, TurnStorage)
+
+    async def history(self, agent_id: str) -> list[ConversationMessage]:
+        """An agent's own recent turns, with their calls and feeds."""
+        ids = self.user_id, self.session_id
+        if isinstance(self.storage, TurnStorage):
+            turns = await self.storage.fetch_turns(
+                *ids, agent_id=agent_id, last=self.max_turns, widgets=False
+            )
+            return [message for turn in turns for message in turn.messages]
+        stored = await self.storage.fetch_chat(*ids, agent_id)
+        return _unpacked(self.storage.trim_conversation(list(stored or []), 2 * self.max_turns))
+
+    async def overview(self, turns: int) -> list[ConversationMessage]:
+        """The last questions and replies of all agents, for a classifier."""
+        ids = self.user_id, self.session_id
+        if isinstance(self.storage, TurnStorage):
+            return signed(await self.storage.fetch_turns(*ids, last=turns, widgets=False))
+        return list(await self.storage.fetch_all_chats(*ids) or [])[-2 * turns :]
+
+    async def save(self, turn: SavedTurn) -> None:
+        ids = self.user_id, self.session_id
+        if isinstance(self.storage, TurnStorage):
+            await self.storage.save_turns(*ids, [turn])
+        else:
+            await self.storage.save_chat_messages(
+                *ids, turn.agent_id, _packed(turn), 2 * self.max_turns
+            )
+
+    async def paused(self) -> list[SavedTurn]:
+        if not isinstance(self.storage, TurnStorage):
+            return []
+        return await self.storage.fetch_paused(self.user_id, self.session_id)
+
+    async def claim(self, turn: SavedTurn) -> bool:
+        assert isinstance(self.storage, TurnStorage) and turn.paused
+        return await self.storage.claim_paused(self.user_id, self.session_id, turn.paused["id"])
+
+
+def _packed(turn: SavedTurn) -> list[ConversationMessage]:
+    """Such a store expects pairs of texts, so all that led to the reply rides in its block."""
+    question, steps = ConversationMessage("user", turn.question), turn.messages[:-1]
+    extra = {} if steps == [question] else {"steps": conversation_to_dict(steps)}
+    return [question, ConversationMessage("assistant", [{"text": turn.text, **extra}])]
+
+
+def _unpacked(stored: list[ConversationMessage]) -> list[ConversationMessage]:
+    messages: list[ConversationMessage] = []
+    for message in stored:
+        match message.content:
+            case [{"steps": list(steps)}]:
+                messages[-1:] = [ConversationMessage(**step) for step in steps]
+        messages.append(message)
+    return messages

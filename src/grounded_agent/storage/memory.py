@@ -1,0 +1,100 @@
+"""Conversations that last as long as the process."""
+
+import json
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+
+from grounded_agent.storage.rows import Row
+from grounded_agent.storage.saved import SavedTurn, Session, title_of
+from grounded_agent.storage.turn_storage import TurnStorage
+
+
+@dataclass
+class _Chat:
+    session: Session
+    # Each is by the turn's id, oldest first. JSON text, so that no reader can change a turn.
+    rows: dict[str, Row] = field(default_factory=dict)
+    by_agent: dict[str, dict[str, Row]] = field(default_factory=dict)
+    paused: dict[str, str] = field(default_factory=dict)
+
+    def remove(self, turn_id: str) -> None:
+        self.paused.pop(turn_id, None)
+        for rows in (self.rows, *self.by_agent.values()):
+            rows.pop(turn_id, None)
+
+    def turn(self, turn_id: str, *, widgets: bool) -> SavedTurn:
+        row = self.rows[turn_id]
+        return Row(row.body, row.widget if widgets else None, self.paused.get(turn_id)).turn()
+
+
+class InMemoryChatStorage(TurnStorage):
+    def __init__(self) -> None:
+        self._users: dict[str, dict[str, _Chat]] = {}
+        self._lock = threading.Lock()  # `run_sync` may be called from several threads
+
+    def _chat(self, user_id: str, session_id: str) -> _Chat | None:
+        return self._users.get(user_id, {}).get(session_id)
+
+    async def save_turns(self, user_id: str, session_id: str, turns: Sequence[SavedTurn]) -> None:
+        rows = [Row.of(turn) for turn in turns]
+        with self._lock:
+            for turn, row in zip(turns, rows, strict=True):
+                chats = self._users.setdefault(user_id, {})
+                session = Session(session_id, title_of(turn), turn.saved_at)
+                chat = chats[session_id] = chats.pop(session_id, _Chat(session))
+                chat.session = Session(session_id, chat.session.title, turn.saved_at)
+                chat.remove(turn.id)
+                kept = chat.rows[turn.id] = row._replace(paused=None)
+                chat.by_agent.setdefault(turn.agent_id, {})[turn.id] = kept
+                if row.paused:
+                    chat.paused[turn.id] = row.paused
+
+    async def fetch_turns(
+        self,
+        user_id: str,
+        session_id: str,
+        *,
+        agent_id: str | None = None,
+        last: int | None = None,
+        widgets: bool = True,
+    ) -> list[SavedTurn]:
+        with self._lock:
+            if (chat := self._chat(user_id, session_id)) is None:
+                return []
+            ids = chat.rows if agent_id is None else chat.by_agent.get(agent_id, {})
+            return [chat.turn(id, widgets=widgets) for id in islice(reversed(ids), last)][::-1]
+
+    async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
+        with self._lock:
+            chat = self._chat(user_id, session_id)
+            return [chat.turn(id, widgets=True) for id in chat.paused] if chat else []
+
+    async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
+        with self._lock:
+            waiting = chat.paused if (chat := self._chat(user_id, session_id)) else {}
+            for turn_id, paused in waiting.items():
+                if json.loads(paused)["id"] == paused_id:
+                    del waiting[turn_id]
+                    return True
+            return False
+
+    async def list_sessions(self, user_id: str, limit: int | None = None) -> list[Session]:
+        with self._lock:
+            chats = reversed(self._users.get(user_id, {}).values())
+            return [chat.session for chat in islice(chats, limit)]
+
+    async def delete_turns(self, user_id: str, session_id: str, ids: Sequence[str]) -> None:
+        with self._lock:
+            if chat := self._chat(user_id, session_id):
+                for turn_id in ids:
+                    chat.remove(turn_id)
+
+    async def delete_session(self, user_id: str, session_id: str) -> None:
+        with self._lock:
+            self._users.get(user_id, {}).pop(session_id, None)
+
+    async def delete_user(self, user_id: str) -> None:
+        with self._lock:
+            self._users.pop(user_id, None)

@@ -1,0 +1,142 @@
+"""Conversations in SQLite or PostgreSQL. The statements are the same for both."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote, unquote
+
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.storage.database import Database
+from grounded_agent.storage.drivers import Transaction, driver_for
+from grounded_agent.storage.rows import Row
+from grounded_agent.storage.saved import SavedTurn, Session, title_of
+from grounded_agent.storage.turn_storage import TurnStorage
+
+ALL = 2**62
+_TOUCH_SESSION = """INSERT INTO grounded_sessions VALUES (?, ?, ?, ?, ?, ?)
+    ON CONFLICT (session_key) DO UPDATE SET updated_at = excluded.updated_at"""
+_ADD_TURN = """INSERT INTO grounded_turns
+    (session_key, agent_key, turn_key, paused_key, body, widget, paused)
+    VALUES (?, ?, ?, ?, ?, ?, ?)"""
+_DELETE_TURN = "DELETE FROM grounded_turns WHERE turn_key = ?"
+
+
+class SqlChatStorage(TurnStorage):
+    """It opens and prepares its database on first use.
+
+    Args:
+        url: `sqlite:///chat.db`, the path of such a file, or a `postgresql://` URL.
+        auth_token: agent-squad's token for Turso, which is not supported.
+        timeout: Seconds to wait for a connection or a lock.
+    """
+
+    def __init__(
+        self, url: str | os.PathLike[str], auth_token: str | None = None, *, timeout: float = 10
+    ) -> None:
+        if auth_token:
+            raise ConfigurationError("auth_token is for Turso. Use SQLite or PostgreSQL.")
+        if not isinstance(timeout, int | float) or timeout <= 0:
+            raise ConfigurationError(f"timeout must be a number above 0, not {timeout!r}.")
+        self._database = Database(driver_for(url, timeout), timeout)
+
+    async def initialize(self) -> None:
+        await self._read("SELECT 1")
+
+    async def close(self) -> None:
+        await self._database.close()
+
+    async def save_turns(self, user_id: str, session_id: str, turns: Sequence[SavedTurn]) -> None:
+        session = _key(user_id, session_id)
+
+        def save(database: Transaction) -> None:
+            for turn in turns:
+                names = [
+                    quote(n, errors="surrogatepass") for n in (user_id, session_id, title_of(turn))
+                ]
+                when = turn.saved_at.astimezone(UTC).isoformat(timespec="microseconds")
+                # This also locks the session's row, so that its saves take turns.
+                database.run(_TOUCH_SESSION, session, _key(user_id), *names, when)
+                agent, own = _key(session, turn.agent_id), _key(session, turn.id)
+                paused = turn.paused and _key(turn.paused["id"])
+                database.run(_DELETE_TURN, own)
+                database.run(_ADD_TURN, session, agent, own, paused, *Row.of(turn))
+
+        await self._database.run(save, writes=True)
+
+    async def fetch_turns(
+        self,
+        user_id: str,
+        session_id: str,
+        *,
+        agent_id: str | None = None,
+        last: int | None = None,
+        widgets: bool = True,
+    ) -> list[SavedTurn]:
+        column, key = "session_key", _key(user_id, session_id)
+        if agent_id is not None:
+            column, key = "agent_key", _key(key, agent_id)
+        rows = await self._read(
+            f"SELECT body, {'widget' if widgets else 'NULL'}, paused FROM grounded_turns "
+            f"WHERE {column} = ? ORDER BY seq DESC LIMIT ?",
+            key,
+            ALL if last is None else last,
+        )
+        return [Row(*row).turn() for row in reversed(rows)]
+
+    async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
+        rows = await self._read(
+            "SELECT body, widget, paused FROM grounded_turns "
+            "WHERE session_key = ? AND paused_key IS NOT NULL ORDER BY seq",
+            _key(user_id, session_id),
+        )
+        return [Row(*row).turn() for row in rows]
+
+    async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
+        return await self._write(
+            "UPDATE grounded_turns SET paused_key = NULL, paused = NULL "
+            "WHERE session_key = ? AND paused_key = ?",
+            _key(user_id, session_id),
+            _key(paused_id),
+        )
+
+    async def list_sessions(self, user_id: str, limit: int | None = None) -> list[Session]:
+        rows = await self._read(
+            "SELECT session_id, title, updated_at FROM grounded_sessions "
+            "WHERE user_key = ? ORDER BY updated_at DESC LIMIT ?",
+            _key(user_id),
+            ALL if limit is None else limit,
+        )
+        return [
+            Session(_unquoted(id), _unquoted(title), datetime.fromisoformat(updated_at))
+            for id, title, updated_at in rows
+        ]
+
+    async def delete_turns(self, user_id: str, session_id: str, ids: Sequence[str]) -> None:
+        keys = [_key(_key(user_id, session_id), id) for id in ids]
+        await self._database.run(lambda db: [db.run(_DELETE_TURN, k) for k in keys], writes=True)
+
+    async def delete_session(self, user_id: str, session_id: str) -> None:
+        key = _key(user_id, session_id)
+        await self._write("DELETE FROM grounded_sessions WHERE session_key = ?", key)
+
+    async def delete_user(self, user_id: str) -> None:
+        await self._write("DELETE FROM grounded_sessions WHERE user_key = ?", _key(user_id))
+
+    async def _read(self, statement: str, *values: Any) -> list[Any]:
+        return await self._database.run(lambda db: db.rows(statement, *values), writes=False)
+
+    async def _write(self, statement: str, *values: Any) -> bool:
+        """Whether it changed a row."""
+        return await self._database.run(lambda db: db.run(statement, *values), writes=True) > 0
+
+
+def _unquoted(text: str) -> str:
+    return unquote(text, errors="surrogatepass")
+
+
+def _key(*ids: str) -> str:
+    """A digest, since an id may be any text: too long for an index, or with a NUL in it."""
+    parts = (f"{len(id)}:{id}".encode(errors="surrogatepass") for id in ids)
+    return hashlib.sha256(b"".join(parts)).hexdigest()

@@ -1,0 +1,126 @@
+"""Storage of whole turns. agent-squad's four methods are a view of their text."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+
+from grounded_agent.storage.chat_storage import ChatStorage
+from grounded_agent.storage.saved import SavedTurn, Session
+from grounded_agent.types import ConversationMessage
+from grounded_agent.types.messages import text_only
+
+
+class TurnStorage(ChatStorage):
+    """Subclass it for a store of your own that also has approvals and lists of sessions."""
+
+    @abstractmethod
+    async def save_turns(self, user_id: str, session_id: str, turns: Sequence[SavedTurn]) -> None:
+        """Put them at the session's end, all or none. Each replaces any turn with its id."""
+
+    @abstractmethod
+    async def fetch_turns(
+        self,
+        user_id: str,
+        session_id: str,
+        *,
+        agent_id: str | None = None,
+        last: int | None = None,
+        widgets: bool = True,
+    ) -> list[SavedTurn]:
+        """Oldest first. Widgets can be large, so a caller that does not need them says so."""
+
+    @abstractmethod
+    async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
+        """The turns that wait for approval, oldest first."""
+
+    @abstractmethod
+    async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
+        """Clear `paused` on the turn whose `paused["id"]` this is. Only one caller gets True."""
+
+    @abstractmethod
+    async def list_sessions(self, user_id: str, limit: int | None = None) -> list[Session]:
+        """The most recently used first."""
+
+    @abstractmethod
+    async def delete_turns(self, user_id: str, session_id: str, ids: Sequence[str]) -> None: ...
+
+    @abstractmethod
+    async def delete_session(self, user_id: str, session_id: str) -> None: ...
+
+    @abstractmethod
+    async def delete_user(self, user_id: str) -> None: ...
+
+    async def initialize(self) -> None:
+        """Open the store now, and not on first use, so that a fault shows at the start."""
+
+    async def close(self) -> None:
+        """Let go of the connections. A later use opens new ones."""
+
+    async def save_chat_message(
+        self,
+        user_id: str,
+        session_id: str,
+        agent_id: str,
+        new_message: ConversationMessage,
+        max_history_size: int | None = None,
+    ) -> bool:
+        """As in agent-squad, a message of the same role as the last is not saved."""
+        last = await self.fetch_turns(user_id, session_id, agent_id=agent_id, last=1, widgets=False)
+        if last and self.is_same_role_as_last_message(last[0].messages, new_message):
+            return False
+        return await self.save_chat_messages(
+            user_id, session_id, agent_id, [new_message], max_history_size
+        )
+
+    async def save_chat_messages(
+        self,
+        user_id: str,
+        session_id: str,
+        agent_id: str,
+        new_messages: list[ConversationMessage],
+        max_history_size: int | None = None,
+    ) -> bool:
+        """With `max_history_size`, the agent's older messages are deleted."""
+        turns: list[SavedTurn] = []
+        for message in map(_with_plain_blocks, new_messages):
+            if not turns or (message.role == "user" and not message.tool_outputs):
+                turns.append(SavedTurn(agent_id=agent_id, messages=[]))
+            turns[-1].messages.append(message)
+        if turns:
+            await self.save_turns(user_id, session_id, turns)
+        if max_history_size is not None:
+            await self._keep_last(user_id, session_id, agent_id, max(2, max_history_size // 2 * 2))
+        return True
+
+    async def _keep_last(self, user_id: str, session_id: str, agent_id: str, count: int) -> None:
+        turns = await self.fetch_turns(user_id, session_id, agent_id=agent_id, widgets=False)
+        while turns and count > 0:
+            count -= len(text_only(turns.pop().messages))
+        if turns:
+            await self.delete_turns(user_id, session_id, [turn.id for turn in turns])
+
+    async def fetch_chat(
+        self, user_id: str, session_id: str, agent_id: str, max_history_size: int | None = None
+    ) -> list[ConversationMessage]:
+        turns = await self.fetch_turns(
+            user_id, session_id, agent_id=agent_id, last=max_history_size, widgets=False
+        )
+        said = [message for turn in turns for message in text_only(turn.messages)]
+        return self.trim_conversation(said, max_history_size)
+
+    async def fetch_all_chats(self, user_id: str, session_id: str) -> list[ConversationMessage]:
+        return signed(await self.fetch_turns(user_id, session_id, widgets=False))
+
+
+def signed(turns: Sequence[SavedTurn]) -> list[ConversationMessage]:
+    """The questions and the replies, with each reply's agent named before it."""
+    return [
+        ConversationMessage(m.role, f"[{turn.agent_id}] {m.text}") if m.role == "assistant" else m
+        for turn in turns
+        for m in text_only(turn.messages)
+    ]
+
+
+def _with_plain_blocks(message: ConversationMessage) -> ConversationMessage:
+    """agent-squad programs also put an SDK's block objects into a message."""
+    is_plain = all(isinstance(block, dict) for block in message.content)
+    return ConversationMessage(message.role, message.content if is_plain else message.text)
