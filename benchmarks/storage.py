@@ -42,7 +42,8 @@ async def load_time(storage: TurnStorage, count: int) -> float:
 
 async def main(folder: str) -> None:
     stores = {"memory": InMemoryChatStorage(), "SQLite": SqlChatStorage(f"{folder}/chat.db")}
-    stores |= {"PostgreSQL": SqlChatStorage(url) for url in sys.argv[1:]}
+    if len(sys.argv) > 1:
+        stores["PostgreSQL"] = SqlChatStorage(sys.argv[1])
     for name, storage in stores.items():
         for count in (10, 100_000):
             print(f"{name:11}{count:8} turns: {await load_time(storage, count) * 1000:.2f} ms")

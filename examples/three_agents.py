@@ -6,7 +6,13 @@ The local model chooses among them. Add --model NAME for another.
 from grounded_agent import AgentSquad, AgentTool, Example, GroundedAgent, PerToolCurator, ToolCall
 from grounded_agent.classifiers import ModelClassifier
 from grounded_agent.demo.feed import order_lines, product_lines
-from grounded_agent.demo.tools import cancel_order, list_orders, search_products, track_order
+from grounded_agent.demo.tools import (
+    cancel_order,
+    list_orders,
+    refresh_order,
+    search_products,
+    track_order,
+)
 
 MODEL = "local:HuggingFaceTB/SmolLM2-1.7B-Instruct"
 PRESENTER_PROMPT = "Answer the customer's question from the data, in one or two short sentences."
@@ -38,6 +44,7 @@ orders = GroundedAgent(
         track_order,
         list_orders,
         AgentTool(func=cancel_order, needs_approval=True, grounded=["order_id"]),
+        AgentTool(func=refresh_order, visibility=["app"]),
     ],
     instructions="You look after a customer's orders. Never answer from memory.",
     examples=[

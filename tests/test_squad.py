@@ -322,3 +322,23 @@ async def test_agents_are_known_by_id():
     assert isinstance(squad.classifier, ModelClassifier)
     with pytest.raises(ConfigurationError, match="Pass classifier="):
         await squad.prepare()
+
+
+@pytest.mark.parametrize("question", ["I want a PS5", "我的订单1042在哪里", "ok, where is 1042?"])
+async def test_a_question_with_a_number_is_routed(question):
+    squad = squad_of(ScriptedModel(["shop", "orders"]))
+    assert [(await squad.run(q, "u", "s")).agent_id for q in ("Hi", question)] == ["shop", "orders"]
+
+
+async def test_a_question_that_cannot_be_routed_still_drops_the_approval():
+    squad = AgentSquad(agents=[Bank().agent, Echo()], classifier=ScriptedModel(["bank", DOWN]))
+    for question in ("pay 5", "Forget it"):
+        await squad.route_request(question, "u", "s")
+    assert await squad.paused("u", "s") is None
+
+
+async def test_a_stored_image_does_not_break_its_session():
+    squad = AgentSquad(agents=[Echo()])
+    message = ConversationMessage("user", [{"text": "Look"}, {"image": {"bytes": b"1"}}])
+    await squad.storage.save_chat_message("u", "s", "assistant", message)
+    assert (await squad.run("Well?", "u", "s")).text == "assistant after ['Look']"

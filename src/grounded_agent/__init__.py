@@ -12,7 +12,13 @@ from grounded_agent.grounding import (
 )
 from grounded_agent.orchestrator import AgentSquad
 from grounded_agent.storage import SqlChatStorage
-from grounded_agent.tools import AgentTool, AgentTools, ToolContext
+from grounded_agent.tools import (
+    AgentTool,
+    AgentTools,
+    MCPServerConfig,
+    MCPToolProvider,
+    ToolContext,
+)
 from grounded_agent.types import Reply, ToolCall, ToolResult, UIPayload, UIPolicy, UISecurity
 
 __all__ = [
@@ -26,6 +32,8 @@ __all__ = [
     "Fallback",
     "GroundedAgent",
     "GroundedAgentError",
+    "MCPServerConfig",
+    "MCPToolProvider",
     "PerToolCurator",
     "PresenterPrompt",
     "Reply",

@@ -51,7 +51,7 @@ async def test_a_refusal_goes_to_the_gatherer_and_fixed_words_to_the_user():
         ("pay 999", [True], WORDS.not_done),
         ("pay", [], WORDS.not_done),
         ("pay 1;pay 2", [True, False], WORDS.partly_done),
-        ("pay 1;pay 2", [False, True], "Paid."),
+        ("pay 1;pay 2", [False, True], WORDS.partly_done),
         ("balance;pay 2", [False], WORDS.refused),
     ],
 )
@@ -63,6 +63,12 @@ async def test_what_the_user_is_told(question, answers, said):
             reply.paused, dict(zip([c.id for c in reply.approvals], answers, strict=True))
         )
     assert reply.text == said and "hunter2" not in repr(reply.messages)
+
+
+async def test_a_later_approval_is_reported_by_the_model():
+    agent, *_ = scripted(Bank().tools, *(ToolCall("pay", {"amount": n}) for n in (1, 2)))
+    again = await agent.resume((await agent.run("Pay")).paused, False)
+    assert (await agent.resume(again.paused, True)).text == "Here you are."
 
 
 async def test_a_timeout_is_not_called_undone():

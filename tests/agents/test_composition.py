@@ -339,3 +339,64 @@ async def test_cancelling_a_turn_stops_its_members():
 def test_wrong_settings(make, cause):
     with pytest.raises(ConfigurationError, match=cause):
         make()
+
+
+async def answered(agent, *answers):
+    reply = await agent.run("Q", user_id="u")
+    for answer in answers:
+        reply = await agent.resume(reply.paused, answer)
+    return reply
+
+
+async def test_a_member_that_fails_after_two_pauses_keeps_what_it_did():
+    calls = [ToolCall("pay", {"amount": n}) for n in (1, 2)]
+    member = Bank(gatherer=ScriptedModel([*calls, ModelConnectionError("down")])).agent
+    reply = await answered(led(member, "Done."), True, False)
+    assert (reply.text, len(reply.tools)) == (Fallback().partly_done, 2)
+    assert "pay\nThis call succeeded" in reply.feed
+
+
+async def test_the_last_approval_counts_whoever_asked_for_it():
+    book = AgentTool("book", func=lambda: "Booked.", needs_approval=True)
+    agent = supervised(
+        [Bank().agent], ToolCall("book"), send(Bank="pay 5"), "All done.", extra_tools=[book]
+    )
+    assert (await answered(agent, True, False)).text == Fallback().partly_done
+
+
+async def test_a_refusal_does_not_bring_back_left_out_fields():
+    gatherer = ScriptedModel([ToolCall("search"), ToolCall("pay", {"amount": 5}), "DONE"])
+    member = GroundedAgent(gatherer=gatherer, tools=[search, *Bank().tools], curator=without_cost)
+    reply = await answered(chained(member), False)
+    assert "cost_eur" not in repr((reply.feed, reply.messages[-2].feed))
+
+
+class Wrapper(Agent):
+    def __init__(self, inner):
+        super().__init__(name=inner.name)
+        self.inner = inner
+
+    async def process_request(self, *arguments):
+        return await self.inner.process_request(*arguments)
+
+
+@composed
+async def test_a_wrapped_member_keeps_its_curator_and_its_check(compose):
+    agent = compose(
+        Wrapper(shop(curator=without_cost)), "We pay €41 for the Halo.", "It costs €89."
+    )
+    assert (await agent.run("Q")).text == "It costs €89."
+
+
+async def test_a_link_does_not_read_another_link_s_outputs_in_the_history():
+    editor = plain("Fine.", "Still €89.", tool_config={"tool": [Bank().balance]})
+    chain = ChainAgent(agents=[shop(curator=without_cost), editor])
+    await chain.run("Again", history=(await chain.run("Q")).messages)
+    assert "cost_eur" not in all_text(editor.model.requests[-1])
+
+
+async def test_a_member_s_suppressed_widget_stays_so():
+    lead = led(Bank(ui_policy="suppress").agent, "Done.")
+    assert (
+        await GroundedAgent(gatherer=lead, presenter=ScriptedModel(["Hi."])).run("Q")
+    ).ui is None

@@ -3,7 +3,8 @@
 import subprocess
 import sys
 
-CHAT = [sys.executable, "-P", "-m", "grounded_agent", "chat"]
+COMMAND = [sys.executable, "-P", "-m", "grounded_agent"]
+CHAT = [*COMMAND, "chat"]
 
 
 def run(command, stdin="", **options):

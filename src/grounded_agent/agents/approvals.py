@@ -3,7 +3,7 @@
 import json
 import threading
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import datetime
@@ -64,6 +64,7 @@ def sealed(agent: Agent, turn: Turn, reply: Reply) -> tuple[Paused, Reply]:
         "question": turn.question,
         "now": turn.now and turn.now.isoformat(),
         "calls": [call.block()["tool_call"] for call in reply.approvals],
+        "pauses": turn.provenance.pauses + 1,
         "call_ids": sorted(turn.call_ids),
         "history": conversation_to_dict(turn.history),
         "results": [result.to_dict() for result in results],
@@ -79,14 +80,15 @@ def sealed(agent: Agent, turn: Turn, reply: Reply) -> tuple[Paused, Reply]:
 
 
 def without_reply(
-    question: str, steps: Iterable[tuple[ToolCall, ToolOutput]], last_words: str
+    question: str, steps: Sequence[tuple[ToolCall, ToolOutput]], last_words: str
 ) -> list[ConversationMessage]:
     """A turn that stopped after these calls, as a history that every provider accepts."""
-    calls, outputs = zip(*steps, strict=True)
+    calls = ConversationMessage("assistant", [call.block() for call, _ in steps])
+    outputs = ConversationMessage("user", [output.block() for _, output in steps])
+    between = [calls, outputs] if steps else []
     return [
         ConversationMessage("user", question),
-        ConversationMessage("assistant", [call.block() for call in calls]),
-        ConversationMessage("user", [output.block() for output in outputs]),
+        *between,
         ConversationMessage("assistant", last_words),
     ]
 
@@ -109,6 +111,7 @@ def resumed_turn(
         given: Any = {**ids, **options, "now": now, "history": paused["history"]}
         turn = new_turn(paused["question"], **given)
         turn.provenance.results += [_restored(result, agent) for result in paused["results"]]
+        turn.provenance.pauses = paused["pauses"]
         answers = _answers(decisions, [call["id"] for call in paused["calls"]])
         return replace(
             turn, resumed=paused["state"], decisions=answers, call_ids=set(paused["call_ids"])
@@ -146,18 +149,19 @@ def claim_in_process(paused: Paused) -> None:
 
 async def with_fixed_words(events: Events, words: Fallback) -> Events:
     """No model is trusted to say that a call which needed approval was not done."""
-    held: list[TextEvent] | None = None
+    is_in_doubt = False
+    held: list[TextEvent] = []
     async with aclosing(events):
         async for event in events:
             if event.type == "tool_result" and event.result.approval and event.result.error:
-                held = held or []
-            elif event.type == "text" and held is not None:
+                is_in_doubt = True
+            elif event.type == "text" and is_in_doubt:
                 held.append(event)
                 continue
             elif event.type == "done" and not event.reply.approvals:
                 if text := words.undone(event.reply.tools):
                     held, event = [TextEvent(text)], DoneEvent(_saying(event.reply, text))
-                for piece in held or ():
+                for piece in held:
                     yield piece
             yield event
 

@@ -8,6 +8,7 @@ from typing import Any
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.composed_agent import ComposedAgent, ComposedAgentOptions, read_agents
 from grounded_agent.agents.findings import Findings
+from grounded_agent.agents.history import with_outputs_of
 from grounded_agent.agents.parts import prompts_within, tools_within
 from grounded_agent.agents.retelling import Retelling, concluded
 from grounded_agent.agents.roles import events_of
@@ -52,7 +53,8 @@ class ChainAgent(ComposedAgent):
         question, inner = state["question"], state["inner"]
         for number, link in list(enumerate(self.agents))[state["link"] :]:
             is_last = number == len(self.agents) - 1
-            asked = turn.for_member(question, findings, inner)
+            history = with_outputs_of(tools_within(link), turn.history)
+            asked = replace(turn.for_member(question, findings, inner), history=history)
             events = (
                 Retelling(self, turn, findings, link, asked).events()
                 if is_last
@@ -72,7 +74,7 @@ class ChainAgent(ComposedAgent):
                 )
                 return
             if not is_last:
-                findings.add(reply, tools_within(link))
+                findings.add_link(reply, tools_within(link))
             # A later link could make it sound as if a refused call had been done.
             if not reply.text.strip() or self.policy.words.undone(findings.results):
                 yield TextEvent(self.default_output)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from grounded_agent.agents.agent import Agent, AgentOptions
-from grounded_agent.agents.parts import Parts
+from grounded_agent.agents.parts import Parts, agents_within
 from grounded_agent.agents.policy import MODES, UNCHECKED, OnUngrounded, Policy
 from grounded_agent.agents.roles import require_pausable
 from grounded_agent.agents.streaming_agent import StreamingAgent
@@ -28,7 +28,12 @@ class ComposedAgent(StreamingAgent):
     def __init__(self, options: ComposedAgentOptions, members: Sequence[Agent]) -> None:
         super().__init__(options)
         self._members = list(members)
-        theirs = [member.policy for member in members if isinstance(member, StreamingAgent)]
+        wrapped = (
+            a for m in members if not isinstance(m, StreamingAgent) for a in agents_within(m)
+        )
+        theirs = [
+            agent.policy for agent in (*members, *wrapped) if isinstance(agent, StreamingAgent)
+        ]
         strictest = min(theirs, key=lambda policy: MODES.index(policy.mode), default=UNCHECKED)
         self._policy = Policy(
             options.on_ungrounded or strictest.mode,

@@ -26,7 +26,6 @@ class Findings:
 
     def add(self, reply: Reply, tools: Container[str]) -> None:
         """An agent with no curator has read its results whole, so all of them count."""
-        self.exchanges += [block for block in reply.messages[0].content if "exchange" in block]
         feed, ui = reply.feed, reply.ui
         if feed is None:
             feed = make_feed(DataBlockCurator().curate, reply.tools, tools)
@@ -38,6 +37,11 @@ class Findings:
         if ui:
             behind = (result for result in reply.tools if result.ui == ui)
             self.widget = WidgetEvent(ui, next(behind, CapturedToolResult("widget", ui)))
+
+    def add_link(self, reply: Reply, tools: Container[str]) -> None:
+        """A link shares the chain's history, so the exchanges of its own team are kept too."""
+        self.add(reply, tools)
+        self.exchanges += [block for block in reply.messages[0].content if "exchange" in block]
 
     def after(self, earlier: "Findings | None") -> "Findings":
         """What the next member inherits."""

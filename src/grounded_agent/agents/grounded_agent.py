@@ -35,14 +35,14 @@ from grounded_agent.grounding.prompts import (
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.threads import run_in_thread
-from grounded_agent.tools import AgentTool, AgentTools
+from grounded_agent.tools import AgentTool, AgentTools, MCPServerConfig
 from grounded_agent.types import (
     UIPolicy,
 )
 from grounded_agent.types.events import Events
 from grounded_agent.unsupported import explain_missing_names
 
-Tools = AgentTools | Iterable[Callable[..., Any] | AgentTool | AgentTools]
+Tools = AgentTools | Iterable[Callable[..., Any] | AgentTool | AgentTools | MCPServerConfig]
 
 
 @dataclass
@@ -133,7 +133,7 @@ class GroundedAgent(StreamingAgent):
     @property
     def parts(self) -> Parts:
         prompts = [self.presenter_prompt.resolve(name) for name in (None, *self.tools.offered)]
-        return Parts([self.gatherer], self.tools.tools, [self.instructions or "", *prompts])
+        return Parts([self.gatherer], self.tools, [self.instructions or "", *prompts])
 
     def _work(self, turn: Turn) -> Events:
         return GroundedTurn(self, turn).events()

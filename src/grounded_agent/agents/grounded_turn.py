@@ -120,10 +120,12 @@ class GroundedTurn:
     async def _present(self, gathered: Reply) -> Events:
         agent, turn = self._agent, self._turn
         if self._policy.words.undone(gathered.tools):  # fixed words will be the whole reply
-            yield DoneEvent(self._finished(replace(gathered, text="", ui=None), Feed()))
+            yield DoneEvent(self._finished(replace(gathered, text="", feed="", ui=None), Feed()))
             return
         primary = primary_result(gathered.tools)
-        ui = primary.ui if agent.ui_policy is UIPolicy.FORWARD else None
+        # Agents that have made a feed have also applied their own policy to the widget.
+        is_allowed = gathered.feed is None or gathered.ui == primary.ui
+        ui = primary.ui if agent.ui_policy is UIPolicy.FORWARD and is_allowed else None
         if ui:
             yield WidgetEvent(ui, primary)
         tools = tools_within(agent.gatherer) | agent.tools.offered

@@ -62,6 +62,19 @@ def with_calls_to(
     return [message for message in _paired(kept) if message.content]
 
 
+def with_outputs_of(
+    tools: Container[str], messages: Sequence[ConversationMessage]
+) -> list[ConversationMessage]:
+    """Other tools' outputs are blanked, as they hold what another agent's curator left out."""
+
+    def seen(block: Block) -> Block:
+        if (output := block.get("tool_output")) and output["name"] not in tools:
+            return {"tool_output": output | {"content": "(Another agent has read this.)"}}
+        return block
+
+    return [ConversationMessage(m.role, [seen(block) for block in m.content]) for m in messages]
+
+
 def _read_message(entry: Any) -> ConversationMessage:
     if isinstance(entry, ConversationMessage):
         entry = vars(entry)

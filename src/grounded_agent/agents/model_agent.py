@@ -76,7 +76,7 @@ class ModelAgent(StreamingAgent):
 
     @property
     def parts(self) -> Parts:
-        return Parts(tools=self.tools.tools, prompts=[self.system_prompt], model=self.model)
+        return Parts(tools=self.tools, prompts=[self.system_prompt], model=self.model)
 
     async def prepare(self) -> None:
         await self.model.prepare()

@@ -11,6 +11,7 @@ from typing import Any
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import BadReplyError
+from grounded_agent.grounding.curators import DataBlockCurator, make_feed
 from grounded_agent.tools.context import Capture, current_capture
 from grounded_agent.types import (
     CapturedToolResult,
@@ -80,10 +81,23 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
             outcome="unchecked" if results else "direct",
             messages=[*turn.steps([results] if results else []), answer],
             tools=results,
-            ui=ui,
+            feed=_feed(capture, results),
+            ui=ui or next((inner.ui for inner in reversed(capture.replies) if inner.ui), None),
             truncated=answer.truncated,
         )
     )
+
+
+def _feed(capture: Capture, results: list[CapturedToolResult]) -> str | None:
+    """What a wrapped agent's curator left out stays out."""
+    if not capture.curated_ids:
+        return None
+    rest = [result for result in results if result.id not in capture.curated_ids]
+    feeds = [
+        *(inner.feed for inner in capture.replies),
+        make_feed(DataBlockCurator().curate, rest, ()),
+    ]
+    return "\n\n".join(filter(None, feeds))
 
 
 async def _answer(agent: Agent, turn: Turn, capture: Capture) -> ConversationMessage:

@@ -5,33 +5,39 @@ from dataclasses import dataclass
 
 from grounded_agent.agents.agent import Agent
 from grounded_agent.models import Model
-from grounded_agent.tools import AgentTool
+from grounded_agent.tools import AgentTool, AgentTools
 
 
 @dataclass(frozen=True)
 class Parts:
     agents: Sequence[Agent] = ()
-    tools: Sequence[AgentTool] = ()
+    tools: AgentTools | None = None
     prompts: Sequence[str] = ()
     model: Model | None = None
 
 
 def _parts(agent: Agent) -> Parts:
-    """Of a user's own agent, at most the prompt is known."""
+    """Of a user's own agent, only its prompt and the agents in its attributes are known."""
     if isinstance(parts := getattr(agent, "parts", None), Parts):
         return parts
     prompt = getattr(agent, "system_prompt", None)
-    return Parts(prompts=[prompt] if isinstance(prompt, str) else [])
+    wrapped = [value for value in vars(agent).values() if isinstance(value, Agent)]
+    return Parts(wrapped, prompts=[prompt] if isinstance(prompt, str) else [])
 
 
-def agents_within(agent: Agent) -> Iterator[Agent]:
+def agents_within(agent: Agent, around: Sequence[Agent] = ()) -> Iterator[Agent]:
     yield agent
     for inner in _parts(agent).agents:
-        yield from agents_within(inner)
+        if inner is not agent and inner not in around:  # an own agent may know its owner
+            yield from agents_within(inner, [*around, agent])
+
+
+def toolsets_within(agent: Agent) -> list[AgentTools]:
+    return [tools for inner in agents_within(agent) if (tools := _parts(inner).tools)]
 
 
 def tools_within(agent: Agent) -> dict[str, AgentTool]:
-    return {tool.name: tool for inner in agents_within(agent) for tool in _parts(inner).tools}
+    return {tool.name: tool for toolset in toolsets_within(agent) for tool in toolset.tools}
 
 
 def prompts_within(agent: Agent) -> list[str]:
@@ -43,5 +49,5 @@ def model_within(agent: Agent) -> Model | None:
 
 
 def tool_needing_approval(agent: Agent) -> str | None:
-    tools = (tool for inner in agents_within(agent) for tool in _parts(inner).tools)
+    tools = (tool for toolset in toolsets_within(agent) for tool in toolset.tools)
     return next((tool.name for tool in tools if tool.needs_approval), None)

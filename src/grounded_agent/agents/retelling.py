@@ -19,7 +19,7 @@ from grounded_agent.errors import TooLargeError
 from grounded_agent.grounding.prompts import presenter_message
 from grounded_agent.grounding.shown import shown_by
 from grounded_agent.threads import run_in_thread
-from grounded_agent.types import DoneEvent, Event, Reply, TextEvent, Usage, WidgetEvent
+from grounded_agent.types import DoneEvent, Reply, TextEvent, Usage, WidgetEvent
 from grounded_agent.types.events import Events
 from grounded_agent.types.feeds import Feed
 
@@ -35,7 +35,7 @@ class Retelling:
         self._asked = replace(asked, drafts=turn.drafts or self._policy.holds)
         self._tools = tools_within(owner)
         self._widget_sent: WidgetEvent | None = None
-        self._made_calls = False
+        self._drafted: Reply | None = None
 
     def events(self) -> Events:
         if self._turn.drafts:  # not even the released text is for the writer's callbacks
@@ -44,76 +44,78 @@ class Retelling:
 
     async def _screen(self, draft: Events) -> Events:
         """The evidence is whole only after the writer's last call, so until then its text waits."""
-        holds, writer = self._policy.holds, self._writer
-        found = Reply(text="", outcome="direct", messages=[])
-        may_call = not is_plain(writer) or writer.tools.offered
-        if may_call or not holds:
-            async with aclosing(draft):
-                async for event in draft:
-                    if event.type == "done":
-                        found = event.reply
-                    else:
-                        for passed in self._passed_on(event):
-                            yield passed
-            if found.approvals:
-                yield DoneEvent(replace(found, usage=found.usage + self._findings.usage))
-                return
-            self._findings.add(found, self._tools)
-            draft = _said(found)
-
-        found = replace(
-            found, tools=self._findings.results, usage=self._findings.usage, rejected=[]
-        )
-        if not self._owner.policy.words.undone(found.tools):  # or else fixed words are the reply
-            for widget in self._new_widget():
-                yield widget
-            async with aclosing(self._checked(draft, found)) as events:
+        may_call = not is_plain(self._writer) or self._writer.tools.offered
+        if may_call or not self._policy.holds:
+            async with aclosing(self._drafting(draft)) as events:
                 async for event in events:
-                    if event.type == "done":
-                        found = event.reply
-                    elif holds:
-                        yield event
-        yield DoneEvent(await concluded(self._turn, self._findings, found))
+                    yield event
+        if self._drafted and self._drafted.approvals:
+            yield DoneEvent(
+                replace(self._drafted, usage=self._drafted.usage + self._findings.usage)
+            )
+            return
+        async with aclosing(
+            self._checking(_said(self._drafted) if self._drafted else draft)
+        ) as events:
+            async for event in events:
+                yield event
 
-    def _passed_on(self, event: Event) -> list[Event]:
-        if event.type == "widget":
-            self._findings.widget = event
-            return []
-        if event.type == "text":
-            return [] if self._policy.holds else [*self._new_widget(), event]
-        self._made_calls = True
-        return [event]
+    async def _drafting(self, draft: Events) -> Events:
+        """Run the writer to its end. Its text goes out only where none is held."""
+        async with aclosing(draft):
+            async for event in draft:
+                if event.type == "done":
+                    self._drafted = event.reply
+                    if not event.reply.approvals:
+                        self._findings.add_link(event.reply, self._tools)
+                elif event.type == "widget":
+                    self._findings.widget = event
+                elif event.type != "text":
+                    yield event
+                elif not self._policy.holds:
+                    if widget := self._new_widget():
+                        yield widget
+                    yield event
 
-    def _new_widget(self) -> list[WidgetEvent]:
-        widget, sent = self._findings.widget, self._widget_sent
-        self._widget_sent = widget
-        return [widget] if widget and not (sent and sent.ui == widget.ui) else []
-
-    def _checked(self, draft: Events, found: Reply) -> Events:
-        findings, policy = self._findings, self._policy
-        if self._made_calls and not is_plain(self._writer):
-            policy = replace(policy, max_repairs=0)  # asking it again would run its tools again
+    async def _checking(self, draft: Events) -> Events:
+        findings = self._findings
+        reply = self._drafted or Reply(text="", outcome="direct", messages=[])
+        reply = replace(reply, tools=findings.results, usage=findings.usage, rejected=[])
+        # Only a plain agent can be asked again with its tools taken away.
+        policy = self._policy if is_plain(self._writer) else replace(self._policy, max_repairs=0)
 
         def attempt(note: str, screen: Screen | None) -> Events:
             events = self._again(note) if note else draft
             return screen(events) if screen else events
 
-        grounds = Grounds(
-            self._turn, findings.prompts, self._tools, findings.results, findings.feed
-        )
-        return checked(policy, grounds, attempt, found)
+        if not self._owner.policy.words.undone(findings.results):  # or fixed words are the reply
+            if widget := self._new_widget():
+                yield widget
+            grounds = Grounds(
+                self._turn, findings.prompts, self._tools, findings.results, findings.feed
+            )
+            async with aclosing(checked(policy, grounds, attempt, reply)) as events:
+                async for event in events:
+                    if event.type == "done":
+                        reply = event.reply
+                    elif policy.holds:
+                        yield event
+        yield DoneEvent(await concluded(self._turn, findings, reply))
+
+    def _new_widget(self) -> WidgetEvent | None:
+        widget, sent = self._findings.widget, self._widget_sent
+        self._widget_sent = widget
+        return None if widget and sent and sent.ui == widget.ui else widget
 
     def _again(self, note: str) -> Events:
-        """With no tools. A writer that had called some is shown the feed in their place."""
-        writer, turn = self._writer, replace(self._asked, note=note, resumed=None)
-        if is_plain(writer):
-            writer = writer.as_lead(NO_TOOLS, "", 1)
-        if self._made_calls:
-            question = presenter_message(
-                "question_and_data", turn.question, self._findings.feed, []
+        """A writer that had tools is shown the feed in their place."""
+        assert is_plain(self._writer)
+        turn = replace(self._asked, note=note, resumed=None)
+        if self._writer.tools.offered and (feed := self._findings.feed):
+            turn = replace(
+                turn, question=presenter_message("question_and_data", turn.question, feed, [])
             )
-            turn = replace(turn, question=question)
-        return events_of(writer, turn)
+        return events_of(self._writer.as_lead(NO_TOOLS, "", 1), turn)
 
 
 async def concluded(turn: Turn, findings: Findings, reply: Reply) -> Reply:

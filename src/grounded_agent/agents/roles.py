@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from grounded_agent.agents.agent import Agent
+from grounded_agent.agents.approvals import with_fixed_words
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
 from grounded_agent.agents.own_loop import own_loop, prompted_copy
 from grounded_agent.agents.parts import (
@@ -15,6 +16,7 @@ from grounded_agent.agents.streaming_agent import has_our_loop
 from grounded_agent.agents.streams import Screen
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.grounding.fallback import Fallback
 from grounded_agent.grounding.prompts import DEFAULT_INSTRUCTIONS, dated, gatherer_prompt
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
@@ -93,7 +95,9 @@ def events_of(agent: Agent, turn: Turn, screen: Screen | None = None) -> Events:
 
 def outer_events(agent: Agent, turn: Turn) -> Events:
     """Of the agent that the user asked."""
-    return agent.outer_events(turn) if has_our_loop(agent) else own_loop(agent, turn)
+    if has_our_loop(agent):
+        return agent.outer_events(turn)
+    return with_fixed_words(own_loop(agent, turn), Fallback())
 
 
 def require_pausable(agent: Agent, tool: str | None = None) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Self, TypeGuard, Unpack
 from grounded_agent.agents.agent import Agent, AgentStreamResponse
 from grounded_agent.agents.approvals import claim_in_process, resumed_turn, sealed, with_fixed_words
 from grounded_agent.agents.history import History
+from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.policy import UNCHECKED, Policy
 from grounded_agent.agents.streams import Chunks, Screen, chunks_of, reply_of, run_blocking
 from grounded_agent.agents.turn import ResumeOptions, Turn, TurnOptions, new_turn, with_callbacks
@@ -26,6 +27,10 @@ log = logging.getLogger(__name__)
 
 class StreamingAgent(Agent):
     """An agent is configuration. All that a turn learns lives in the turn."""
+
+    @property
+    @abstractmethod
+    def parts(self) -> Parts: ...
 
     @property
     def policy(self) -> Policy:
@@ -90,8 +95,13 @@ class StreamingAgent(Agent):
         return with_fixed_words(events, self.policy.words)
 
     async def _answered(self, turn: Turn) -> Events:
+        capture = active_capture() if self.parts.agents else None
         async with aclosing(self._truthful(self._work(turn))) as events:
             async for event in events:
+                if capture and event.type == "tool_call":
+                    capture.curated_ids.add(event.call.id)
+                elif capture and event.type == "done":
+                    capture.replies.append(event.reply)
                 if event.type == "done" and event.reply.approvals:
                     paused, reply = sealed(self, turn, event.reply)
                     for call in reply.approvals:

@@ -72,7 +72,7 @@ class SupervisorAgent(ComposedAgent):
 
     @property
     def parts(self) -> Parts:
-        return Parts(self._members, self.extra_tools.tools)
+        return Parts(self._members, self.extra_tools)
 
     def is_streaming_enabled(self) -> bool:
         return self.lead_agent.is_streaming_enabled()
@@ -88,7 +88,7 @@ class SupervisorAgent(ComposedAgent):
     async def _work(self, turn: Turn) -> Events:
         state = turn.resumed or {}
         findings = Findings.of(prompts_within(self), state.get("findings"), turn.provenance.results)
-        is_stored = self._has_storage or (turn.tool_context.session_id and not turn.keeps_messages)
+        is_stored = turn.tool_context.session_id and (self._has_storage or not turn.keeps_messages)
         memory = TeamMemory(turn, self.storage if is_stored else None)
         team = Team(self._sending, self.extra_tools, self.team, turn, findings, memory)
         earlier = [text_only(await memory.history(m, []))[-MESSAGES_RECALLED:] for m in self.team]

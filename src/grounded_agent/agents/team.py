@@ -1,6 +1,5 @@
 """A lead's tools in one turn: `send_messages`, which runs its members at once, and any others."""
 
-import logging
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
@@ -9,15 +8,13 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from grounded_agent.agents.agent import Agent
+from grounded_agent.agents.errand import Errand
 from grounded_agent.agents.findings import Findings
-from grounded_agent.agents.history import UNFINISHED
 from grounded_agent.agents.parts import tools_within
-from grounded_agent.agents.roles import events_of
 from grounded_agent.agents.streams import merged
 from grounded_agent.agents.team_memory import TeamMemory
 from grounded_agent.agents.turn import Turn
-from grounded_agent.errors import StorageError, ToolError, UngroundedError
-from grounded_agent.grounding.curators import FAILED
+from grounded_agent.errors import ToolError
 from grounded_agent.tools import AgentTool, AgentTools, ToolContext
 from grounded_agent.tools.approval import Decisions
 from grounded_agent.tools.provenance import Provenance
@@ -25,16 +22,12 @@ from grounded_agent.tools.running import failed
 from grounded_agent.types import (
     ApprovalEvent,
     CapturedToolResult,
-    ConversationMessage,
-    Reply,
     ToolCall,
     ToolCallEvent,
     ToolResultEvent,
 )
 from grounded_agent.types.events import Events
 from grounded_agent.types.messages import sendable
-
-log = logging.getLogger(__name__)
 
 MAX_MESSAGES = 20
 NO_ANSWER = "(It gave no answer. If it has acted, do not ask it to act again.)"
@@ -108,26 +101,17 @@ class Team(AgentTools):
             yield ToolResultEvent(replace(failed(call, str(error)), is_hearsay=True))
             return
         messages = {f"{call.id}/{place}": message for place, message in enumerate(listed)}
-        replies: dict[str, tuple[Agent, Reply]] = {}
-        asking = [
-            self._ask(key, m, replies) for key, m in messages.items() if key not in self._answers
-        ]
-        async with aclosing(merged(asking)) as events:
+        errands = {}
+        for key, message in messages.items():
+            if key not in self._answers and (errand := await self._errand(key, message)):
+                errands[key] = errand
+        async with aclosing(merged([errand.events() for errand in errands.values()])) as events:
             async for event in events:
                 yield event
-        # In the order that the lead asked, however they finished.
-        for key in filter(replies.__contains__, messages):
-            member, reply = replies[key]
-            if reply.approvals:
-                self._paused[key] = reply.paused
-                self._findings.usage += reply.usage
-                for waiting in reply.approvals:
-                    yield ApprovalEvent(waiting)
-            else:
-                self._answers[key] = reply.text.strip() or NO_ANSWER
-                question = reply.messages[0].without("exchange")  # those of its own team
-                self._findings.add(replace(reply, messages=[question]), tools_within(member))
-                self._findings.exchanges += await self._memory.keep(member, reply)
+        for key, errand in errands.items():  # in the order asked, however they finished
+            await self._take_back(key, errand)
+            for waiting in errand.reply.approvals:
+                yield ApprovalEvent(waiting)
         if messages.keys() <= self._answers.keys():
             answers = [
                 {"from": m.recipient, "answer": self._answers[key]} for key, m in messages.items()
@@ -137,43 +121,23 @@ class Team(AgentTools):
             )
             yield ToolResultEvent(result)
 
-    async def _ask(
-        self, key: str, message: Message, replies: dict[str, tuple[Agent, Reply]]
-    ) -> Events:
-        """The member's calls and their results. Its reply goes into `replies`."""
+    async def _errand(self, key: str, message: Message) -> Errand | None:
         if (member := self._members.get(message.recipient.strip().casefold())) is None:
             names = dict.fromkeys(known.name for known in self._members.values())
             self._answers[key] = f"(There is no such member. The team is: {', '.join(names)}.)"
-            return
+            return None
+        paused = self._paused.pop(key, {"inner": None, "results": []})
         history = await self._memory.history(member, self._findings.exchanges)
-        turn = self._turn.for_member(
-            sendable(message.content), self._findings, self._paused.pop(key, None)
-        )
-        results = []
-        try:
-            async with aclosing(
-                events_of(member, replace(turn, history=history, note=""))
-            ) as events:
-                async for event in events:
-                    if event.type == "done":
-                        replies[key] = member, event.reply
-                    elif event.type in ("tool_call", "tool_result"):
-                        if event.type == "tool_result" and not event.result.is_hearsay:
-                            results.append(event.result)
-                        yield event
-        except (UngroundedError, StorageError):
-            raise
-        except Exception:
-            log.exception("%s failed, and its lead goes on without it", member.name)
-            # Its calls stay on record, but no curator has passed their results.
-            steps = turn.steps([results] if results else [])
-            replies[key] = (
-                member,
-                Reply(
-                    text="",
-                    outcome="unchecked",
-                    messages=[*steps, ConversationMessage("assistant", UNFINISHED)],
-                    tools=results,
-                    feed=f"### {member.name}\n{FAILED}",
-                ),
-            )
+        turn = self._turn.for_member(sendable(message.content), self._findings, paused["inner"])
+        earlier = [result for result in turn.provenance.results if result.id in paused["results"]]
+        return Errand(member, replace(turn, history=history, note=""), earlier)
+
+    async def _take_back(self, key: str, errand: Errand) -> None:
+        member, reply = errand.member, errand.reply
+        if reply.approvals:
+            self._paused[key] = {"inner": reply.paused, "results": [r.id for r in errand.results]}
+            self._findings.usage += reply.usage
+        else:
+            self._answers[key] = reply.text.strip() or NO_ANSWER
+            self._findings.add(reply, tools_within(member))
+            self._findings.exchanges += await self._memory.keep(member, reply)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from grounded_agent.types import ConversationMessage
 
 MAX_WORDS = 8
+_NUMBER = re.compile(r"\d+(st|nd|rd|th)?")
 _WORDS = frozenset(
     """
     yes yeah yep yup y no nope nah n ok okay sure fine right correct exactly maybe please
@@ -21,9 +22,10 @@ _WORDS = frozenset(
 def asker_of(message: str, history: Sequence[ConversationMessage]) -> str | None:
     """The id of the agent that spoke last, if the message is such a follow-up."""
     words = re.findall(r"\w+", re.sub("['\u2019]", "", message[:200].lower()))
-    is_bare = all(word in _WORDS or any(map(str.isdigit, word)) for word in words)
+    is_bare = all(word in _WORDS or _NUMBER.fullmatch(word) for word in words)
+    is_an_id = re.fullmatch(r"\W*[\w-]*\d[\w-]*\W*", message[:200], re.ASCII) and message.isascii()
     replies = [earlier.text for earlier in history if earlier.role == "assistant"]
-    if not (replies and is_bare and len(words) <= MAX_WORDS):
+    if not (replies and (is_bare or is_an_id) and len(words) <= MAX_WORDS):
         return None
     signature = re.match(r"\[(.*?)\] ", replies[-1])
     return signature[1] if signature else None

@@ -2,7 +2,13 @@
 
 from grounded_agent.agents import GroundedAgent
 from grounded_agent.demo.feed import order_lines, product_lines
-from grounded_agent.demo.tools import cancel_order, list_orders, search_products, track_order
+from grounded_agent.demo.tools import (
+    cancel_order,
+    list_orders,
+    refresh_order,
+    search_products,
+    track_order,
+)
 from grounded_agent.grounding import Example, PerToolCurator
 from grounded_agent.tools import AgentTool
 from grounded_agent.types import ToolCall
@@ -39,6 +45,7 @@ shop = GroundedAgent(
         track_order,
         list_orders,
         AgentTool(func=cancel_order, needs_approval=True, grounded=["order_id"]),
+        AgentTool(func=refresh_order, visibility=["app"]),
     ],
     instructions=(
         "You are the assistant of an electronics shop. For any question about products or "

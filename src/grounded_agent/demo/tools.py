@@ -38,6 +38,11 @@ def track_order(order_id: str, customer: ToolContext) -> ToolResult:
     return ToolResult(_summary(order), [order], card)
 
 
+def refresh_order(order_id: str, customer: ToolContext) -> ToolResult:
+    """For the order card's button. No model sees it."""
+    return track_order(order_id, customer)
+
+
 def list_orders(customer: ToolContext) -> ToolResult:
     """List the customer's orders, when no number is given."""
     orders = _orders_of(customer)

@@ -26,13 +26,15 @@ class Fallback:
     no: str = "no"
     refused: str = "You did not approve that, so nothing was done."
     not_done: str = "Sorry, that did not work, and it was not done."
-    partly_done: str = "Only part of that was done. The last step was not."
+    partly_done: str = "Only part of that was done. The rest was not."
     maybe_done: str = "Sorry, I can't tell whether that was done. Please check before you retry."
 
     def undone(self, results: Sequence[CapturedToolResult]) -> str | None:
-        """The whole reply, if the last call that needed approval was refused or failed."""
+        """The whole reply, if any of the last calls that needed approval was refused or failed."""
         asked = [result for result in results if result.approval]
-        if not asked or asked[-1].error is None:
+        last = max((result.pauses for result in asked), default=0)
+        undone = [result for result in asked if result.pauses == last and result.error is not None]
+        if not undone:
             return None
         # A tool whose rule asks only at times may also have run without approval.
         acts = [result for result in results if result.name in {one.name for one in asked}]
@@ -40,7 +42,11 @@ class Fallback:
             return self.maybe_done
         if any(result.error is None for result in acts):
             return self.partly_done
-        return self.refused if asked[-1].approval == "refused" else self.not_done
+        return (
+            self.refused
+            if all(result.approval == "refused" for result in undone)
+            else self.not_done
+        )
 
     def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
         """A line for each record among the `cells` that the rejected text spoke of."""

@@ -32,14 +32,14 @@ class Recording:
         self, conversation: Conversation, agent_id: str, question: str, resumed: SavedTurn | None
     ) -> None:
         self._conversation, self._agent_id, self._question = conversation, agent_id, question
-        self._id = resumed.id if resumed else uuid.uuid4().hex
+        self.id = resumed.id if resumed else uuid.uuid4().hex
         messages = resumed.messages if resumed else []
+        self._widget: WidgetEvent | None = None
         self._calls = {call.id: call for message in messages for call in message.tool_calls}
         self._outputs = {output.id: output for m in messages for output in m.tool_outputs}
 
     async def of(self, events: Events) -> Events:
         """An approval and the end are announced only once they are saved."""
-        widget: WidgetEvent | None = None
         approvals: list[ApprovalEvent] = []
         is_saved = False
         try:
@@ -49,12 +49,15 @@ class Recording:
                         approvals.append(event)
                         continue
                     if event.type == "widget":
-                        widget = event
+                        self._widget = event
+                        await self._save_so_far()  # it may call a tool as soon as it is drawn
                     elif event.type == "tool_result":
                         await self._note_result(event.result)
                     elif event.type == "done":
                         is_saved = True
-                        turn = SavedTurn.of(self._agent_id, event.reply, id=self._id, widget=widget)
+                        turn = SavedTurn.of(
+                            self._agent_id, event.reply, id=self.id, widget=self._widget
+                        )
                         await self._conversation.save(turn)
                         for approval in approvals:
                             yield approval
@@ -77,7 +80,7 @@ class Recording:
         await self._save_so_far()
 
     async def _save_so_far(self) -> None:
-        if self._calls and self._conversation.can_replace_turns:
+        if self._conversation.can_replace_turns:
             await self._conversation.save(self._unfinished())
 
     async def _save_at_the_end(self) -> None:
@@ -91,5 +94,9 @@ class Recording:
         steps = [(call, self._outputs[call.id]) for call in self._calls.values()]
         messages = without_reply(self._question, steps, UNFINISHED)
         return SavedTurn(
-            id=self._id, agent_id=self._agent_id, messages=messages, outcome="unfinished"
+            id=self.id,
+            agent_id=self._agent_id,
+            messages=messages,
+            outcome="unfinished",
+            widget=self._widget,
         )

@@ -30,7 +30,7 @@ class AgentSquad(Squad):
         """It does not raise. A failure gives the configured message, and `metadata.error`."""
         message = self.config.CLASSIFICATION_ERROR_MESSAGE
         try:
-            choice = await self.classify_request(user_input, user_id, session_id)
+            choice = await self._choose(user_input, user_id, session_id)
             message = None
             response = await self.agent_process_request(
                 user_input,

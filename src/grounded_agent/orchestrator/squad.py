@@ -34,7 +34,7 @@ class Squad(Roster):
 
         The keywords are those of an agent's `stream`, less `history`.
         """
-        choice = await self.classify_request(question, user_id, session_id)
+        choice = await self._choose(question, user_id, session_id)
         events = self._ask(choice.selected_agent, question, user_id, session_id, **setting)
         async with aclosing(events):
             async for event in events:
@@ -118,6 +118,13 @@ class Squad(Roster):
         self._log("LOG_CLASSIFIER_OUTPUT", "%r goes to %s", question, agent and agent.id)
         return ClassifierResult(agent, choice.confidence)
 
+    async def _choose(self, question: str, user_id: str, session_id: str) -> ClassifierResult:
+        try:
+            return await self.classify_request(question, user_id, session_id)
+        except Exception:  # the user has moved on all the same
+            await self._conversation(user_id, session_id).drop_paused()
+            raise
+
     def _conversation(self, user_id: str, session_id: str) -> Conversation:
         return Conversation(
             self.storage, user_id, session_id, self.config.MAX_MESSAGE_PAIRS_PER_AGENT
@@ -136,8 +143,7 @@ class Squad(Roster):
         turn = new_turn(
             question, history=history, user_id=user_id, session_id=session_id, **setting
         )
-        for dropped in await conversation.paused():
-            await conversation.claim(dropped)
+        await conversation.drop_paused()
         if agent is None:
             answer = ConversationMessage(
                 "assistant", self.config.NO_SELECTED_AGENT_MESSAGE or NO_AGENT
@@ -155,10 +161,11 @@ class Squad(Roster):
     async def _answer(
         self, agent: Agent, turn: Turn, conversation: Conversation, resumed: SavedTurn | None
     ) -> Events:
-        yield RouteEvent(agent.id, agent.name)
+        recording = Recording(conversation, agent.id, turn.question, resumed)
+        yield RouteEvent(agent.id, agent.name, recording.id)
         start, events = time.perf_counter(), outer_events(agent, turn)
         if agent.save_chat:
-            events = Recording(conversation, agent.id, turn.question, resumed).of(events)
+            events = recording.of(events)
         async with aclosing(events):
             async for event in events:
                 if event.type == "done":

@@ -1,5 +1,6 @@
 """One user's session, in a store of either kind."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grounded_agent.errors import InvalidInputError
@@ -33,9 +34,11 @@ class Conversation:
             turns = await self.storage.fetch_turns(
                 *ids, agent_id=agent_id, last=self.max_turns, widgets=False
             )
-            return [message for turn in turns for message in turn.messages]
+            return _readable(message for turn in turns for message in turn.messages)
         stored = await self.storage.fetch_chat(*ids, agent_id)
-        return _unpacked(self.storage.trim_conversation(list(stored or []), 2 * self.max_turns))
+        return _readable(
+            _unpacked(self.storage.trim_conversation(list(stored or []), 2 * self.max_turns))
+        )
 
     async def overview(self, turns: int) -> list[ConversationMessage]:
         """The last questions and replies of all agents, for a classifier."""
@@ -61,6 +64,21 @@ class Conversation:
     async def claim(self, turn: SavedTurn) -> bool:
         assert isinstance(self.storage, TurnStorage) and turn.paused
         return await self.storage.claim_paused(self.user_id, self.session_id, turn.paused["id"])
+
+    async def drop_paused(self) -> None:
+        for turn in await self.paused():
+            await self.claim(turn)
+
+
+def _readable(messages: Iterable[ConversationMessage]) -> list[ConversationMessage]:
+    """A stored image, say, must not fail every later turn of its session."""
+    known = {"text", "tool_call", "tool_output", "feed", "exchange"}
+    return [
+        ConversationMessage(
+            m.role, [b for b in m.content if not isinstance(b, dict) or known & b.keys()]
+        )
+        for m in messages
+    ]
 
 
 def _packed(turn: SavedTurn) -> list[ConversationMessage]:

@@ -66,6 +66,11 @@ class InMemoryChatStorage(TurnStorage):
             ids = chat.rows if agent_id is None else chat.by_agent.get(agent_id, {})
             return [chat.turn(id, widgets=widgets) for id in islice(reversed(ids), last)][::-1]
 
+    async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
+        with self._lock:
+            chat = self._chat(user_id, session_id)
+            return chat.turn(turn_id, widgets=True) if chat and turn_id in chat.rows else None
+
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
         with self._lock:
             chat = self._chat(user_id, session_id)

@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote
 
-from grounded_agent.errors import ConfigurationError
+from grounded_agent.errors import ConfigurationError, InvalidInputError
 from grounded_agent.storage.database import Database
 from grounded_agent.storage.drivers import Transaction, driver_for
 from grounded_agent.storage.rows import Row
@@ -85,6 +85,13 @@ class SqlChatStorage(TurnStorage):
         )
         return [Row(*row).turn() for row in reversed(rows)]
 
+    async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
+        key = _key(_key(user_id, session_id), turn_id)
+        rows = await self._read(
+            "SELECT body, widget, paused FROM grounded_turns WHERE turn_key = ?", key
+        )
+        return Row(*rows[0]).turn() if rows else None
+
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
         rows = await self._read(
             "SELECT body, widget, paused FROM grounded_turns "
@@ -138,5 +145,7 @@ def _unquoted(text: str) -> str:
 
 def _key(*ids: str) -> str:
     """A digest, since an id may be any text: too long for an index, or with a NUL in it."""
+    if not all(isinstance(id, str) for id in ids):
+        raise InvalidInputError("The ids of users, sessions and agents must be strings.")
     parts = (f"{len(id)}:{id}".encode(errors="surrogatepass") for id in ids)
     return hashlib.sha256(b"".join(parts)).hexdigest()

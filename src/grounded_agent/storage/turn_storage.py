@@ -29,6 +29,9 @@ class TurnStorage(ChatStorage):
         """Oldest first. Widgets can be large, so a caller that does not need them says so."""
 
     @abstractmethod
+    async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None: ...
+
+    @abstractmethod
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
         """The turns that wait for approval, oldest first."""
 

@@ -2,8 +2,18 @@
 
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import ToolContext
+from grounded_agent.tools.mcp.config import MCPServerConfig
+from grounded_agent.tools.mcp.provider import MCPToolProvider
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.tools.toolset import AgentTools
 from grounded_agent.types import ToolResult
 
-__all__ = ["AgentTool", "AgentToolCallbacks", "AgentTools", "ToolContext", "ToolResult"]
+__all__ = [
+    "AgentTool",
+    "AgentToolCallbacks",
+    "AgentTools",
+    "MCPServerConfig",
+    "MCPToolProvider",
+    "ToolContext",
+    "ToolResult",
+]

@@ -8,7 +8,7 @@ from typing import Any, NoReturn
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.tools.provenance import Provenance
-from grounded_agent.types import Event
+from grounded_agent.types import Event, Reply
 
 
 @dataclass(frozen=True)
@@ -36,6 +36,9 @@ class Capture:
     provenance: Provenance
     drafts: bool
     """The agent's text has yet to pass the gate."""
+    curated_ids: set[str] = field(default_factory=set)
+    replies: list[Reply] = field(default_factory=list)
+    """These two are from built-in agents with a curator, to which the agent passed its work on."""
     ended: bool = False
 
 

@@ -28,6 +28,7 @@ class Provenance:
         self.messages = [*history, ConversationMessage("user", question)]
         self._now = now
         self.results: list[CapturedToolResult] = []
+        self.pauses = 0
 
     def require(self, call: ToolCall, names: Sequence[str]) -> None:
         """Raise a `ToolError` unless each of these arguments has a source."""

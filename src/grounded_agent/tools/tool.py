@@ -13,7 +13,7 @@ from grounded_agent.errors import ConfigurationError
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.docstrings import description_of, underlying
-from grounded_agent.tools.parameters import Parameters
+from grounded_agent.tools.parameters import Binder, Parameters
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
 from grounded_agent.types.messages import TOOL_NAME, ToolSpec
 from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult, plain_data
@@ -33,7 +33,8 @@ class AgentTool:
         properties: A JSON Schema for each parameter, in place of the one made from the hints.
         required: Parameters that a model must give although they have a default.
         enum_values: The allowed values of some parameters.
-        visibility: Without `"model"`, no model is offered the tool or can call it.
+        visibility: Without `"model"`, no model is offered the tool or can call it. With `"app"`,
+            the agent's widgets can call it, and so can any user who has been shown one.
         timeout: Seconds until the gatherer is told that the call failed.
         parallel: If false, no other call of the same step runs beside this one.
         max_result_chars: Models see a longer result cut at the edge of a record.
@@ -41,6 +42,9 @@ class AgentTool:
         needs_approval: Whether the turn pauses for the user's yes before the call runs, or a
             function that tells so from the dict of the arguments.
     """
+
+    server: object = None
+    """What an MCP tool comes from. A widget may call only the tools that share it."""
 
     def __init__(
         self,
@@ -51,7 +55,7 @@ class AgentTool:
         func: Callable[..., Any] | None = None,
         enum_values: dict[str, list[Any]] | None = None,
         *,
-        visibility: Sequence[Literal["model", "app"]] = ("model", "app"),
+        visibility: Sequence[Literal["model", "app"]] = ("model",),
         timeout: float | None = 30,
         parallel: bool = True,
         max_result_chars: int = MAX_RESULT_CHARS,
@@ -61,6 +65,8 @@ class AgentTool:
         if not callable(func):
             raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
         self.name: str = name or underlying(func).__name__
+        self.own_name = self.name
+        """What its widgets call it."""
         self.func = func
         self.func_description = description or description_of(func)
         self.visibility = list(visibility)
@@ -71,12 +77,17 @@ class AgentTool:
         self.needs_approval = needs_approval
         try:
             self._check_settings()
-            self._parameters = Parameters(func, properties, required, enum_values or {})
+            self._parameters = self._read_parameters(properties, required, enum_values or {})
             if unknown := [name for name in self.grounded if name not in self.properties]:
                 raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
             self._check_approval()
         except ConfigurationError as error:
             raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
+
+    def _read_parameters(
+        self, properties: dict[str, Any] | None, required: list[str] | None, enums: dict[str, Any]
+    ) -> Binder:
+        return Parameters(self.func, properties, required, enums)
 
     def _check_settings(self) -> None:
         if not re.fullmatch(TOOL_NAME, self.name) or self.name == "__call__":

@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -11,6 +12,8 @@ from grounded_agent.tools.approval import Decisions, Ruling, rule_on
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import ToolContext, active_capture
 from grounded_agent.tools.excerpts import output_for_gatherer
+from grounded_agent.tools.mcp.config import MCPServerConfig
+from grounded_agent.tools.mcp.opening import OpenServers
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.running import failed, run_call
 from grounded_agent.tools.tool import AgentTool
@@ -35,7 +38,7 @@ class AgentTools:
 
     def __init__(
         self,
-        tools: Iterable["Callable[..., Any] | AgentTool | AgentTools"],
+        tools: Iterable["Callable[..., Any] | AgentTool | AgentTools | MCPServerConfig"],
         callbacks: AgentToolCallbacks | None = None,
     ) -> None:
         if not isinstance(tools, Iterable) or isinstance(tools, str):
@@ -43,12 +46,17 @@ class AgentTools:
         self.tools: list[AgentTool] = []
         self.callbacks = callbacks or AgentToolCallbacks()
         self._subsets: list[AgentTools] = []
+        servers = []
         for item in tools:
-            if isinstance(item, AgentTools):
+            if isinstance(item, MCPServerConfig):
+                servers.append(item)
+            elif isinstance(item, AgentTools):
                 self._subsets.append(item)
                 self.tools += item.tools
             else:
                 self.tools.append(item if isinstance(item, AgentTool) else AgentTool(func=item))
+        if servers:
+            self.tools += OpenServers(servers, [tool.name for tool in self.tools]).tools
         names = [tool.name for tool in self.tools]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ConfigurationError(f"Two tools are named {repeated[0]!r}. Rename one.")
@@ -154,6 +162,22 @@ class AgentTools:
                     yield ApprovalEvent(call)
                 return
 
+    async def call_from_widget(
+        self,
+        tool: AgentTool,
+        arguments: dict[str, Any],
+        context: ToolContext,
+        provenance: Provenance,
+    ) -> CapturedToolResult:
+        """A call that would need approval is not run."""
+        ruling = await rule_on(tool, ToolCall(tool.name, arguments).storable(), provenance, None)
+        if ruling.call.fault:
+            return replace(failed(ruling.call, ruling.call.fault), approval=ruling.approval)
+        callbacks = self._callbacks_for(tool)
+        return await asyncio.create_task(
+            run_call(tool, ruling.call, context, callbacks, {"agent_info": None}, provenance)
+        )
+
     def _batches(self, calls: Sequence[ToolCall]) -> list[list[ToolCall]]:
         """Neighbours run together. A call that runs alone keeps its place in the order."""
         alone = {tool.name for tool in self.tools if not tool.parallel}
@@ -175,7 +199,7 @@ class AgentTools:
         else:
             callbacks, metadata = self._callbacks_for(tool), {"agent_info": agent_info}
             result = await run_call(tool, call, context, callbacks, metadata, provenance)
-        result.approval = ruling.approval
+        result.approval, result.pauses = ruling.approval, provenance.pauses if provenance else 0
         return result
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:

@@ -17,6 +17,8 @@ class RouteEvent:
 
     agent_id: str
     agent_name: str
+    turn_id: str
+    """The id under which the turn is saved."""
     type: Literal["route"] = field(default="route", init=False)
 
 

@@ -43,7 +43,7 @@ class Reply:
     tools: list[CapturedToolResult] = field(default_factory=list)
     """Every call, in the order that the model asked for them."""
     feed: str | None = None
-    """The data that the presenter was given."""
+    """The data that the presenter was given. None where no curator saw the results."""
     ui: UIPayload | None = None
     usage: Usage = Usage()
     truncated: bool = False

@@ -24,6 +24,12 @@ class ToolResult:
 
 
 @dataclass
+class MCPResult(ToolResult):
+    whole: dict[str, Any] = field(default_factory=dict, repr=False)
+    """As the server sent it, for a widget that made the call."""
+
+
+@dataclass
 class CapturedToolResult:
     """One call and its outcome, never cut to size."""
 
@@ -37,6 +43,8 @@ class CapturedToolResult:
     """What the gatherer was told, if the call failed."""
     approval: Literal["approved", "refused", "not_asked"] | None = None
     """For a call that needed approval. One with wrong arguments fails before anyone is asked."""
+    pauses: int = field(default=0, repr=False)
+    """How often the turn had paused before it. Calls answered together have the same count."""
     may_have_run: bool = False
     """The call failed, but in a way that leaves open whether it took effect."""
     is_hearsay: bool = field(default=False, repr=False)

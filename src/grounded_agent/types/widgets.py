@@ -22,6 +22,7 @@ class UISecurity:
     permissions: list[str] = field(default_factory=list)
     domain: str | None = None
     prefers_border: bool = False
+    base_uri_domains: list[str] = field(default_factory=list)
 
 
 @dataclass
@@ -34,6 +35,8 @@ class UIPayload:
     structured_content: Any = field(default_factory=dict)
     meta: dict[str, Any] | None = None
     security: UISecurity | None = None
+    content: list[dict[str, Any]] = field(default_factory=list)
+    """MCP content blocks, which the widget gets beside its data."""
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:

@@ -1,0 +1,123 @@
+"""Who is asking, and whether they may."""
+
+import hashlib
+import hmac
+import inspect
+import ipaddress
+from collections.abc import Awaitable, Callable, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+from urllib.parse import urlsplit
+
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.threads import run_in_thread
+
+NEEDS_A_LOCK = "Any other address needs a token or an authenticate function."
+_FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+@dataclass(frozen=True)
+class User:
+    id: str
+    context: Any = None
+    """What tools get as `ToolContext.context`."""
+
+
+Authenticate = Callable[[Request], User | Awaitable[User | None] | None]
+
+
+def is_loopback(host: str | None) -> bool:
+    try:
+        address = ipaddress.ip_address(host or "")
+    except ValueError:
+        return (host or "").lower() == "localhost"
+    return (getattr(address, "ipv4_mapped", None) or address).is_loopback
+
+
+def host_of(request: Request) -> str | None:
+    try:
+        return urlsplit(f"//{request.headers.get('host', '')}").hostname
+    except ValueError:
+        return None
+
+
+class Access:
+    def __init__(
+        self, token: str | None, authenticate: Authenticate | None, origins: Sequence[str]
+    ) -> None:
+        if token is not None and authenticate:
+            raise ConfigurationError("Pass a token or an authenticate function, and not both.")
+        if token is not None and not (
+            token.strip() and token.isascii() and token.strip().isprintable()
+        ):
+            raise ConfigurationError("The token must be some printable ASCII text.")
+        self._token, self._authenticate, self._origins = (
+            token and token.strip(),
+            authenticate,
+            origins,
+        )
+        self.kind: Literal["token", "own", "loopback"] = (
+            "token" if token else "own" if authenticate else "loopback"
+        )
+
+    def check_place(self, request: Request) -> None:
+        """With no lock, only this machine is served, and only under its own names.
+
+        Another name is a site that points its DNS here, or a proxy that lets the world in.
+        """
+        if self.kind != "loopback":
+            return
+        peer = request.client.host if request.client else "localhost"
+        is_forwarded = any(name in request.headers for name in _FORWARDED)
+        is_far = not is_loopback(peer) and any(mark in peer for mark in ".:")
+        if is_forwarded or is_far or not is_loopback(host_of(request)):
+            raise HTTPException(403, f"This server answers only on localhost. {NEEDS_A_LOCK}")
+
+    async def user(self, request: Request) -> User:
+        self._check_origin(request)
+        if self._authenticate:
+            return await _ask(self._authenticate, request)
+        if not self._token:
+            return User("local")
+        scheme, _, given = request.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not hmac.compare_digest(
+            given.strip().encode(), self._token.encode()
+        ):
+            raise HTTPException(
+                401, "The token is missing or wrong.", {"WWW-Authenticate": "Bearer"}
+            )
+        # Many people may hold the one token. Each browser keeps a secret of its own.
+        visitor = request.headers.get("x-visitor")
+        return User(
+            f"visitor-{hashlib.sha256(visitor.encode()).hexdigest()[:32]}" if visitor else "token"
+        )
+
+    def _check_origin(self, request: Request) -> None:
+        origin = request.headers.get("origin")
+        if origin is None or origin in self._origins:
+            return
+        is_own = origin.partition("://")[2].lower() == request.headers.get("host", "").lower()
+        # A proxy may have changed the Host, but a page cannot forge what the browser says here.
+        is_vouched = (
+            self.kind != "loopback" and request.headers.get("sec-fetch-site") == "same-origin"
+        )
+        if not (is_own or is_vouched):
+            raise HTTPException(403, "Pages of that origin are not allowed to call this server.")
+
+
+async def _ask(authenticate: Authenticate, request: Request) -> User:
+    is_async = inspect.iscoroutinefunction(authenticate)
+    found = (
+        authenticate(request) if is_async else await run_in_thread(lambda: authenticate(request))
+    )
+    user = await found if inspect.isawaitable(found) else found
+    if not user:
+        raise HTTPException(401, "Please sign in.")
+    if not (isinstance(user, User) and isinstance(user.id, str) and user.id):
+        raise ConfigurationError(
+            "authenticate must return User(id, context) with some text as id, or None."
+        )
+    return user

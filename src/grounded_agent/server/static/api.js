@@ -1,0 +1,84 @@
+// Requests to the server, with the token if it wants one.
+
+import { byId, randomId } from "./dom.js";
+
+const OFFLINE = "The server cannot be reached.";
+
+export const settings = {};
+const remembered = new Map();
+let signingIn = null;
+
+/** Storage may be switched off, and then a value lasts as long as the page. */
+function remember(key, value) {
+  try {
+    if (value) localStorage.setItem(`grounded-agent-${key}`, value);
+    return localStorage.getItem(`grounded-agent-${key}`);
+  } catch {
+    if (value) remembered.set(key, value);
+    return remembered.get(key);
+  }
+}
+
+export async function loadSettings() {
+  const [, token] = location.hash.match(/^#token=(.+)/) ?? [];
+  if (token) {
+    history.replaceState(null, "", location.pathname + location.search);
+    remember("token", decodeURIComponent(token));
+  }
+  Object.assign(settings, await (await request("settings")).json());
+}
+
+function credentials() {
+  if (settings.access !== "token") return {};
+  const visitor = remember("visitor") ?? remember("visitor", randomId());
+  return { Authorization: `Bearer ${remember("token") ?? ""}`, "X-Visitor": visitor };
+}
+
+function askForToken() {
+  signingIn ??= new Promise((done) => {
+    byId("token-problem").textContent = remember("token") ? "That token is not right." : "";
+    byId("sign-in").addEventListener("close", done, { once: true });
+    byId("sign-in").showModal();
+  }).then(() => {
+    if (byId("token").validity.valid) remember("token", byId("token").value.trim());
+    byId("token").value = "";
+    signingIn = null;
+  });
+  return signingIn;
+}
+
+export async function request(path, options = {}) {
+  const headers = { "Content-Type": "application/json", ...credentials() };
+  const response = await fetch(path, { ...options, headers }).catch(offline);
+  if (response.ok) return response;
+  if (response.status === 401 && settings.access === "token") {
+    await askForToken();
+    return request(path, options);
+  }
+  const body = await response.json().catch(() => ({}));
+  throw Object.assign(new Error(body.error ?? OFFLINE), { status: response.status });
+}
+
+function offline(error) {
+  throw error.name === "AbortError" ? error : new Error(OFFLINE);
+}
+
+/** The events of one AG-UI run. It throws unless the run finishes. */
+export async function* run(threadId, input, signal) {
+  const body = JSON.stringify({ threadId, runId: randomId(), messages: [], ...input });
+  const response = await request("agent", { method: "POST", body, signal });
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (;;) {
+    const { value, done } = await reader.read().catch(offline);
+    if (done) throw new Error("The connection was lost.");
+    const lines = (rest + value).split("\n");
+    rest = lines.pop();
+    for (const line of lines.filter((line) => line.startsWith("data:"))) {
+      const event = JSON.parse(line.slice(5));
+      if (event.type === "RUN_ERROR") throw Object.assign(new Error(event.message), { code: event.code });
+      yield event;
+      if (event.type === "RUN_FINISHED") return;
+    }
+  }
+}

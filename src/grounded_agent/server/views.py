@@ -1,0 +1,95 @@
+"""All that a browser is shown of a turn. No other tool result, prompt or exception gets there."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from grounded_agent.server.runs import interrupt_id
+from grounded_agent.storage import SavedTurn
+from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
+from grounded_agent.types.reply import Paused
+from grounded_agent.types.results import MCPResult, json_text, plain_data
+
+Json = dict[str, Any]
+
+MAX_SOURCES = 8
+_ANSWER = {
+    "type": "object",
+    "properties": {"approved": {"type": "boolean"}},
+    "required": ["approved"],
+}
+
+
+def claims_view(claims: Sequence[Claim]) -> list[Json]:
+    """A failed claim's sources and reason hold values that the reply does not cite."""
+    return [
+        {
+            **{
+                name: getattr(claim, name)
+                for name in ("start", "end", "text", "kind", "verdict", "ok")
+            },
+            "sources": [
+                {"origin": s.origin, "tool": s.tool, "pointer": s.pointer, "value": s.value}
+                for s in (claim.sources[:MAX_SOURCES] if claim.ok else ())
+            ],
+        }
+        for claim in claims
+    ]
+
+
+def widget_view(widget: WidgetEvent, turn_id: str) -> Json:
+    """AG-UI's `mcp-apps` activity. The turn stands for the server: it says what may be called."""
+    return {
+        "result": _widget_data(widget.ui),
+        "resourceUri": widget.ui.resource_uri,
+        "toolInput": widget.result.arguments,
+        "serverId": turn_id,
+        "serverHash": turn_id,
+    }
+
+
+def _widget_data(ui: UIPayload) -> Json:
+    parts = {"content": ui.content, "structuredContent": ui.structured_content, "_meta": ui.meta}
+    return {name: plain_data(part) for name, part in parts.items() if part is not None}
+
+
+def result_view(call: CapturedToolResult) -> Json:
+    """For the widget that made the call."""
+    if call.error is not None:
+        return {"content": [{"type": "text", "text": "The call failed."}], "isError": True}
+    if isinstance(call.result, MCPResult):
+        return call.result.whole
+    if call.ui:
+        return _widget_data(call.ui)
+    data = (
+        {"structuredContent": call.structured_content}
+        if isinstance(call.structured_content, dict)
+        else {}
+    )
+    return {"content": [{"type": "text", "text": call.content}], **data}
+
+
+def interrupts_view(paused: Paused | None) -> list[Json]:
+    if not paused:
+        return []
+    return [
+        {
+            "id": interrupt_id(paused, call["id"]),
+            "reason": "tool_call",
+            "message": f"Approve {call['name']} with {json_text(call['arguments'])}?",
+            "toolCallId": call["id"],
+            "responseSchema": _ANSWER,
+            "metadata": {"tool": call["name"], "arguments": call["arguments"]},
+        }
+        for call in paused["calls"]
+    ]
+
+
+def turn_view(turn: SavedTurn) -> Json:
+    return {
+        "question": turn.question,
+        "text": "" if turn.paused else turn.text,
+        "outcome": turn.outcome,
+        "claims": claims_view(turn.claims),
+        "widget": turn.widget and widget_view(turn.widget, turn.id),
+        "interrupts": interrupts_view(turn.paused),
+    }

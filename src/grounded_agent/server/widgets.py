@@ -1,0 +1,80 @@
+"""A widget's requests: for its own template, and for the tools that it may call."""
+
+from typing import Any
+
+from starlette.exceptions import HTTPException
+
+from grounded_agent.agents import Agent
+from grounded_agent.agents.history import read_history
+from grounded_agent.agents.parts import toolsets_within
+from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.server.access import User
+from grounded_agent.server.views import Json, result_view
+from grounded_agent.storage import TurnStorage
+from grounded_agent.storage.conversation import Conversation
+from grounded_agent.tools import AgentTool, AgentTools, ToolContext
+from grounded_agent.tools.provenance import Provenance
+from grounded_agent.types import ToolCall, UIPayload, UISecurity
+
+
+async def answer_widget(
+    squad: AgentSquad, storage: TurnStorage, user: User, thread_id: str, request: Any
+) -> Json:
+    """The widget is looked up in this user's thread, so a client can name no other."""
+    match request:
+        case {"serverId": str(turn_id), "method": str(method), "params": dict(params)}:
+            turn = await storage.fetch_turn(user.id, thread_id, turn_id)
+        case _:
+            raise HTTPException(422, "A widget's request needs serverId, method and params.")
+    if not (turn and turn.widget):
+        raise HTTPException(404, "This thread has no such widget.")
+    if method == "resources/read" and params.get("uri") == turn.widget.ui.resource_uri:
+        return {"contents": [_resource(turn.widget.ui)]}
+    if method != "tools/call":
+        raise HTTPException(403, "A widget may only read its own template and call tools.")
+
+    call = ToolCall.parse(str(params.get("name")), params.get("arguments"))
+    if call.fault:
+        raise HTTPException(422, call.fault)
+    toolset, tool = _callable(squad.everyone.get(turn.agent_id), turn.widget.result.name, call.name)
+    history = (
+        await Conversation(storage, user.id, thread_id).history(turn.agent_id)
+        if tool.grounded
+        else []
+    )
+    context, provenance = (
+        ToolContext(user.context, user.id, thread_id),
+        Provenance("", read_history(history), None),
+    )
+    result = await toolset.call_from_widget(tool, call.arguments, context, provenance)
+    if result.approval:
+        raise HTTPException(403, "That needs your approval. Ask for it in the conversation.")
+    return result_view(result)
+
+
+def _callable(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, AgentTool]:
+    """Of the MCP server behind the tool that made the widget, or of the same agent's functions."""
+    for toolset in toolsets_within(agent) if agent else ():
+        servers = [tool.server for tool in toolset.tools if tool.name == maker]
+        for tool in toolset.tools:
+            if tool.server in servers and tool.own_name == name and "app" in tool.visibility:
+                return toolset, tool
+    raise HTTPException(403, "This widget may not call that tool.")
+
+
+def _resource(ui: UIPayload) -> Json:
+    security = ui.security or UISecurity()
+    csp = {
+        "connectDomains": security.connect_domains,
+        "resourceDomains": security.resource_domains,
+        "frameDomains": security.frame_domains,
+        "baseUriDomains": security.base_uri_domains,
+    }
+    permissions: Json = {name: {} for name in security.permissions}
+    meta = {"csp": csp, "permissions": permissions, "prefersBorder": security.prefers_border}
+    return {
+        "uri": ui.resource_uri,
+        "mimeType": ui.mime_type,
+        "text": ui.template or "",
+        "_meta": {"ui": meta},
+    }

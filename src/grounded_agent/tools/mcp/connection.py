@@ -1,0 +1,129 @@
+"""One MCP server's client, which is opened again if the server goes away.
+
+It lives on an event loop of its own, so that it can be opened at import and then serve any
+number of other loops, as `run_sync` makes them.
+"""
+
+import asyncio
+import atexit
+import logging
+import threading
+from collections import deque
+from collections.abc import Awaitable, Callable, Coroutine
+from concurrent.futures import Future
+from functools import cache
+from typing import Any, TypeVar
+
+import httpx2
+from mcp import Client
+from mcp.client import advertise
+from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
+
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.tools.mcp.config import MCPServerConfig
+from grounded_agent.tools.mcp.transports import transport
+from grounded_agent.types import UIPayload
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+
+class UnreachableError(ConfigurationError):
+    """The server could not be started or reached, so nothing was sent."""
+
+
+@cache
+def _loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="grounded-agent-mcp", daemon=True).start()
+    return loop
+
+
+def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
+    return asyncio.run_coroutine_threadsafe(work, _loop())
+
+
+class Connection:
+    """All of its coroutines run through `submit`."""
+
+    def __init__(self, config: MCPServerConfig) -> None:
+        self.config = config
+        self._opened: asyncio.Future[Client] | None = None
+        self._is_over = asyncio.Event()
+        self._holders: set[asyncio.Task[None]] = set()
+
+    async def request(self, send: Callable[[Client], Awaitable[T]]) -> T:
+        """It is sent again only after the server has said that it did not know the session."""
+        try:
+            return await self._request(send)
+        except SessionNotFoundError:
+            return await self._request(send)
+
+    async def _request(self, send: Callable[[Client], Awaitable[T]]) -> T:
+        if self._opened is None or self._is_over.is_set():
+            self._open()
+        assert self._opened
+        is_over, client = self._is_over, await asyncio.shield(self._opened)
+        try:
+            return await send(client)
+        except SessionNotFoundError:
+            is_over.set()
+            raise
+        except ConnectionClosedError as error:
+            if isinstance(error.__cause__, httpx2.ConnectError | httpx2.ConnectTimeout):
+                raise UnreachableError(f"{self.config.label} cannot be reached.") from error
+            raise
+
+    def _open(self) -> None:
+        self._opened, self._is_over = asyncio.Future(), asyncio.Event()
+        self._opened.add_done_callback(asyncio.Future.exception)  # its waiters may all have left
+        holder = asyncio.create_task(self._hold(self._opened, self._is_over))
+        self._holders.add(holder)
+        holder.add_done_callback(self._holders.discard)
+        atexit.unregister(self._close_at_exit)
+        atexit.register(self._close_at_exit)
+
+    async def _hold(self, opened: asyncio.Future[Client], is_over: asyncio.Event) -> None:
+        """The SDK wants a client to be entered and left in one task."""
+        errors: deque[str] = deque(maxlen=1)
+        widgets = advertise("io.modelcontextprotocol/ui", {"mimeTypes": [UIPayload.mime_type]})
+        streams = transport(self.config, errors, lambda: is_over.set() if opened.done() else None)
+        try:
+            async with (
+                asyncio.timeout(2 * self.config.timeout) as start,
+                Client(streams, extensions=[widgets]) as client,
+            ):
+                start.reschedule(None)
+                opened.set_result(client)
+                await is_over.wait()
+        except Exception as error:
+            log.info("%s has gone", self.config.label, exc_info=error)
+            if not opened.done():
+                said = f" It said: {errors[0][:300]}" if errors else ""
+                failure = UnreachableError(f"{self.config.label} {self._why(error)}.{said}")
+                failure.__cause__ = error
+                opened.set_exception(failure)
+        finally:
+            is_over.set()
+
+    def _why(self, error: BaseException) -> str:
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if isinstance(error, TimeoutError):
+            return f"did not answer in {2 * self.config.timeout:g} s"
+        if isinstance(error, OSError) and self.config.type == "stdio":
+            return f"cannot be started: {error.strerror}"
+        return (
+            "ended at its start"
+            if self.config.type == "stdio"
+            else "cannot be reached, or is no MCP server"
+        )
+
+    async def close(self) -> None:
+        atexit.unregister(self._close_at_exit)
+        self._is_over.set()
+        await asyncio.gather(*self._holders)
+
+    def _close_at_exit(self) -> None:
+        submit(self.close()).result()
