@@ -37,6 +37,10 @@ class StorageError(GroundedAgentError):
     """The database cannot be opened, read or written. The driver's exception is `__cause__`."""
 
 
+class AudioError(GroundedAgentError):
+    """A file is not audio, a device is missing, or an utterance is too long."""
+
+
 class NotPausedError(GroundedAgentError):
     """No such approval waits for this user: it was answered or dropped, or is someone else's."""
 

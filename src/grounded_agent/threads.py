@@ -16,8 +16,11 @@ T = TypeVar("T")
 _END = object()
 
 
-def run_in_thread(job: Callable[[], T]) -> asyncio.Future[T]:
-    """Start `job`. Cancelling the future abandons the thread: Python cannot stop one."""
+def run_in_thread(job: Callable[[], T], *, daemon: bool = True) -> asyncio.Future[T]:
+    """Start `job`. Cancelling the future abandons the thread: Python cannot stop one.
+
+    A short job in a C++ library should be no `daemon`, which would abort the program at its exit.
+    """
     future: Future[T] = Future()
 
     def work() -> None:
@@ -31,7 +34,7 @@ def run_in_thread(job: Callable[[], T]) -> asyncio.Future[T]:
             future.set_exception(error)
 
     future.set_running_or_notify_cancel()
-    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=daemon).start()
     return asyncio.wrap_future(future)
 
 

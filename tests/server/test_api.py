@@ -13,6 +13,7 @@ from support.turns import all_text
 from grounded_agent import (
     AgentSquad,
     AgentTool,
+    ChainAgent,
     GroundedAgent,
     SqlChatStorage,
     ToolCall,
@@ -165,6 +166,13 @@ def test_a_widget_calls_app_tools_as_its_user_and_gets_round_no_approval(start):
         client.as_widget(shown, "tools/list"),
     ]
     assert [response.status_code for response in refused] == [403] * 4 and bank.ran == ["balance"]
+
+
+def test_a_widget_whose_maker_is_in_doubt_calls_nothing(start):
+    banks = [Bank(), Bank()]
+    banks[0].agent.tools.tools[0].visibility = ["model", "app"]
+    client = start(ChainAgent(agents=[bank.agent for bank in banks]))()
+    assert client.as_widget(client.ask("balance"), "tools/call", name="balance").status_code == 403
 
 
 def test_a_suppressed_widget_is_not_sent(start):

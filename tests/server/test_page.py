@@ -9,6 +9,7 @@ import pytest
 from fastapi import FastAPI
 from playwright.sync_api import expect
 from starlette.responses import Response
+from support.bank import Bank
 from support.browser import ask, widget_in
 from support.postgres import free_port
 from support.serving import serve_command, serving, until
@@ -88,6 +89,16 @@ def test_an_approval_across_a_restart(page):
         page.reload()
         page.get_by_role("button", name="Approve").click()
         expect(page.locator(".reply")).to_have_text("Order 1045 was cancelled.")
+
+
+def test_an_approved_call_is_not_offered_again_after_a_failure(page):
+    with serving(create_app(Bank(presenter=ScriptedModel([ModelError("down")])).agent)) as url:
+        page.goto(url)
+        ask(page, "pay 50")
+        for button in ("Approve", "Retry"):
+            page.get_by_role("button", name=button).click()
+        expect(page.locator(".approval")).to_contain_text("Approved, and done")
+        expect(page.locator(".turn button")).to_have_count(0)
 
 
 def test_stop_and_retry(page):
@@ -213,7 +224,13 @@ RENDER = """async (texts) => {
     return [box.innerHTML.replace(/<(\\w+)[^>]*>/g, "<$1>"), marks];
   });
 }"""
+AS_WRITTEN = ["2**10 and 2**20", "j***@x.org or k***@y.org", "****1234 and ****5678", "+ 3 %"]
 MARKDOWN = {
+    **{text: f"<p>{text}</p>" for text in AS_WRITTEN},
+    "```AB-1```\n> 100": "<p><code>AB-1</code>\n&gt; 100</p>",
+    "(https://example.com/a_(b))": "<p>(<a>https://example.com/a_(b)</a>)</p>",
+    "|a||c|\n|-|": "<div><table><thead><tr><th>a</th><th></th><th>c</th></tr></thead>"
+    "<tbody></tbody></table></div>",
     "# Title\r\na *b* c_d_e": "<h3>Title</h3><p>a <em>b</em> c_d_e</p>",
     "`*x*` \\* **b**\n2 * 3 * 4": "<p><code>*x*</code> * <strong>b</strong>\n2 * 3 * 4</p>",
     "1. a\n   - b\n\n2. c": "<ol><li><p>a</p><ul><li><p>b</p></li></ul></li><li><p>c</p></li></ol>",

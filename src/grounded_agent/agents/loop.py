@@ -4,6 +4,7 @@ import hashlib
 import logging
 from contextlib import aclosing
 from dataclasses import replace
+from typing import Literal
 
 from grounded_agent.agents.approvals import pausing
 from grounded_agent.agents.steps import Steps
@@ -25,6 +26,8 @@ from grounded_agent.types.messages import text_only
 
 log = logging.getLogger(__name__)
 
+Role = Literal["gatherer", "presenter"]
+
 CUT_OFF = "The call was cut off at the token limit, so it was not run. Make it shorter."
 
 
@@ -36,9 +39,10 @@ async def tool_loop(
     system: str,
     tools: AgentTools,
     max_steps: int,
-    gathers: bool,
+    role: Role | None,
 ) -> Events:
     """At `max_steps` a gatherer stops, and any other agent is asked once more for its answer."""
+    gathers = role == "gatherer"
     specs = [tool.spec for tool in tools.offered.values()]
     # Providers refuse calls in a history that comes without tools.
     history = (
@@ -81,6 +85,7 @@ async def tool_loop(
             tools=specs,
             must_answer=steps.count >= max_steps,
             discards_text=gathers and steps.count > 0,
+            presents=role == "presenter",
         )
         separator, text = "\n\n" if text else "", ""
         async with aclosing(_ask(model, request, turn, name)) as deltas:

@@ -2,10 +2,10 @@
 
 import copy
 from dataclasses import dataclass
-from typing import Any, Literal, Self, TypeGuard
+from typing import Any, Self, TypeGuard
 
 from grounded_agent.agents.agent import AgentOptions
-from grounded_agent.agents.loop import tool_loop
+from grounded_agent.agents.loop import Role, tool_loop
 from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.settings import at_least
 from grounded_agent.agents.streaming_agent import StreamingAgent, has_our_loop
@@ -20,8 +20,6 @@ from grounded_agent.types import TemplateVariables
 from grounded_agent.types.events import Events
 
 DEFAULT_MAX_STEPS = 5
-
-Role = Literal["gatherer", "presenter"]
 
 
 @dataclass
@@ -121,7 +119,7 @@ class ModelAgent(StreamingAgent):
             ),
             tools=self.tools,
             max_steps=self.max_steps,
-            gathers=gathers,
+            role=self._role,
         )
 
 

@@ -92,7 +92,7 @@ class Team(AgentTools):
         return merged([*map(self._send, sends), running])
 
     async def _send(self, call: ToolCall) -> Events:
-        yield ToolCallEvent(call)
+        yield ToolCallEvent(call, asks_agents=True)
         try:
             if call.fault:
                 raise ToolError(call.fault)

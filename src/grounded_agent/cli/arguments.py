@@ -14,6 +14,7 @@ def parser() -> argparse.ArgumentParser:
     add = main.add_subparsers(dest="command", required=True, metavar="COMMAND").add_parser
     _chat(add("chat", help="talk to an agent in the terminal", parents=[_agent()]))
     _serve(add("serve", help="serve an agent: a chat page and AG-UI", parents=[_agent()]))
+    _voice(add("voice", help="talk to an agent aloud", parents=[_agent()]))
     _check(add("check", help="check recorded replies against their tool results"))
     return main
 
@@ -52,6 +53,10 @@ def _agent() -> argparse.ArgumentParser:
 
 def _chat(command: argparse.ArgumentParser) -> None:
     command.description = "Talk to an agent. With piped input, each line is a question."
+    _session(command)
+
+
+def _session(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--session", metavar="NAME", help="store the conversation under this name, or go on with it"
     )
@@ -85,6 +90,33 @@ def _serve(command: argparse.ArgumentParser) -> None:
         metavar="URL",
         help="another site whose pages may use it",
     )
+
+
+def _voice(command: argparse.ArgumentParser) -> None:
+    command.description = "Talk by microphone and speaker, or from and to WAV files."
+    add = command.add_argument
+    add("--input", action="append", metavar="FILE", help="a spoken question. It can be repeated")
+    add("--output", metavar="FILE", help="where the spoken answers go, as WAV")
+    add(
+        "--stt",
+        metavar="NAME",
+        help="whisper:SOURCE or openai:ID (default: whisper:openai/whisper-base.en)",
+    )
+    add(
+        "--tts",
+        metavar="NAME",
+        help="piper:VOICE or openai:ID (default: piper:en_US-ljspeech-medium)",
+    )
+    add(
+        "--realtime", metavar="ID", help="use this OpenAI Realtime model to listen, think and speak"
+    )
+    add("--language", default="en", help="another needs an --stt and a --tts for it (default: en)")
+    add(
+        "--half-duplex",
+        action="store_true",
+        help="do not listen while speaking, as a loudspeaker would be heard",
+    )
+    _session(command)
 
 
 def _check(command: argparse.ArgumentParser) -> None:

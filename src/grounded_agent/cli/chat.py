@@ -8,7 +8,7 @@ from contextlib import aclosing
 
 from grounded_agent.cli.questions import Keyboard
 from grounded_agent.cli.screen import Screen
-from grounded_agent.errors import ContextTooLongError, GroundedAgentError
+from grounded_agent.errors import ContextTooLongError
 from grounded_agent.orchestrator import AgentSquad
 from grounded_agent.storage import TurnStorage
 from grounded_agent.types import Claim, ToolCall
@@ -109,12 +109,7 @@ class Chat:
 
     def _fail(self, error: Exception) -> None:
         log.error("The turn failed", exc_info=error)
-        if isinstance(error, GroundedAgentError):
-            self._screen.error(error)
-        else:
-            self._screen.error(
-                f"The application raised {type(error).__name__}. Add --verbose to see it."
-            )
+        self._screen.failure(error)
         if isinstance(error, ContextTooLongError) and self._has_history:
             # Or else every later question would fail too.
             self._session, self._has_history = uuid.uuid4().hex[:8], False

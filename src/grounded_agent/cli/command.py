@@ -46,8 +46,11 @@ def _run(arguments: argparse.Namespace, screen: Screen) -> int:
         keep_conversations(squad, arguments.db)
         serve(squad, arguments)
         return 0
-    session = arguments.session
-    if session is not None or arguments.db is not None:
+    if arguments.session is not None or arguments.db is not None:
         keep_conversations(squad, arguments.db)
-        session = "default" if session is None else session
-    return 0 if Chat(squad, session, screen).talk() else TURN_FAILED
+        arguments.session = "default" if arguments.session is None else arguments.session
+    if arguments.command == "voice":
+        from grounded_agent.cli.voice import voice  # which needs its extra
+
+        return 0 if voice(squad, arguments, screen) else TURN_FAILED
+    return 0 if Chat(squad, arguments.session, screen).talk() else TURN_FAILED

@@ -76,6 +76,8 @@ def _config(entry: dict[str, Any], name: str | None = None) -> MCPServerConfig:
     """Keys of other programs are passed over."""
     plain = {_plain(key): value for key, value in entry.items() if value is not None}
     options = {_OPTIONS[key]: value for key, value in plain.items() if key in _OPTIONS}
+    if misspelt := [k for k in plain if re.search("approval|ground", k) and k not in _OPTIONS]:
+        raise ConfigurationError(f"{misspelt[0]!r} is not known. Write needsApproval or grounded.")
     if isinstance(env := options.get("env"), dict):
         options["env"] = {key: v if isinstance(v, str) else json.dumps(v) for key, v in env.items()}
     kind = _plain(str(plain.get("type", plain.get("transport", ""))))

@@ -7,6 +7,7 @@ import sys
 from collections.abc import Sequence
 from typing import TextIO
 
+from grounded_agent.errors import GroundedAgentError
 from grounded_agent.types import Claim, Event, Source, ToolCall
 from grounded_agent.types.results import json_text
 
@@ -89,6 +90,20 @@ class Screen:
 
     def note(self, text: str) -> None:
         self._aside(text, DIM)
+
+    def heard(self, words: str) -> None:
+        self.end_line()
+        self._text(f"you> {one_line(words)}\n")
+        self.begin_turn()
+
+    def failure(self, error: Exception) -> None:
+        """The text of any exception but ours may hold a secret."""
+        is_ours = isinstance(error, GroundedAgentError)
+        self.error(
+            error
+            if is_ours
+            else f"The application raised {type(error).__name__}. Add --verbose to see it."
+        )
 
     def error(self, problem: object) -> None:
         self._aside(f"error: {problem}", RED)

@@ -18,6 +18,8 @@ class ModelRequest:
     """No more calls will be run. The tools stay listed, as the earlier calls refer to them."""
     discards_text: bool = False
     """Only calls count in this reply, so a model that is able to may cut its text short."""
+    presents: bool = False
+    """The reply is a presenter's, so a model that is able to may also speak it."""
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,8 @@
 import inspect
 import json
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, Callable, Collection
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from contextlib import aclosing, contextmanager
 from functools import cache, partial
 from operator import attrgetter
 from typing import Any, ClassVar
@@ -63,9 +63,9 @@ class SdkModel(Model):
     def _new_client(self) -> Any: ...
 
     async def prepare(self) -> None:
-        await self._client()
+        await self.client()
 
-    async def _client(self) -> Any:
+    async def client(self) -> Any:
         return self._given_client or await client_of(self, self._checked_client)
 
     def _checked_client(self) -> Any:
@@ -88,23 +88,19 @@ class SdkModel(Model):
     async def _events(self, body: dict[str, Any]) -> WireEvents:
         decoder = SseDecoder()
         is_event_stream = False
-        try:
+        with self.failures():
             async with aclosing(await self._post(body)) as chunks:
                 async for chunk in chunks:
                     for data in decoder.feed(chunk) if chunk else decoder.close():
                         is_event_stream = True
                         if (event := _parsed(data)) is not None:
                             yield event
-        except Exception as error:
-            if failure := self._failure(error):
-                raise failure from error
-            raise
         if not is_event_stream:
             raise BadReplyError(f"{self.name} sent no events. Check the base URL.")
 
     async def _post(self, body: dict[str, Any]) -> AsyncGenerator[bytes, None]:
         """The bytes of the response, and an empty chunk at their end."""
-        client = await self._client()
+        client = await self.client()
         resource = attrgetter(self.resource)(client)
         body = {**body, "model": self.model_id, "stream": True}
         # The SDK raises TypeError for a field that it does not know, but the server may know it.
@@ -114,6 +110,16 @@ class SdkModel(Model):
         if hasattr(opened, "__aenter__"):
             return _read_async(opened)
         return stream_from_thread(partial(_read_sync, opened))
+
+    @contextmanager
+    def failures(self) -> Iterator[None]:
+        """The SDK's exceptions, as ours."""
+        try:
+            yield
+        except Exception as error:
+            if failure := self._failure(error):
+                raise failure from error
+            raise
 
     def _failure(self, error: Exception) -> ModelError | None:
         if status := getattr(error, "status_code", None):

@@ -1,6 +1,5 @@
 """Saving a turn: each call before it runs, each result as it comes, and then the whole."""
 
-import asyncio
 import logging
 import uuid
 from contextlib import aclosing
@@ -10,6 +9,7 @@ from grounded_agent.agents.approvals import without_reply
 from grounded_agent.agents.history import UNFINISHED
 from grounded_agent.storage import SavedTurn
 from grounded_agent.storage.conversation import Conversation
+from grounded_agent.storage.saved import Decided
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import (
     ApprovalEvent,
@@ -35,6 +35,11 @@ class Recording:
         self.id = resumed.id if resumed else uuid.uuid4().hex
         messages = resumed.messages if resumed else []
         self._widget: WidgetEvent | None = None
+        self._decided = dict(resumed.decided) if resumed else {}
+        for call in resumed.paused["calls"] if resumed and resumed.paused else ():
+            self._decided[call["id"]] = Decided(
+                name=call["name"], arguments=call["arguments"], state="unknown"
+            )
         self._calls = {call.id: call for message in messages for call in message.tool_calls}
         self._outputs = {output.id: output for m in messages for output in m.tool_outputs}
 
@@ -56,7 +61,11 @@ class Recording:
                     elif event.type == "done":
                         is_saved = True
                         turn = SavedTurn.of(
-                            self._agent_id, event.reply, id=self.id, widget=self._widget
+                            self._agent_id,
+                            event.reply,
+                            id=self.id,
+                            widget=self._widget,
+                            decided=self._decided,
                         )
                         await self._conversation.save(turn)
                         for approval in approvals:
@@ -75,6 +84,8 @@ class Recording:
 
     async def _note_result(self, result: CapturedToolResult) -> None:
         self._outputs[result.id] = output_for_gatherer(result)
+        if result.id in self._decided:
+            self._decided[result.id]["state"] = result.state
         if result.is_hearsay:
             self._calls.pop(result.id, None)
         await self._save_so_far()
@@ -86,7 +97,7 @@ class Recording:
     async def _save_at_the_end(self) -> None:
         """For a store that can only append. The turn's own failure is the one to raise."""
         try:
-            await asyncio.shield(self._conversation.save(self._unfinished()))
+            await self._conversation.save(self._unfinished())
         except Exception:
             log.exception("The calls of a failed turn could not be saved")
 
@@ -99,4 +110,5 @@ class Recording:
             messages=messages,
             outcome="unfinished",
             widget=self._widget,
+            decided=self._decided,
         )

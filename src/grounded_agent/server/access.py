@@ -54,11 +54,8 @@ class Access:
             token.strip() and token.isascii() and token.strip().isprintable()
         ):
             raise ConfigurationError("The token must be some printable ASCII text.")
-        self._token, self._authenticate, self._origins = (
-            token and token.strip(),
-            authenticate,
-            origins,
-        )
+        self._token = token and token.strip()
+        self._authenticate, self._origins = authenticate, origins
         self.kind: Literal["token", "own", "loopback"] = (
             "token" if token else "own" if authenticate else "loopback"
         )
@@ -72,7 +69,8 @@ class Access:
             return
         peer = request.client.host if request.client else "localhost"
         is_forwarded = any(name in request.headers for name in _FORWARDED)
-        is_far = not is_loopback(peer) and any(mark in peer for mark in ".:")
+        is_an_address = "." in peer or ":" in peer  # a test client gives a mere name
+        is_far = is_an_address and not is_loopback(peer)
         if is_forwarded or is_far or not is_loopback(host_of(request)):
             raise HTTPException(403, f"This server answers only on localhost. {NEEDS_A_LOCK}")
 

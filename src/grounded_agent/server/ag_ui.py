@@ -56,12 +56,10 @@ class TurnRun:
         elif event.type == "approval":
             yield from self._call(event.call, json_text(event.call.arguments))
         elif event.type == "tool_result":
-            result = event.result
-            state = (
-                "refused" if result.approval == "refused" else "failed" if result.error else "done"
-            )
             yield core.ToolCallResultEvent(
-                message_id=uuid.uuid4().hex, tool_call_id=result.id, content=state
+                message_id=uuid.uuid4().hex,
+                tool_call_id=event.result.id,
+                content=event.result.state,
             )
         elif event.type == "widget":
             yield core.ActivitySnapshotEvent(

@@ -27,12 +27,8 @@ class Api:
     def __init__(self, squad: AgentSquad, access: Access, limits: Limits) -> None:
         if not isinstance(squad.storage, TurnStorage):
             raise ConfigurationError("The server needs a TurnStorage, such as SqlChatStorage.")
-        self._squad, self._storage, self._access, self._limits = (
-            squad,
-            squad.storage,
-            access,
-            limits,
-        )
+        self._squad, self._storage = squad, squad.storage
+        self._access, self._limits = access, limits
         self._turns = Slots("turns", limits.turns, limits.turns_per_user)
         self._widget_requests = Slots(
             "widget requests", limits.widget_requests, limits.widget_requests_per_user

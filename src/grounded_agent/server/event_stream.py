@@ -41,9 +41,11 @@ class EventStream(Response):
             while (await receive())["type"] != "http.disconnect":
                 pass
 
+        # The slot is taken here, where it is sure to be given back. Its 429 comes before the start.
         with self._slot, suppress(OSError):
             await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
-            tasks = [asyncio.create_task(pump()), asyncio.create_task(until_gone())]
+            pumping = asyncio.create_task(pump())
+            tasks = [pumping, asyncio.create_task(until_gone())]
             try:
                 while not any(task.done() for task in tasks):
                     done, _ = await asyncio.wait(
@@ -55,8 +57,8 @@ class EventStream(Response):
                 for task in tasks:
                     task.cancel()
                 await asyncio.wait(tasks)
-            if not tasks[0].cancelled():
-                tasks[0].result()
+            if not pumping.cancelled():
+                pumping.result()
                 await write("", is_last=True)
 
 

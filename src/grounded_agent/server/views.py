@@ -91,5 +91,6 @@ def turn_view(turn: SavedTurn) -> Json:
         "outcome": turn.outcome,
         "claims": claims_view(turn.claims),
         "widget": turn.widget and widget_view(turn.widget, turn.id),
+        "decided": list(turn.decided.values()),
         "interrupts": interrupts_view(turn.paused),
     }

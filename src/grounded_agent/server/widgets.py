@@ -42,10 +42,8 @@ async def answer_widget(
         if tool.grounded
         else []
     )
-    context, provenance = (
-        ToolContext(user.context, user.id, thread_id),
-        Provenance("", read_history(history), None),
-    )
+    context = ToolContext(user.context, user.id, thread_id)
+    provenance = Provenance("", read_history(history), None)
     result = await toolset.call_from_widget(tool, call.arguments, context, provenance)
     if result.approval:
         raise HTTPException(403, "That needs your approval. Ask for it in the conversation.")
@@ -54,10 +52,14 @@ async def answer_widget(
 
 def _callable(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, AgentTool]:
     """Of the MCP server behind the tool that made the widget, or of the same agent's functions."""
-    for toolset in toolsets_within(agent) if agent else ():
-        servers = [tool.server for tool in toolset.tools if tool.name == maker]
+    toolsets = toolsets_within(agent) if agent else []
+    makers = [
+        (toolset, tool) for toolset in toolsets for tool in toolset.tools if tool.name == maker
+    ]
+    # If two members have different tools of that name, it is not known whose widget this is.
+    for toolset, made_by in makers if all(t.func == makers[0][1].func for _, t in makers) else ():
         for tool in toolset.tools:
-            if tool.server in servers and tool.own_name == name and "app" in tool.visibility:
+            if tool.server is made_by.server and tool.own_name == name and "app" in tool.visibility:
                 return toolset, tool
     raise HTTPException(403, "This widget may not call that tool.")
 

@@ -1,5 +1,6 @@
 """One user's session, in a store of either kind."""
 
+import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -48,6 +49,15 @@ class Conversation:
         return list(await self.storage.fetch_all_chats(*ids) or [])[-2 * turns :]
 
     async def save(self, turn: SavedTurn) -> None:
+        """A cancellation waits for it, so that it cannot land after the caller's next save."""
+        saving = asyncio.ensure_future(self._save(turn))
+        try:
+            await asyncio.shield(saving)
+        except asyncio.CancelledError:
+            await asyncio.gather(saving, return_exceptions=True)
+            raise
+
+    async def _save(self, turn: SavedTurn) -> None:
         ids = self.user_id, self.session_id
         if isinstance(self.storage, TurnStorage):
             await self.storage.save_turns(*ids, [turn])

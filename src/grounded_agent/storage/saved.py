@@ -3,13 +3,19 @@
 import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypedDict
 
 from grounded_agent.types import Claim, ConversationMessage, WidgetEvent
 from grounded_agent.types.messages import conversation_to_dict
 from grounded_agent.types.reply import Outcome, Paused, Reply
 
 MAX_TITLE_CHARS = 100
+
+
+class Decided(TypedDict):
+    name: str
+    arguments: dict[str, Any]
+    state: Literal["done", "refused", "failed", "unknown"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,6 +27,8 @@ class SavedTurn:
     """An unfinished turn is still running, or it failed after it had called a tool."""
     claims: list[Claim] = field(default_factory=list)
     widget: WidgetEvent | None = None
+    decided: dict[str, Decided] = field(default_factory=dict)
+    """By id, the calls that the user was asked about and has answered."""
     paused: Paused | None = None
     """Set for as long as the turn waits for approval."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)

@@ -25,6 +25,8 @@ class RouteEvent:
 @dataclass(frozen=True)
 class ToolCallEvent:
     call: ToolCall
+    asks_agents: bool = field(default=False, repr=False)
+    """It is a lead's message to its team, whose own calls follow."""
     type: Literal["tool_call"] = field(default="tool_call", init=False)
 
 

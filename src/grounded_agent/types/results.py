@@ -74,6 +74,18 @@ class CapturedToolResult:
         self.structured_content = plain_data(parts.structured_content)
         self.content = sendable(text if self.has_text else json_text(self.structured_content))
 
+    @property
+    def state(self) -> Literal["done", "refused", "failed", "unknown"]:
+        if self.error is None:
+            return "done"
+        return (
+            "refused"
+            if self.approval == "refused"
+            else "unknown"
+            if self.may_have_run
+            else "failed"
+        )
+
     def to_dict(self) -> dict[str, Any]:
         """As plain JSON, which has no room for the classes of what the tool returned."""
         text = self.content if self.has_text else ""

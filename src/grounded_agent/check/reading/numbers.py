@@ -153,6 +153,8 @@ def _compound(large: Value, small: Value, text: str) -> Value | None:
         return None
     if large.unit.dimension != small.unit.dimension or large.step != 1:
         return None
+    if small.unit.size >= large.unit.size:  # "€5, €0.50" is a list
+        return None
     if not 0 < small.readings[0] * small.unit.size < large.unit.size:
         return None
     rest = small.unit.convert(small.readings[0], large.unit)

@@ -16,6 +16,8 @@ class Spelled(NamedTuple):
     start: int
     end: int
     digits: str
+    also: float | None = None
+    """What else it may mean: "ten forty-two" is a price or an order's number."""
 
 
 class _Word(NamedTuple):

@@ -9,7 +9,8 @@ from grounded_agent.check.language import Language, calendar
 from grounded_agent.check.reading import codes, dates, numbers, times
 from grounded_agent.check.reading.scan import Scan
 from grounded_agent.check.reading.spelled import Spelled, has_number_words, spelled_numbers
-from grounded_agent.check.reading.value import Value
+from grounded_agent.check.reading.spoken import as_said
+from grounded_agent.check.reading.value import NUMERIC, Value
 
 _DIGIT = re.compile("[0-9¼-¾⅓-⅞]")
 _MARK_IN_DIGITS = re.compile(r"\d[-/. )]+\d")
@@ -23,6 +24,8 @@ def read_values(
     if not has_number_words(words, language):
         return _read(Scan(cased, language, today), words)
     rewrites = list(spelled_numbers(cased.lower(), language))
+    if language.code == "en" and len(rewrites) > 1:
+        rewrites = list(as_said(cased.lower(), rewrites))
     in_digits, moved = _rewritten(cased, rewrites)
     values = _read(Scan(in_digits, language, today), words)
     for value in values:
@@ -101,6 +104,8 @@ def _move_back(value: Value, rewrites: list[Spelled], starts: list[int]) -> None
         value.end = rewrites[last].end + max(past, 0)
         if rewrites[last].end > value.start:
             value.spelled = True
+            if (also := rewrites[last].also) is not None and value.kind in NUMERIC:
+                value.readings = (*value.readings, also)
             is_one = value.readings == (1,) and value.kind in ("number", "quantity")
             if is_one or (value.kind == "date" and value.readings[0].month is None):
                 value.faint = True

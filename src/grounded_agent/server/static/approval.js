@@ -2,6 +2,13 @@
 
 import { announce, asWords, element } from "./dom.js";
 
+const STATES = {
+  done: "Approved, and done",
+  refused: "Declined",
+  failed: "Approved, but it failed",
+  unknown: "Approved. It may or may not have been done",
+};
+
 /** The exact value, with any character that would be invisible or reorder text spelled out. */
 function exactly(value) {
   const text = typeof value === "string" && value.trim() ? value : JSON.stringify(value, null, 1);
@@ -30,19 +37,29 @@ export class Approvals {
   }
 }
 
+/** One that was answered before the page was loaded. */
+export function answeredCard({ name, arguments: values, state }) {
+  const card = cardOf(name, values, []);
+  settle(card, STATES[state]);
+  return card;
+}
+
 function cardFor(interrupt, answer) {
-  const { tool, arguments: values } = interrupt.metadata;
-  const rows = Object.entries(values).flatMap(([name, value]) => [element("dt", {}, asWords(name)), element("dd", {}, exactly(value))]);
   const button = (label, approved) =>
     element("button", { type: "button", class: approved ? "primary" : null, click: () => answer(interrupt, card, approved) }, label);
-  const card = element(
+  const card = cardOf(interrupt.metadata.tool, interrupt.metadata.arguments, [button("Approve", true), button("Decline", false)]);
+  return card;
+}
+
+function cardOf(tool, values, buttons) {
+  const rows = Object.entries(values).flatMap(([name, value]) => [element("dt", {}, asWords(name)), element("dd", {}, exactly(value))]);
+  return element(
     "div",
     { class: "approval", role: "group", tabindex: -1, "aria-label": `Approval: ${asWords(tool)}` },
     element("h2", {}, `${asWords(tool)}?`),
     element("dl", {}, rows),
-    element("div", { class: "choice" }, button("Approve", true), button("Decline", false)),
+    element("div", { class: "choice" }, buttons),
   );
-  return card;
 }
 
 function settle(card, state) {

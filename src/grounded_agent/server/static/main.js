@@ -25,17 +25,19 @@ function addTurn(question) {
 async function open() {
   running?.abort();
   showProblem(null);
-  const id = (thread = threadInAddress());
-  const closing = turns.splice(0).map((turn) => turn.close());
-  const stored = id ? await (await request(threadPath(id))).json() : { turns: [] };
-  await Promise.all(closing);
-  if (id !== thread) return;
+  const own = (turns = [...turns]); // a later `open` makes another list
+  thread = threadInAddress();
+  await Promise.all(own.splice(0).map((turn) => turn.close()));
+  if (own !== turns) return;
   byId("turns").replaceChildren();
+  const stored = thread ? await (await request(threadPath(thread))).json() : { turns: [] };
+  if (own !== turns) return;
   byId("welcome").hidden = stored.turns.length > 0;
   followsEnd = true;
   for (const saved of stored.turns) addTurn(saved.question).restore(saved);
-  const last = turns.at(-1);
-  if (stored.turns.at(-1)?.outcome === "unfinished") last.end("", "", () => ask(last.question));
+  const last = stored.turns.at(-1);
+  // To ask again after an approval could do the same thing twice.
+  if (last?.outcome === "unfinished" && !last.decided.length) turns.at(-1).end("", "", () => ask(last.question));
   await listThreads();
 }
 
@@ -57,7 +59,10 @@ async function play(turn, input) {
   try {
     for await (const event of run(thread, input, own.signal)) turn.take(event);
   } catch (error) {
-    const retry = () => (box.focus(), play(turn, input));
+    const retry = () => {
+      box.focus();
+      play(turn, input);
+    };
     // An approval is good for one run, so the server knows best what came of it.
     if (input.resume && (error.status === 409 || error.code === "not_paused")) reopen();
     else if (own.signal.aborted) turn.end("", "Stopped.", retry);
@@ -110,7 +115,7 @@ byId("new").addEventListener("click", () => {
 });
 box.addEventListener("input", fitBox);
 box.addEventListener("keydown", (event) => event.key === "Enter" && !event.shiftKey && !event.isComposing && submit(event));
-addEventListener("hashchange", reopen);
+addEventListener("hashchange", () => (location.hash.startsWith("#token=") ? location.reload() : reopen()));
 
 // The page follows the answer, until the reader scrolls up.
 let lastTop = 0;

@@ -4,11 +4,12 @@ import { element } from "./dom.js";
 import { inline, plain } from "./inline.js";
 
 const MAX_DEPTH = 8;
-const FENCE = /^ *(```|~~~)/;
+const FENCE = /^ *(`{3,}[^`]*|~{3,}[^~]*)$/;
 const HEADING = /^ {0,3}#{1,6} +/;
 const RULE = /^ {0,3}([-*_])( *\1){2,} *$/;
-const QUOTE = /^ {0,3}> ?/;
-const ITEM = /^( *)(?:[-*+•]|(\d{1,9})[.)]) +/;
+// "> 100 units" is a bound, and "+ 3 %" a change.
+const QUOTE = /^ {0,3}>(?! ?[\d$€£]) ?/;
+const ITEM = /^( *)(?:[-*•]|\+(?! +\d)|(\d{1,9})[.)]) +/;
 const TABLE_RULE = /^(?=.*\|)(?=.*-)[ |:-]+$/;
 
 export function markdown(text, claims) {
@@ -70,7 +71,10 @@ function paragraph(lines, claims) {
 function list(lines, claims, depth) {
   const [, margin, start] = lines[0].text.match(ITEM);
   const items = [];
-  for (let item; (item = lines[0]?.text.match(ITEM)) && !item[2] === !start; ) {
+  while (lines.length) {
+    const item = lines[0].text.match(ITEM);
+    const isOfThisKind = item && Boolean(item[2]) === Boolean(start);
+    if (!isOfThisKind) break;
     const own = [after(lines.shift(), item[0].length)];
     const nested = takeWhile(lines, (line) => isBlank(line) || indent(line) > margin.length + 1);
     const rest = nested.map((line) => after(line, Math.min(indent(line), item[0].length)));
@@ -80,12 +84,16 @@ function list(lines, claims, depth) {
 }
 
 function table(lines, claims) {
-  const row = (line, tag) => {
-    const cells = Array.from(line.text.matchAll(/(?:\\.|[^|])+/g), (cell) => ({ text: cell[0], at: line.at + cell.index }));
-    const isEdge = (cell, place) => isBlank(cell) && (cell.at === line.at || (place === cells.length - 1 && !line.text.endsWith("|")));
-    return element("tr", {}, cells.filter((cell, place) => !isEdge(cell, place)).map((cell) => element(tag, {}, inline(cell, claims))));
-  };
+  const row = (line, tag) => element("tr", {}, cellsOf(line).map((cell) => element(tag, {}, inline(cell, claims))));
   const head = element("thead", {}, row(lines.splice(0, 2)[0], "th"));
   const body = takeWhile(lines, (line) => line.text.includes("|")).map((line) => row(line, "td"));
-  return element("div", { class: "table", tabindex: 0 }, element("table", {}, head, element("tbody", {}, body)));
+  return element("div", { class: "table", tabindex: 0, role: "group", "aria-label": "Table" }, element("table", {}, head, element("tbody", {}, body)));
+}
+
+function cellsOf(line) {
+  const bars = Array.from(line.text.matchAll(/(?<!\\)\|/g), (bar) => bar.index);
+  const ends = [...bars, line.text.length];
+  const cells = [-1, ...bars].map((bar, place) => ({ text: line.text.slice(bar + 1, ends[place]), at: line.at + bar + 1 }));
+  const isOutside = (cell, place) => isBlank(cell) && (place === 0 || place === bars.length);
+  return cells.filter((cell, place) => !isOutside(cell, place));
 }

@@ -66,12 +66,16 @@ function hide() {
 /** Not at once, so that the pointer can move onto the card. */
 function hideSoon() {
   clearTimeout(closing);
-  closing = setTimeout(() => card.matches(":hover") || anchor === document.activeElement || hide(), 200);
+  closing = setTimeout(() => {
+    if (!card.matches(":hover") && anchor !== document.activeElement) hide();
+  }, 200);
 }
 
 card.addEventListener("mouseleave", hideSoon);
 addEventListener("keydown", (event) => event.key === "Escape" && hide());
-addEventListener("pointerdown", ({ target }) => target === anchor || card.contains(target) || hide());
+addEventListener("pointerdown", ({ target }) => {
+  if (target !== anchor && !card.contains(target)) hide();
+});
 addEventListener("scroll", place, true);
 addEventListener("resize", place);
 addEventListener("hashchange", hide);

@@ -13,7 +13,9 @@ export function showProblem(error) {
 
 export async function listThreads() {
   const { threads } = await (await request("threads")).json();
+  const focused = document.activeElement.closest("#threads li")?.firstChild.href;
   byId("threads").replaceChildren(...threads.map(entry));
+  [...byId("threads").querySelectorAll("a")].find((link) => link.href === focused)?.focus();
 }
 
 function entry({ id, title }) {

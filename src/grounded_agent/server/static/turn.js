@@ -1,6 +1,6 @@
 // One question on the page, with all that answers it.
 
-import { Approvals } from "./approval.js";
+import { answeredCard, Approvals } from "./approval.js";
 import { announce, asWords, element } from "./dom.js";
 import { markdown } from "./markdown.js";
 import { inCodeUnits } from "./sources.js";
@@ -27,7 +27,8 @@ export class Turn {
     this.element = element("article", { class: "turn" }, said, this.#asked, this.#reply, this.#status);
   }
 
-  restore({ text, claims, widget, interrupts }) {
+  restore({ text, claims, widget, decided, interrupts }) {
+    this.#asked.append(...decided.map(answeredCard));
     if (widget) this.#showWidget(widget);
     this.#add(text, claims);
     this.#draw();
@@ -39,6 +40,7 @@ export class Turn {
     this.#claims = [];
     this.#draw();
     this.#say("working", "Working on it…");
+    announce("Working on it");
   }
 
   take(event) {
@@ -69,7 +71,7 @@ export class Turn {
   #finish({ outcome, result }) {
     this.#draw();
     this.#say("", result?.truncated ? "The answer was cut short." : null);
-    announce(this.#reply.innerText);
+    announce(`${this.#reply.innerText} ${this.#status.innerText}`);
     this.#ask(outcome?.interrupts ?? []);
   }
 

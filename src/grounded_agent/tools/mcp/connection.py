@@ -89,10 +89,13 @@ class Connection:
         errors: deque[str] = deque(maxlen=1)
         widgets = advertise("io.modelcontextprotocol/ui", {"mimeTypes": [UIPayload.mime_type]})
         streams = transport(self.config, errors, lambda: is_over.set() if opened.done() else None)
+        # To validate a result the SDK would list the tools after the call, and a failure of that
+        # would look like one of the call.
+        client = Client(streams, extensions=[widgets], validate_tool_results=False)
         try:
             async with (
                 asyncio.timeout(2 * self.config.timeout) as start,
-                Client(streams, extensions=[widgets]) as client,
+                client,
             ):
                 start.reschedule(None)
                 opened.set_result(client)

@@ -34,6 +34,7 @@ class MCPTool(AgentTool):
 
     def __init__(self, name: str, described: Json, server: Connection) -> None:
         self.server, self._described = server, described
+        self._kept: tuple[Any, UIPayload] | None = None
         config, own_name = server.config, described["name"]
         seen_by = ui_of(described).get("visibility")
 
@@ -82,9 +83,6 @@ class MCPTool(AgentTool):
             if error.code == INVALID_PARAMS:
                 raise wrong_arguments([error.message]) from error
             raise
-        except RuntimeError as error:
-            log.exception("The result of %s does not fit its schema", self.name)
-            raise UnknownOutcomeError("The tool ran, but its result cannot be read.") from error
         return read_result(as_json(result), template)
 
     async def _template(self) -> UIPayload | None:
@@ -92,10 +90,17 @@ class MCPTool(AgentTool):
         if (uri := template_uri(self._described)) is None:
             return None
         try:
-            return await self.server.request(lambda client: read_template(client, uri))
+            async with asyncio.timeout(self.server.config.timeout / 3):
+                return await self.server.request(lambda client: self._read_once(client, uri))
         except Exception:
             log.exception("The widget %s cannot be read", uri)
             return None
+
+    async def _read_once(self, client: Any, uri: str) -> UIPayload:
+        """For each connection, as a restarted server may be a newer one."""
+        if self._kept is None or self._kept[0] is not client:
+            self._kept = client, await read_template(client, uri)
+        return self._kept[1]
 
 
 class SchemaParameters:

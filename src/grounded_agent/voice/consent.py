@@ -1,0 +1,98 @@
+"""Asking aloud for an approval, and telling a clear yes from anything else."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from grounded_agent.types import ToolCall
+from grounded_agent.types.reply import Paused
+
+MAX_UNCLEAR_WORDS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Phrases:
+    """A session's own words. The answers are compared in lower case and with no punctuation."""
+
+    about_to: str = "I need your approval for this:"
+    confirm: str = "Shall I go ahead? Please say yes or no."
+    too_long: str = "Sorry, that was too long for me. Please say it in fewer words."
+    yes: tuple[str, ...] = (
+        "yes",
+        "yeah",
+        "yep",
+        "go ahead",
+        "do it",
+        "i approve",
+        "i confirm",
+        "confirm",
+    )
+    no: tuple[str, ...] = (
+        "no",
+        "nope",
+        "dont",
+        "dont do it",
+        "dont do that",
+        "do not",
+        "stop",
+        "never mind",
+    )
+    polite: tuple[str, ...] = ("please", "thanks", "thank you", "okay", "ok", "sure")
+    """They may stand beside a yes or a no, and are neither."""
+
+    def read(self, answer: str) -> Literal["yes", "no", "unclear", "other"]:
+        words = " ".join(re.findall(r"\w+", re.sub("['\u2019]", "", answer.lower()))) + " "
+        for meaning, phrases in (("yes", self.yes), ("no", self.no)):
+            one, polite = ("|".join(map(re.escape, choices)) for choices in (phrases, self.polite))
+            is_all = re.fullmatch(f"(?:(?:{one}|{polite}) ){{1,8}}", words)
+            if (
+                is_all
+                and re.search(rf"\b(?:{one}) ", words)
+                and not (meaning == "yes" and "?" in answer)
+            ):
+                return "yes" if meaning == "yes" else "no"
+        return "unclear" if len(words.split()) <= MAX_UNCLEAR_WORDS else "other"
+
+    def describe(self, call: ToolCall) -> str:
+        arguments = (
+            f"{_as_words(name)} {_said(value)}"
+            for name, value in call.arguments.items()
+            if value is not None
+        )
+        return f"{self.about_to} {', '.join([_as_words(call.name), *arguments])}. "
+
+
+@dataclass
+class Consent:
+    """How far the user has come with one paused turn."""
+
+    paused: Paused
+    decisions: dict[str, bool] = field(default_factory=dict)
+    is_read_out: bool = False
+    """The user has heard the whole of the next call. Until then a yes does not count."""
+
+    @property
+    def next_call(self) -> ToolCall | None:
+        calls = (ToolCall(**call) for call in self.paused["calls"])
+        return next((call for call in calls if call.id not in self.decisions), None)
+
+    def answer(self, meaning: str) -> None:
+        if (call := self.next_call) and (
+            meaning == "no" or (meaning == "yes" and self.is_read_out)
+        ):
+            self.decisions[call.id], self.is_read_out = meaning == "yes", False
+
+
+def _as_words(name: str) -> str:
+    return re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
+
+
+def _said(value: Any) -> str:
+    if isinstance(value, dict):
+        return ", ".join(f"{_as_words(name)} {_said(item)}" for name, item in value.items())
+    if isinstance(value, list):
+        return ", ".join(map(_said, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    # On one line and with no link, so that none of it is taken for Markdown and left unsaid.
+    return " ".join(re.sub(r"[\[\]<>]", " ", str(value)).split())

@@ -1,0 +1,51 @@
+"""The two speech parts on OpenAI's audio API, or on a server that is compatible with it."""
+
+from typing import Any
+
+from grounded_agent.models.model import DEFAULT_TIMEOUT
+from grounded_agent.models.openai_chat import OpenAIChatModel
+from grounded_agent.voice.audio import Audio
+from grounded_agent.voice.speech import SpeechToText, TextToSpeech
+
+RATE = 24_000
+
+
+class _OpenAIAudio:
+    def __init__(
+        self,
+        model_id: str,
+        *,
+        api_key: str | None = None,
+        base_url: str | None = None,
+        timeout: float = DEFAULT_TIMEOUT,
+        **options: Any,
+    ) -> None:
+        """`options` are fields of the request, such as `language` or `voice`."""
+        self._account = openai_account(model_id, api_key, base_url)
+        self._options = {"model": model_id, "timeout": timeout, **options}
+
+    async def prepare(self) -> None:
+        await self._account.prepare()
+
+
+class OpenAITranscriber(_OpenAIAudio, SpeechToText):
+    async def transcribe(self, audio: Audio) -> str:
+        client, file = await self._account.client(), ("utterance.wav", audio.wav(), "audio/wav")
+        with self._account.failures():
+            heard = await client.audio.transcriptions.create(file=file, **self._options)
+        return str(getattr(heard, "text", heard) or "")
+
+
+class OpenAISpeech(_OpenAIAudio, TextToSpeech):
+    async def speak(self, text: str) -> Audio:
+        client, options = await self._account.client(), {"voice": "alloy", **self._options}
+        with self._account.failures():
+            speech = await client.audio.speech.create(input=text, response_format="pcm", **options)
+        return Audio(speech.content, RATE)
+
+
+def openai_account(model_id: str, api_key: str | None, base_url: str | None) -> OpenAIChatModel:
+    """For its client and its errors, which are those of any OpenAI model."""
+    account = OpenAIChatModel(model_id, api_key=api_key, base_url=base_url)
+    account.name = f"openai:{model_id}"
+    return account
