@@ -1,6 +1,7 @@
 """Real speech models, files, the command, and OpenAI's audio API through its SDK."""
 
 import asyncio
+import importlib
 import re
 from pathlib import Path
 
@@ -10,11 +11,13 @@ import soundfile
 from starlette.applications import Starlette
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
-from support.calls import all_events, sound_of, spoken
+from support.calls import Hears, Letters, all_events, sound_of, spoken
 from support.command import COMMAND, run
 from support.server import Answer
 from support.serving import serving
 from support.shop import shop
+from websockets.asyncio.client import connect
+from websockets.asyncio.server import serve
 
 from grounded_agent.cli.sound_card import SoundCard
 from grounded_agent.errors import ModelAuthenticationError
@@ -110,3 +113,19 @@ async def test_openai_s_audio_api(speech):
             await OpenAITranscriber("ears", api_key="wrong", base_url=url).transcribe(
                 Audio(speech, 24_000)
             )
+
+
+async def test_the_bridge_example(question, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "examples")
+    bridge = importlib.import_module("voice_bridge")
+    for name, part in {"shop": shop, "stt": Hears("Hi"), "tts": Letters()}.items():
+        monkeypatch.setattr(bridge, name, part)
+    async with (
+        serve(bridge.call, "127.0.0.1", 0) as server,
+        connect(f"ws://127.0.0.1:{server.sockets[0].getsockname()[1]}", proxy=None) as phone,
+    ):
+        await phone.send(question.at(8000).pcm + bytes(16_000))
+        messages = [await phone.recv()]
+        while "done" not in str(messages[-1]):
+            messages.append(await phone.recv())
+    assert "Hello!" in messages[1] and len(b"".join(messages[2:-1])) == 4480

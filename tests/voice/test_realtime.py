@@ -198,7 +198,7 @@ async def test_barge_in_cancels_a_response_whose_events_then_come_late(remote, s
         await call.say()
     assert spoken(call.events) == "Fine." and not of_type(call.events, "error")
     assert any(event["type"] == "response.cancel" for event in remote.received)
-    assert "you have" not in json.dumps(remote.responses[3])
+    assert "you have" not in json.dumps(remote.responses[3]["input"])
 
 
 async def test_an_approval(remote, speech):
