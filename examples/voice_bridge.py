@@ -6,9 +6,11 @@ heard and said, and when to drop the audio that has yet to be played.
 
 import asyncio
 import json
-from contextlib import aclosing
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
 
 from websockets.asyncio.server import ServerConnection, serve
+from websockets.exceptions import ConnectionClosed
 
 from grounded_agent.demo import shop
 from grounded_agent.voice import Piper, VoiceSession, Whisper
@@ -16,15 +18,22 @@ from grounded_agent.voice import Piper, VoiceSession, Whisper
 stt, tts = Whisper(), Piper()
 
 
+async def frames(socket: ServerConnection) -> AsyncIterator[bytes]:
+    """It raises when the caller hangs up. If it just ended, the answer would count as heard."""
+    while True:
+        yield await socket.recv(decode=False)
+
+
 async def call(socket: ServerConnection) -> None:
     session = VoiceSession(shop, stt=stt, tts=tts, rate=8000, user_id=str(socket.id))
-    async with aclosing(session.run(socket)) as events:
-        async for event in events:
-            if event.type == "audio":
-                await socket.send(event.pcm)
-            elif event.type in ("heard", "text", "interrupted", "done"):
-                message = {"type": event.type, "text": getattr(event, "text", "")}
-                await socket.send(json.dumps(message))
+    with suppress(ConnectionClosed):
+        async with aclosing(session.run(frames(socket))) as events:
+            async for event in events:
+                if event.type == "audio":
+                    await socket.send(event.pcm)
+                elif event.type in ("heard", "text", "interrupted", "done"):
+                    message = {"type": event.type, "text": getattr(event, "text", "")}
+                    await socket.send(json.dumps(message))
 
 
 async def main() -> None:

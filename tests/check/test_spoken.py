@@ -10,6 +10,8 @@ ORDER = {
     "order": "1042",
     "total_eur": 89.5,
     "fee_eur": 19.99,
+    "gate": "B12",
+    "balance_eur": -45.2,
     "list_eur": 129.99,
     "at": "2026-12-28T14:30",
 }
@@ -29,6 +31,14 @@ ORDER = {
         Order «one zero four three» is on its way.
         It comes on December twenty-eighth, twenty twenty-six, at two thirty p.m.
         It comes at two thirty.
+        It comes at «two thirty A M».
+        It costs «ten forty-two euros».
+        It comes to eighty-nine euros fifty including tax.
+        It comes to eighty-nine and a half euros.
+        Order «one oh double four» is on its way.
+        It leaves from gate B twelve.
+        It leaves from gate «B two four».
+        You have minus forty-five euros and twenty cents.
         It comes at «two fifteen».
     """),
 )
@@ -43,7 +53,13 @@ def test_neighbours_that_are_two_values():
 
 @pytest.mark.parametrize(
     ("said", "runs"),
-    [("one two three four", True), ("twelve thirty-four", True), ("one two three five", False)],
+    [
+        ("one two three four", True),
+        ("twelve thirty-four", True),
+        ("one, two, three, four", True),
+        ("1-2-3-4", True),
+        ("one two three five", False),
+    ],
 )
 async def test_spoken_digits_give_an_argument_its_source(said, runs):
     tool = AgentTool("track", func=lambda order_id: "Shipped", grounded=["order_id"])

@@ -17,6 +17,7 @@ from grounded_agent.errors import ContextTooLongError, ModelAuthenticationError
 from grounded_agent.models import OpenAIChatModel, OpenAIResponsesModel
 
 pytestmark = [
+    pytest.mark.alone,
     pytest.mark.downloads,
     pytest.mark.skipif(
         not shutil.which("llama-server") and not os.environ.get("CI"),

@@ -174,6 +174,23 @@ async def test_a_yes_counts_only_once_the_call_has_been_heard(speech, after, ran
     assert bank.ran == ran
 
 
+async def test_half_an_answer_is_no_yes(speech):
+    bank = Bank()
+    session, _ = session_for(bank.agent, "pay 5", OSError(), "do it")
+    await all_events(session, speech)
+    events = await all_events(session, speech, FRAME * 40, speech)
+    assert [event.text for event in of_type(events, "heard")] == ["do it"] and bank.ran == []
+
+
+async def test_a_cough_is_not_met_with_silence(speech):
+    session, _ = session_for(Bank(presenter=ScriptedModel([LONG])).agent, "balance", "")
+    async with calling(session, speech) as call:
+        await call.say()
+        await call.until_said("Good")
+        await call.say()
+    assert spoken(call.events).endswith("Please ask me again.")
+
+
 async def test_a_spoken_number_is_the_user_s(speech):
     tool = AgentTool(
         "track", func=lambda order_id: {"order": order_id, "eur": 5}, grounded=["order_id"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from grounded_agent import verify
+from grounded_agent import ToolCall, verify
 from grounded_agent.voice import Phrases
 from grounded_agent.voice.wording import Wording
 
@@ -13,13 +13,30 @@ SAID = {
     "$1,299": "one thousand two hundred ninety-nine dollars",
     "£0.99 or €1.00": "ninety-nine pence or one euro",
     "12.5 EUR, -$5": "twelve euros and fifty cents, minus five dollars",
+    "€89,50": "eighty-nine euros and fifty cents",
+    "1.200,00 € or 1 200 €": "one thousand two hundred euros or one thousand two hundred euros",
+    "₹1,00,005": "one hundred thousand five rupees",
+    "€-4, -EUR 4, HK$3": "minus four euros, minus four euros, three Hong Kong dollars",
+    "$1.5B": "one point five billion dollars",
+    "~~€99~~ €79": "seventy-nine euros",
+    "10*15 cm, 2h 30m, 45m": "ten by fifteen centimetres, two hours thirty minutes, forty-five M",
+    "14:30:00-05:00": "two thirty P M U T C minus five",
+    "9:00-17:00, 5.30pm": "nine o'clock to five P M, five thirty P M",
+    "Dec 5-7 in the 1990s": "December fifth to seventh in the nineteen nineties",
+    "24/7, v 1.0.3": "twenty-four slash seven, v one point zero point three",
+    "555-1234": "five five five, one two three four",
+    "TOP 10: order 500 units": "TOP ten: order five hundred units",
+    "Card ****1234": "Card ending in one two three four",
+    "> 5 kg: ❌": "more than five kilograms: no",
+    "250. ": "two hundred fifty",
+    "| Price | €2 |": "Price, two euros",
     "CHF 3.20": "three point two zero Swiss francs",
     "€1.2 million or $5k": "one point two million euros or five thousand dollars",
     "€59-€89 in 3-5 days": "fifty-nine euros to eighty-nine euros in three to five days",
     "2026-12-28T14:30:00Z": "December twenty-eighth, twenty twenty-six at two thirty P M U T C",
     "On Dec 3, or 21 May 2005": "On December third, or the twenty-first of May two thousand five",
     "03/04/2027": "three, four, twenty twenty-seven",
-    "09:05, 2:30, 9am, 12:00": "nine oh five A M, two thirty, nine A M, twelve o'clock",
+    "09:05, 2:30, 9am, 12:00": "oh nine oh five, two thirty, nine A M, twelve o'clock",
     "Order 1042, #77, AB-120": "Order one zero four two, number seven seven, A B, one two zero",
     "Call +44 20 7946": "Call plus four four, two zero, seven nine four six",
     "a.b@example.com": "a dot b at example dot com",
@@ -34,6 +51,14 @@ SAID = {
 @pytest.mark.parametrize(("written", "spoken"), SAID.items())
 def test_what_is_said(written, spoken):
     assert Wording("en").spoken(written) == f"{spoken}."
+
+
+def test_a_call_is_read_out_whole():
+    call = ToolCall("pay", {"to": "12345", "path": "*", "rate": 1e-05, "on": "2027-01-02"})
+    assert Wording("en").spoken(Phrases(about_to="").describe(call)) == (
+        "pay, to one two three four five, path star, rate zero point zero zero zero zero one, "
+        "on January second, twenty twenty-seven."
+    )
 
 
 def test_another_language_keeps_its_numbers():
@@ -60,8 +85,8 @@ def test_any_text_can_be_said_and_leaves_no_digit(pieces):
 @pytest.mark.parametrize(
     ("meaning", "answers"),
     [
-        ("yes", ["Yes.", "Yes, please!", "Okay, go ahead."]),
-        ("no", ["No.", "No thanks", "Don\u2019t do it"]),
+        ("yes", ["Yes.", "Yes, please!", "Okay, go ahead and do it."]),
+        ("no", ["No.", "No thanks", "Cancel.", "Don\u2019t do it"]),
         ("unclear", ["Maybe", "Okay.", "Yes?", "Yes, no", "yesterday", "not yes"]),
         ("other", ["Yes, but the other one", "No, where is order 1042?"]),
     ],

@@ -9,7 +9,7 @@ from grounded_agent.demo.tools import (
     search_products,
     track_order,
 )
-from grounded_agent.grounding import Example, PerToolCurator
+from grounded_agent.grounding import Example, PerToolCurator, PresenterPrompt
 from grounded_agent.tools import AgentTool
 from grounded_agent.types import ToolCall
 
@@ -53,9 +53,10 @@ shop = GroundedAgent(
     ),
     examples=EXAMPLES,
     curator=PerToolCurator({"search_products": product_lines}, default=order_lines),
-    presenter_prompt=(
+    presenter_prompt=PresenterPrompt(
         "You are a shop assistant. The data is what the shop found. Answer the customer's "
-        "question from it, in one or two short sentences. Copy names, prices and stock exactly."
+        "question from it, in one or two short sentences. Copy names, prices and stock exactly.",
+        {"cancel_order": "Tell the customer in one friendly sentence that the order is cancelled."},
     ),
     max_steps=3,
     max_history_turns=10,

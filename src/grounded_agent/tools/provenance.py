@@ -11,6 +11,7 @@ from grounded_agent.check.evidence.records import Document
 from grounded_agent.check.language.keys import read_key
 from grounded_agent.check.language.units import CENTS
 from grounded_agent.check.presence import places_of
+from grounded_agent.check.reading.spoken import dictated
 from grounded_agent.errors import ToolError
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolCall
@@ -49,7 +50,8 @@ class Provenance:
         outputs = [output for message in self.messages for output in message.tool_outputs]
         for message in self.messages:
             if message.role == "user":
-                evidence.add_question(message.text)
+                for words in (*dictated(message.text), message.text):
+                    evidence.add_question(words)
             elif not outputs:  # in a text-only history, replies stand in for the lost results
                 evidence.add_retelling(message.text, Document("history"))
         for result in list(self.results):

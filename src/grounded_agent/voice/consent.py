@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass, field
+from decimal import Decimal
 from typing import Any, Literal
 
 from grounded_agent.types import ToolCall
 from grounded_agent.types.reply import Paused
+from grounded_agent.voice.values import spelled_out
 
 MAX_UNCLEAR_WORDS = 3
+_PLAIN = re.compile(r"(?:[^\W\d_]|['-])+[.,!?]?|[$€£]?\d{1,2}|[$€£]?\d+\.\d\d|\d{4}-\d\d-\d\d\S*")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +19,7 @@ class Phrases:
 
     about_to: str = "I need your approval for this:"
     confirm: str = "Shall I go ahead? Please say yes or no."
+    missed: str = "Sorry, I didn't catch that. Please ask me again."
     too_long: str = "Sorry, that was too long for me. Please say it in fewer words."
     yes: tuple[str, ...] = (
         "yes",
@@ -35,9 +39,12 @@ class Phrases:
         "dont do that",
         "do not",
         "stop",
+        "cancel",
+        "cancel that",
+        "no way",
         "never mind",
     )
-    polite: tuple[str, ...] = ("please", "thanks", "thank you", "okay", "ok", "sure")
+    polite: tuple[str, ...] = ("please", "thanks", "thank you", "okay", "ok", "sure", "and")
     """They may stand beside a yes or a no, and are neither."""
 
     def read(self, answer: str) -> Literal["yes", "no", "unclear", "other"]:
@@ -94,5 +101,8 @@ def _said(value: Any) -> str:
         return ", ".join(map(_said, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
-    # On one line and with no link, so that none of it is taken for Markdown and left unsaid.
-    return " ".join(re.sub(r"[\[\]<>]", " ", str(value)).split())
+    if isinstance(value, int | float):
+        return f"{Decimal(str(value)):f}"
+    # No mark may be taken for Markdown and left unsaid, nor a code for an amount.
+    words = (word if _PLAIN.fullmatch(word) else spelled_out(word) for word in str(value).split())
+    return " ".join(words)

@@ -31,10 +31,13 @@ class Dialogue:
         self._consent: Consent | None = None
         self._turn: SpokenTurn | None = None
         self._speaker: Speaker | None = None
+        self._was_cut_off = False
         self.has_the_floor = True
         """False from when the user starts to speak until their words have been taken up."""
 
     def give_way(self) -> None:
+        if self.has_the_floor:
+            self._was_cut_off = bool(self._turn or self._speaker)
         self.has_the_floor = False
         if self._turn:
             self._turn.interrupt()
@@ -60,6 +63,16 @@ class Dialogue:
             await self.fail(error)
         return True
 
+    async def go_on(self) -> None:
+        """After a sound with no words in it, such as a cough."""
+        try:
+            if self._was_cut_off and await self._waiting():
+                await self._read_out()
+            elif self._was_cut_off:
+                await self._say(self._phrases.missed)
+        except Exception as error:
+            await self.fail(error)
+
     async def _decide(self, consent: Consent, meaning: str) -> None:
         consent.answer(meaning)
         if consent.next_call is None:
@@ -68,6 +81,8 @@ class Dialogue:
             await self._take_turn(paused["question"], events, decisions)
 
     async def fail(self, error: Exception, words: str | None = None) -> None:
+        if self._consent:
+            self._consent.is_read_out = False
         log.error("A spoken turn failed", exc_info=error)
         self.line.emit(ErrorEvent(error))
         try:
@@ -98,7 +113,7 @@ class Dialogue:
         if (consent := await self._waiting()) and (call := consent.next_call):
             details = self._phrases.describe(call)
             heard = await self._say(details, self._phrases.confirm)
-            consent.is_read_out |= heard.startswith(details)
+            consent.is_read_out = heard.startswith(details)
 
     async def _say(self, *texts: str) -> str:
         """Fixed words. It gives as much of them as was heard."""

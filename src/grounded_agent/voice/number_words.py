@@ -7,6 +7,7 @@ _SCALES = {10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
 _IRREGULAR = {"one": "first", "two": "second", "three": "third", "five": "fifth", "eight": "eighth"}
 _IRREGULAR |= {"nine": "ninth", "twelve": "twelfth"}
 MAX_DIGITS = 12
+NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 
 
 def cardinal(number: int) -> str:

@@ -121,20 +121,21 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         take, self._take = self._take, None
         message = ConversationMessage("user", text)
         request = ModelRequest(system=READ_OUT, messages=[message], presents=True)
-        for _ in range(TRIES_TO_READ):
-            if not _says(take, text):
-                take = await respond(await self._connected(), self.name, request, items_of(message))
-        if not (take and _says(take, text)):
-            raise BadReplyError(
-                f"{self.name} did not read the reply as written, so it was not played."
-            )
+        tries = 0
+        while not (take and _says(take, text)):
+            if (tries := tries + 1) > TRIES_TO_READ:
+                raise BadReplyError(
+                    f"{self.name} did not read the reply as written, so it was not played."
+                )
+            take = await respond(await self._connected(), self.name, request, items_of(message))
         return take.audio
 
 
-def _says(take: Take | None, text: str) -> bool:
-    return bool(take and take.audio.pcm and _words(take.response.message.text) == _words(text))
+def _says(take: Take, text: str) -> bool:
+    return bool(take.audio.pcm and _words(take.response.message.text) == _words(text))
 
 
 def _words(text: str) -> list[str]:
     """A transcript may have "€89" where the text has "eighty-nine euros"."""
-    return re.findall(r"[^\W_]+", Wording("en").spoken(text).casefold())
+    said = re.sub(r"(?<=hundred) and|(?<=thousand) and", "", Wording("en").spoken(text).casefold())
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=met|lit)er(?=s?\b)", "re", said))

@@ -19,7 +19,6 @@ from grounded_agent.voice.realtime import Realtime
 from grounded_agent.voice.speaker import Line
 from grounded_agent.voice.speech import SpeechToText, TextToSpeech
 from grounded_agent.voice.utterances import Utterances
-from grounded_agent.voice.wording import Wording
 
 SLICE_SECONDS = 0.1
 
@@ -68,17 +67,18 @@ class VoiceSession:
         self._dialogue = Dialogue(self._squad, user_id, self.session_id, setting, self._phrases)
         self._is_running = self._is_hung_up = False
         self._unanswered = 0
+        self._transcribing: asyncio.Task[str] | None = None
 
     async def prepare(self) -> None:
         """Load the models now. `run` does so too, before it reads any audio."""
         for part in (self._tts, self._stt, self._squad):
             await part.prepare()
-        Wording(self._language).spoken("1")  # compiles its rules
 
     async def run(self, frames: AsyncIterable[bytes]) -> AsyncGenerator[VoiceEvent, None]:
         """`frames` are 16-bit mono samples. Once they end, the last answer is given in full.
 
-        Closing the stream hangs up. A later `run` goes on with the conversation.
+        Closing the stream hangs up, and so does an exception from `frames`.
+        A later `run` goes on with the conversation.
         """
         if self._is_running:
             raise ConfigurationError("This session is already running. Make one for each call.")
@@ -105,6 +105,8 @@ class VoiceSession:
             self._is_hung_up = True
             if tasks:  # the conversation is not cancelled, as a tool may be running
                 tasks[0].cancel()
+                if self._transcribing:
+                    self._transcribing.cancel()
                 self._dialogue.give_way()
                 said.put_nowait(None)
                 await asyncio.wait(tasks)
@@ -137,26 +139,35 @@ class VoiceSession:
         clock.release()
 
     async def _converse(self, said: asyncio.Queue[Audio | AudioError | None]) -> None:
-        """What the user says with pauses, before any of it is answered, is one question."""
+        """What the user says with pauses is taken up together, once they have finished."""
         dialogue, words = self._dialogue, ""
+        failure: Exception | None = None
         while (utterance := await said.get()) is not None and not self._is_hung_up:
-            failure: Exception | None = utterance if isinstance(utterance, AudioError) else None
             try:
-                if (
-                    isinstance(utterance, Audio)
-                    and utterance.pcm
-                    and (text := (await self._stt.transcribe(utterance)).strip())
-                ):
-                    dialogue.line.emit(HeardEvent(text))
-                    words = f"{words} {text}".strip()
+                words = f"{words} {await self._transcribed(utterance)}".strip()
             except Exception as error:
                 failure = error
             self._unanswered -= 1
-            dialogue.has_the_floor = not (self._unanswered or self._is_hung_up)
-            if failure:
-                words = ""  # half a question could mean something else
+            if self._unanswered or self._is_hung_up:
+                continue
+            dialogue.has_the_floor = True
+            if failure:  # the rest alone could mean something else: "Don't … do it"
                 await dialogue.fail(
-                    failure, self._phrases.too_long if failure is utterance else None
+                    failure, self._phrases.too_long if isinstance(failure, AudioError) else None
                 )
-            elif words and dialogue.has_the_floor and await dialogue.answer(words):
+                words, failure = "", None
+            elif not words:
+                await dialogue.go_on()
+            elif await dialogue.answer(words):
                 words = ""
+
+    async def _transcribed(self, utterance: Audio | AudioError) -> str:
+        if isinstance(utterance, AudioError):
+            raise utterance
+        if not utterance.pcm:
+            return ""
+        self._transcribing = asyncio.create_task(self._stt.transcribe(utterance))
+        await asyncio.wait([self._transcribing])
+        if text := "" if self._transcribing.cancelled() else self._transcribing.result().strip():
+            self._dialogue.line.emit(HeardEvent(text))
+        return text

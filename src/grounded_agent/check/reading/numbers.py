@@ -158,6 +158,6 @@ def _compound(large: Value, small: Value, text: str) -> Value | None:
     if not 0 < small.readings[0] * small.unit.size < large.unit.size:
         return None
     rest = small.unit.convert(small.readings[0], large.unit)
-    total = (round(large.readings[0] + rest, 9),)
+    total = (round(large.readings[0] + (-rest if large.readings[0] < 0 else rest), 9),)
     step = small.unit.size / large.unit.size
     return Value(large.kind, large.start, small.end, total, large.unit, step, parts=(large, small))

@@ -10,7 +10,7 @@ from grounded_agent.check.reading.value import Value
 
 MINUTES_IN_DAY = 24 * 60
 
-_HALF = r"[ap]\.m\.?|[ap]\. m\.|[ap]m(?![a-z])"
+_HALF = r"[ap]\.m\.?|[ap]\. m\.|[ap] ?m(?![a-z])"
 _PERIOD = rf"{calendar.MORNING}|{calendar.EVENING}"
 _MARK = r"uhr\b|o'clock|o\"clock|heures?\b|h(?![a-z])|horas\b|[時点시]"
 TIME = re.compile(

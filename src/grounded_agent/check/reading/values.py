@@ -24,8 +24,8 @@ def read_values(
     if not has_number_words(words, language):
         return _read(Scan(cased, language, today), words)
     rewrites = list(spelled_numbers(cased.lower(), language))
-    if language.code == "en" and len(rewrites) > 1:
-        rewrites = list(as_said(cased.lower(), rewrites))
+    if language.code == "en":
+        rewrites = list(as_said(cased, rewrites))
     in_digits, moved = _rewritten(cased, rewrites)
     values = _read(Scan(in_digits, language, today), words)
     for value in values:
