@@ -31,6 +31,7 @@ async def test_an_order_comes_with_its_card():
     assert "Total: €133.90." in reply.feed and "no order with that number" in reply.feed
 
 
+@pytest.mark.default_model
 @pytest.mark.alone
 @pytest.mark.downloads
 def test_the_readme_s_question_on_the_real_default_model():

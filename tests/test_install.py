@@ -27,8 +27,9 @@ def call(*command, **options):
 
 
 def installed(requirement, folder):
-    call(sys.executable, "-m", "venv", folder / "env")
-    call(folder / "env/bin/pip", "install", "--no-compile", requirement)
+    call(sys.executable, "-m", "venv", "--without-pip", folder / "env")
+    pip = [sys.executable, "-m", "pip", "--python", folder / "env"]
+    call(*pip, "install", "--no-compile", requirement)
     return [folder / "env/bin/grounded-agent", "chat"]
 
 
@@ -39,7 +40,8 @@ def test_a_wheel_with_an_extra(source, tmp_path, server):
     code, out, err = run([*chat, "--model", "openai:m"], "where is 1042?", cwd=tmp_path)
     assert (code, out) == (0, "Shipped.\n")
     assert "ui://shop/order-card" in err
-    assert list(tmp_path.glob("env/lib/*/site-packages/grounded_agent/py.typed"))
+    for name in ("py.typed", "server/static/index.html"):
+        assert list(tmp_path.glob(f"env/lib/*/site-packages/grounded_agent/{name}"))
 
 
 def test_a_git_url_with_no_extra(source, tmp_path):
@@ -51,3 +53,6 @@ def test_a_git_url_with_no_extra(source, tmp_path):
         code, _, err = run([*chat, "--model", f"{extra}:a/b"], cwd=tmp_path)
         assert (code, err.count("\n")) == (2, 1)
         assert f'pip install "grounded-agent[{extra}]"' in err
+    others = {"server": ["serve"], "voice": ["voice"], "mcp": ["chat", "--mcp", "x"]}
+    for extra, arguments in others.items():
+        assert f'"grounded-agent[{extra}]"' in run([chat[0], *arguments], cwd=tmp_path)[2]

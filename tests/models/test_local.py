@@ -21,7 +21,7 @@ from grounded_agent.errors import ConfigurationError, ContextTooLongError
 from grounded_agent.models import LocalModel
 from grounded_agent.models.local.weights import gguf_file
 
-pytestmark = pytest.mark.downloads
+pytestmark = [pytest.mark.alone, pytest.mark.downloads]
 EXAMPLES = [
     Example(f"Price of {name}?", ToolCall("price", {"product": name}))
     for name in ("tea", "jam", "ham")

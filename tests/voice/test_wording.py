@@ -53,6 +53,10 @@ def test_what_is_said(written, spoken):
     assert Wording("en").spoken(written) == f"{spoken}."
 
 
+def test_a_number_too_long_for_an_int_is_a_code():
+    assert Wording("en").spoken("9" * 5000).count("nine") == 5000
+
+
 def test_a_call_is_read_out_whole():
     call = ToolCall("pay", {"to": "12345", "path": "*", "rate": 1e-05, "on": "2027-01-02"})
     assert Wording("en").spoken(Phrases(about_to="").describe(call)) == (
@@ -75,7 +79,7 @@ def test_the_check_reads_a_spoken_price_as_the_same_price():
 
 @given(
     st.lists(
-        st.sampled_from([*"0129.,:-/#€$%* |\nTAk", "May ", "EUR", "9" * 5000, "2026-01-31", "th"])
+        st.sampled_from([*"0129.,:-/#€$%* |\nTAk", "May ", "EUR", "9" * 40, "2026-01-31", "th"])
     )
 )
 def test_any_text_can_be_said_and_leaves_no_digit(pieces):

@@ -13,10 +13,14 @@ from grounded_agent.models.failures import one_line
 from grounded_agent.threads import run_in_thread
 from grounded_agent.voice.audio import Audio
 from grounded_agent.voice.speech import SpeechToText
-from grounded_agent.voice.whisper_weights import converted
+from grounded_agent.voice.whisper_weights import converted, vocabulary
 
 RATE, WINDOW, HOP, FRAMES = 16_000, 400, 160, 3000
 MAX_TOKENS = 448
+# A token has one character for each byte: itself if it is printable, or else one from U+0100 up.
+_PRINTABLE = [*range(33, 127), *range(161, 173), *range(174, 256)]
+_HIDDEN = [byte for byte in range(256) if byte not in _PRINTABLE]
+_BYTES = {chr(byte): byte for byte in _PRINTABLE} | {chr(256 + n): b for n, b in enumerate(_HIDDEN)}
 
 
 class Whisper(SpeechToText):
@@ -36,13 +40,12 @@ class Whisper(SpeechToText):
 
     def _load(self) -> None:
         self._runtime = import_extra("ctranslate2", "whisper")
-        tokenizers = import_extra("tokenizers", "whisper")
         with self._lock:
             if self._model:
                 return
             try:
                 folder = converted(self._source)
-                self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / "tokenizer.json"))
+                known = set(vocabulary(folder / "tokenizer.json").values())
                 model = self._runtime.models.Whisper(str(folder), compute_type="auto")
             except ConfigurationError:
                 raise
@@ -52,11 +55,8 @@ class Whisper(SpeechToText):
                 ) from error
             code = self._language.lower().replace("_", "-").partition("-")[0]
             task = [f"<|{code}|>", "<|transcribe|>"] if model.is_multilingual else []
-            self._prompt = [
-                self._tokenizer.token_to_id(t)
-                for t in ("<|startoftranscript|>", *task, "<|notimestamps|>")
-            ]
-            if None in self._prompt or not (task or code == "en"):
+            self._prompt = ["<|startoftranscript|>", *task, "<|notimestamps|>"]
+            if not known.issuperset(task) or not (task or code == "en"):
                 raise ConfigurationError(
                     f"{self._source} does not know the language {self._language!r}."
                 )
@@ -74,8 +74,13 @@ class Whisper(SpeechToText):
         )
         # Whisper makes up words for noise. These are its authors' thresholds for telling so.
         is_noise = result.no_speech_prob > 0.6 and result.scores[0] < -1
-        text = str(self._tokenizer.decode(result.sequences_ids[0])).strip()
+        text = _decoded(result.sequences[0])
         return "" if is_noise or not any(map(str.isalnum, text)) else text
+
+
+def _decoded(tokens: list[str]) -> str:
+    signs = "".join(token for token in tokens if not token.startswith("<|"))
+    return bytes(_BYTES[sign] for sign in signs).decode(errors="ignore").strip()
 
 
 def _log_mel(samples: NDArray[np.float32], bands: int) -> NDArray[np.float32]:

@@ -40,6 +40,12 @@ def converted(source: str) -> Path:
     return target
 
 
+def vocabulary(tokenizer_file: Path) -> dict[int, str]:
+    tokenizer = json.loads(tokenizer_file.read_bytes())
+    tokens = {number: text for text, number in tokenizer["model"]["vocab"].items()}
+    return tokens | {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
+
+
 def _convert(files: dict[str, Path], target: Path) -> None:
     config, generation = (json.loads(files[name].read_bytes()) for name in FILES[:2])
     if config.get("model_type") != "whisper":
@@ -54,12 +60,8 @@ def _convert(files: dict[str, Path], target: Path) -> None:
     _fill_half(spec.encoder, _Tensors(tensors, "model.encoder"))
     _fill_half(spec.decoder, _Tensors(tensors, "model.decoder"))
 
-    tokenizer = import_extra("tokenizers", "whisper").Tokenizer.from_file(
-        str(files["tokenizer.json"])
-    )
-    spec.register_vocabulary(
-        [tokenizer.id_to_token(n) or f"<|{n}|>" for n in range(config["vocab_size"])]
-    )
+    tokens = vocabulary(files["tokenizer.json"])
+    spec.register_vocabulary([tokens.get(n, f"<|{n}|>") for n in range(config["vocab_size"])])
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.config.lang_ids = sorted(generation.get("lang_to_id", {}).values())
