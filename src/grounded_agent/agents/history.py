@@ -7,7 +7,7 @@ from typing import Any
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput
 from grounded_agent.types.feeds import Feed, ShownResult
-from grounded_agent.types.messages import Block, sendable
+from grounded_agent.types.messages import Block, sendable, turns_of
 
 History = Iterable[ConversationMessage | Mapping[str, Any]]
 
@@ -37,15 +37,6 @@ def last_turns(messages: Sequence[ConversationMessage], count: int) -> list[Conv
     """A turn starts at a question, so the cut never parts a call from its output."""
     recent = turns_of(messages)[-count:] if count else []
     return [message for turn in recent for message in turn]
-
-
-def turns_of(messages: Sequence[ConversationMessage]) -> list[list[ConversationMessage]]:
-    turns: list[list[ConversationMessage]] = []
-    for message in messages:
-        if not turns or (message.role == "user" and not message.tool_outputs):
-            turns.append([])
-        turns[-1].append(message)
-    return turns
 
 
 def with_calls_to(

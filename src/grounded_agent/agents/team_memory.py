@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from grounded_agent.agents.agent import Agent
-from grounded_agent.agents.history import read_history, turns_of, with_calls_to
+from grounded_agent.agents.history import read_history, with_calls_to
 from grounded_agent.agents.parts import tools_within
 from grounded_agent.agents.turn import Turn
 from grounded_agent.storage import ChatStorage, SavedTurn
 from grounded_agent.storage.conversation import Conversation
 from grounded_agent.types import ConversationMessage, Reply
-from grounded_agent.types.messages import Block, conversation_to_dict
+from grounded_agent.types.messages import Block, conversation_to_dict, turns_of
 
 
 class TeamMemory:

@@ -56,7 +56,10 @@ shop = GroundedAgent(
     presenter_prompt=PresenterPrompt(
         "You are a shop assistant. The data is what the shop found. Answer the customer's "
         "question from it, in one or two short sentences. Copy names, prices and stock exactly.",
-        {"cancel_order": "Tell the customer in one friendly sentence that the order is cancelled."},
+        {
+            "cancel_order": "You are a shop assistant. The data is the order that the shop has "
+            "just cancelled. Tell the customer so, in one short sentence."
+        },
     ),
     max_steps=3,
     max_history_turns=10,

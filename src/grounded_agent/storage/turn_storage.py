@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from grounded_agent.storage.chat_storage import ChatStorage
 from grounded_agent.storage.saved import SavedTurn, Session
 from grounded_agent.types import ConversationMessage
-from grounded_agent.types.messages import text_only
+from grounded_agent.types.messages import text_only, turns_of
 
 
 class TurnStorage(ChatStorage):
@@ -83,11 +83,8 @@ class TurnStorage(ChatStorage):
         max_history_size: int | None = None,
     ) -> bool:
         """With `max_history_size`, the agent's older messages are deleted."""
-        turns: list[SavedTurn] = []
-        for message in map(_with_plain_blocks, new_messages):
-            if not turns or (message.role == "user" and not message.tool_outputs):
-                turns.append(SavedTurn(agent_id=agent_id, messages=[]))
-            turns[-1].messages.append(message)
+        parts = turns_of([_with_plain_blocks(message) for message in new_messages])
+        turns = [SavedTurn(agent_id=agent_id, messages=part) for part in parts]
         if turns:
             await self.save_turns(user_id, session_id, turns)
         if max_history_size is not None:

@@ -169,6 +169,15 @@ def sendable(text: str) -> str:
     return text.encode(errors="replace").decode()
 
 
+def turns_of(messages: Sequence[ConversationMessage]) -> list[list[ConversationMessage]]:
+    turns: list[list[ConversationMessage]] = []
+    for message in messages:
+        if not turns or (message.role == "user" and not message.tool_outputs):
+            turns.append([])
+        turns[-1].append(message)
+    return turns
+
+
 def text_only(messages: Sequence[ConversationMessage]) -> list[ConversationMessage]:
     """The questions and the replies, as an agent-squad program expects a history."""
     return [ConversationMessage(m.role, m.text) for m in messages if m.text and not m.tool_calls]

@@ -92,9 +92,8 @@ class VoiceSession:
             self._dialogue.line = Line(
                 self._tts, self.rate, self._language, Clock(), events.put_nowait
             )
-            tasks += map(
-                asyncio.create_task, [self._listen(frames, utterances, said), self._converse(said)]
-            )
+            tasks.append(listening := asyncio.create_task(self._listen(frames, utterances, said)))
+            tasks.append(asyncio.create_task(self._converse(said)))
             for task in tasks:
                 task.add_done_callback(events.put_nowait)
             for _ in tasks:
@@ -104,7 +103,7 @@ class VoiceSession:
         finally:
             self._is_hung_up = True
             if tasks:  # the conversation is not cancelled, as a tool may be running
-                tasks[0].cancel()
+                listening.cancel()
                 if self._transcribing:
                     self._transcribing.cancel()
                 self._dialogue.give_way()
@@ -168,6 +167,7 @@ class VoiceSession:
             return ""
         self._transcribing = asyncio.create_task(self._stt.transcribe(utterance))
         await asyncio.wait([self._transcribing])
-        if text := "" if self._transcribing.cancelled() else self._transcribing.result().strip():
+        text = "" if self._transcribing.cancelled() else self._transcribing.result().strip()
+        if text:
             self._dialogue.line.emit(HeardEvent(text))
         return text
