@@ -5,7 +5,7 @@ The local model chooses among them. Add --model NAME for another.
 
 from grounded_agent import AgentSquad, AgentTool, Example, GroundedAgent, PerToolCurator, ToolCall
 from grounded_agent.classifiers import ModelClassifier
-from grounded_agent.demo.feed import order_lines, product_lines
+from grounded_agent.demo.feed import cancellation, order_lines, product_lines
 from grounded_agent.demo.tools import (
     cancel_order,
     list_orders,
@@ -52,7 +52,7 @@ orders = GroundedAgent(
         Example("Cancel it.", ToolCall("cancel_order", {"order_id": "2207"})),
         Example("Where is my delivery?", ToolCall("list_orders")),
     ],
-    curator=PerToolCurator({}, default=order_lines),
+    curator=PerToolCurator({"cancel_order": cancellation}, default=order_lines),
     presenter_prompt=PRESENTER_PROMPT,
 )
 

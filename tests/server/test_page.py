@@ -88,7 +88,7 @@ def test_an_approval_across_a_restart(page):
     with serve_command("support.shop:shop", **options):
         page.reload()
         page.get_by_role("button", name="Approve").click()
-        expect(page.locator(".reply")).to_have_text("Order 1045 was cancelled.")
+        expect(page.locator(".reply")).to_have_text("Order 1045 has been cancelled successfully.")
 
 
 def test_an_approved_call_is_not_offered_again_after_a_failure(page):

@@ -44,7 +44,10 @@ def test_two_replicas_serve_one_conversation_in_turn(postgres):
         )
         assert events_in(refreshed)[-1]["result"]["structuredContent"]["status"] == "shipped"
         paused = two.ask("Cancel 1045")
-        assert text_in(events_in(one.answer(paused, True))) == "Order 1045 was cancelled."
+        assert (
+            text_in(events_in(one.answer(paused, True)))
+            == "Order 1045 has been cancelled successfully."
+        )
         assert two.answer(paused, True).status_code == 409
         assert len(two.get("threads/t").json()["turns"]) == 2
 

@@ -1,7 +1,7 @@
 """The shop's assistant. Its prompts are short, because the local model reads slowly."""
 
 from grounded_agent.agents import GroundedAgent
-from grounded_agent.demo.feed import order_lines, product_lines
+from grounded_agent.demo.feed import cancellation, order_lines, product_lines
 from grounded_agent.demo.tools import (
     cancel_order,
     list_orders,
@@ -9,7 +9,7 @@ from grounded_agent.demo.tools import (
     search_products,
     track_order,
 )
-from grounded_agent.grounding import Example, PerToolCurator, PresenterPrompt
+from grounded_agent.grounding import Example, PerToolCurator
 from grounded_agent.tools import AgentTool
 from grounded_agent.types import ToolCall
 
@@ -52,14 +52,12 @@ shop = GroundedAgent(
         "orders, call a tool. Never answer those from memory."
     ),
     examples=EXAMPLES,
-    curator=PerToolCurator({"search_products": product_lines}, default=order_lines),
-    presenter_prompt=PresenterPrompt(
+    curator=PerToolCurator(
+        {"search_products": product_lines, "cancel_order": cancellation}, default=order_lines
+    ),
+    presenter_prompt=(
         "You are a shop assistant. The data is what the shop found. Answer the customer's "
-        "question from it, in one or two short sentences. Copy names, prices and stock exactly.",
-        {
-            "cancel_order": "You are a shop assistant. The data is the order that the shop has "
-            "just cancelled. Tell the customer so, in one short sentence."
-        },
+        "question from it, in one or two short sentences. Copy names, prices and stock exactly."
     ),
     max_steps=3,
     max_history_turns=10,

@@ -19,6 +19,11 @@ def order_lines(call: CapturedToolResult) -> str:
     return "\n".join(map(_order, call.structured_content)) or "There is no order with that number."
 
 
+def cancellation(call: CapturedToolResult) -> str:
+    [order] = call.structured_content
+    return f"Done. Order {order['id']} has been cancelled successfully."
+
+
 def _product(product: dict[str, Any]) -> str:
     stock = "in stock ({stock} left)" if product["stock"] else "out of stock"
     return f"{{name}}: costs €{{price_eur}}, rated {{rating}}, {stock}.".format(**product)
