@@ -79,6 +79,10 @@ def sealed(agent: Agent, turn: Turn, reply: Reply) -> tuple[Paused, Reply]:
     return paused, replace(reply, messages=messages, tools=results, paused=paused)
 
 
+def undecided(paused: Paused, decisions: Decisions) -> list[ToolCall]:
+    return [ToolCall(**call) for call in paused["calls"] if call["id"] not in decisions]
+
+
 def without_reply(
     question: str, steps: Sequence[tuple[ToolCall, ToolOutput]], last_words: str
 ) -> list[ConversationMessage]:

@@ -9,7 +9,7 @@ from grounded_agent.agents.agent import Agent, AgentOptions
 from grounded_agent.agents.parts import Parts, agents_within
 from grounded_agent.agents.policy import MODES, UNCHECKED, OnUngrounded, Policy
 from grounded_agent.agents.roles import require_pausable
-from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.agents.streaming_agent import StreamingAgent, on_model, prepare_each
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.fallback import FallbackChoice
 from grounded_agent.models import Model
@@ -50,20 +50,13 @@ class ComposedAgent(StreamingAgent):
         return Parts(self._members)
 
     async def prepare(self) -> None:
-        for member in self._members:
-            if isinstance(member, StreamingAgent):
-                await member.prepare()
+        await prepare_each(self._members)
 
     def with_model(self, model: str | Model) -> Self:
         shared = resolve_model(model)
         changed = copy.copy(self)
         changed._members = [on_model(member, shared) for member in self._members]
         return changed
-
-
-def on_model(agent: Agent, model: Model) -> Agent:
-    """A user's own agent brings its own."""
-    return agent.with_model(model) if isinstance(agent, StreamingAgent) else agent
 
 
 def read_agents(option: str, agents: Iterable[Agent]) -> list[Agent]:

@@ -14,7 +14,7 @@ from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.policy import OnUngrounded, Policy
 from grounded_agent.agents.roles import gatherer_from, presenter_from
 from grounded_agent.agents.settings import at_least, one_of, read_options
-from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.agents.streaming_agent import StreamingAgent, on_model, prepare_each
 from grounded_agent.agents.streams import Chunks
 from grounded_agent.agents.turn import Turn
 from grounded_agent.check import verify
@@ -153,19 +153,15 @@ class GroundedAgent(StreamingAgent):
         return self.presenter.is_streaming_enabled()
 
     async def prepare(self) -> None:
-        for role in (self.gatherer, self.presenter):
-            if isinstance(role, StreamingAgent):
-                await role.prepare()
+        await prepare_each([self.gatherer, self.presenter])
         if self.on_ungrounded != "off":  # loads the check's locale data
             await run_in_thread(lambda: verify("€1 on Monday, May 1", []))
 
     def with_model(self, model: str | Model) -> Self:
         shared = resolve_model(model)
         changed = copy.copy(self)
-        changed.gatherer, changed.presenter = (
-            role.with_model(shared) if isinstance(role, StreamingAgent) else role
-            for role in (self.gatherer, self.presenter)
-        )
+        changed.gatherer = on_model(self.gatherer, shared)
+        changed.presenter = on_model(self.presenter, shared)
         return changed
 
 

@@ -2,7 +2,7 @@
 
 import logging
 from abc import abstractmethod
-from collections.abc import AsyncIterable
+from collections.abc import AsyncIterable, Iterable
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Any, Self, TypeGuard, Unpack
@@ -151,6 +151,17 @@ class StreamingAgent(Agent):
 
     def _chunks(self, events: Events) -> Chunks:
         return chunks_of(events)
+
+
+async def prepare_each(agents: Iterable[Agent]) -> None:
+    for agent in agents:
+        if isinstance(agent, StreamingAgent):
+            await agent.prepare()
+
+
+def on_model(agent: Agent, model: Model) -> Agent:
+    """A user's own agent brings its own."""
+    return agent.with_model(model) if isinstance(agent, StreamingAgent) else agent
 
 
 def silence(what: str, reply: Reply) -> BadReplyError:

@@ -6,6 +6,7 @@ import sys
 import uuid
 from contextlib import aclosing
 
+from grounded_agent.agents.approvals import undecided
 from grounded_agent.cli.questions import Keyboard
 from grounded_agent.cli.screen import Screen
 from grounded_agent.errors import ContextTooLongError
@@ -77,8 +78,7 @@ class Chat:
 
     @property
     def _waiting(self) -> list[ToolCall]:
-        calls = self._paused["calls"] if self._paused else []
-        return [ToolCall(**call) for call in calls if call["id"] not in self._decisions]
+        return undecided(self._paused, self._decisions) if self._paused else []
 
     async def _take(self, line: str) -> None:
         """While a call waits, any line but a yes or a no is a new question, which drops it."""

@@ -7,7 +7,7 @@ from grounded_agent.agents import Agent, AgentProcessingResult, AgentResponse, A
 from grounded_agent.agents.streams import Chunks, chunks_of, reply_of
 from grounded_agent.classifiers import ClassifierResult
 from grounded_agent.orchestrator.squad import Squad
-from grounded_agent.types import ConversationMessage, TextEvent
+from grounded_agent.types import AgentSquadConfig, ConversationMessage, TextEvent
 from grounded_agent.types.events import Events
 
 FAILED = "Sorry, something went wrong. Please try again."
@@ -96,8 +96,12 @@ class AgentSquad(Squad):
         self.logger.error("The request failed", exc_info=error)
         metadata.error = f"{type(error).__name__}: {error}"
         metadata.additional_params |= NO_AGENT_PARAMS
-        general = self.config.GENERAL_ROUTING_ERROR_MSG_MESSAGE
-        return ConversationMessage("assistant", message or general or FAILED)
+        return ConversationMessage("assistant", message or apology(self.config))
+
+
+def apology(config: AgentSquadConfig) -> str:
+    """What the user is told when a turn fails."""
+    return config.GENERAL_ROUTING_ERROR_MSG_MESSAGE or FAILED
 
 
 async def _noted_in(response: AgentResponse, events: Events) -> Events:

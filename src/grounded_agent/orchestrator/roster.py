@@ -7,10 +7,10 @@ from dataclasses import fields
 from typing import Any, Self
 
 from grounded_agent.agents import Agent
-from grounded_agent.agents.composed_agent import on_model, read_agents
+from grounded_agent.agents.composed_agent import read_agents
 from grounded_agent.agents.parts import tool_needing_approval
 from grounded_agent.agents.settings import at_least
-from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.agents.streaming_agent import on_model, prepare_each
 from grounded_agent.classifiers import Classifier, ModelClassifier
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.models import Model
@@ -98,9 +98,7 @@ class Roster:
             raise ConfigurationError("The squad has no agent. Add one with add_agent.")
         if isinstance(self.storage, TurnStorage):
             await self.storage.initialize()
-        for agent in self.everyone.values():
-            if isinstance(agent, StreamingAgent):
-                await agent.prepare()
+        await prepare_each(self.everyone.values())
         if len(self.everyone) > 1 and isinstance(self.classifier, ModelClassifier):
             await self.classifier.prepare()
 

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.orchestrator import AgentSquad
-from grounded_agent.orchestrator.requests import FAILED
+from grounded_agent.orchestrator.requests import apology
 from grounded_agent.server.access import Access, User
 from grounded_agent.server.ag_ui import TurnRun, WireEvents, result_run
 from grounded_agent.server.event_stream import EventStream
@@ -33,7 +33,7 @@ class Api:
         self._widget_requests = Slots(
             "widget requests", limits.widget_requests, limits.widget_requests_per_user
         )
-        self.apology = squad.config.GENERAL_ROUTING_ERROR_MSG_MESSAGE or FAILED
+        self.apology = apology(squad.config)
 
     async def agent(self, request: Request) -> Response:
         user = await self._access.user(request)

@@ -5,6 +5,7 @@ import re
 from babel.numbers import get_currency_name
 
 from grounded_agent.check.language.units import currency_codes
+from grounded_agent.check.reading.scan import any_of
 from grounded_agent.voice.moments import Match, Rules
 from grounded_agent.voice.number_words import NUMBER, cardinal, decimal
 
@@ -60,12 +61,8 @@ _UNITS = {
 }
 
 
-def _any_of(choices: list[str]) -> str:
-    return "|".join(map(re.escape, sorted(choices, key=len, reverse=True)))
-
-
 SIGN = f"[{re.escape(''.join(_BY_SIGN))}]"
-_CURRENCY = rf"(?:(?<![A-Z])(?:{_any_of([*_CODES, *currency_codes()])})(?![A-Za-z])|{SIGN})"
+_CURRENCY = rf"(?:(?<![A-Z])(?:{any_of([*_CODES, *currency_codes()])})(?![A-Za-z])|{SIGN})"
 _AMOUNT = rf"(?P<amount>{NUMBER})(?: ?(?P<scale>thousand|million|billion|(?<=\d)(?i:bn|[kmb]))\b)?"
 _MINUS = r"[-\u2212\u2013]"
 _SPACED = r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?!\d)"
@@ -114,5 +111,5 @@ RULES: Rules = {
     "€89.50": (rf"(?P<currency>{_CURRENCY}) ?{_AMOUNT}", _money),
     "89.50 EUR": (rf"(?<![\w.]){_AMOUNT} ?(?P<currency>{_CURRENCY})", _money),
     "2h 30m": (r"\b(\d+) ?h ?(\d\d?) ?m\b", r"\1 h \2 min"),
-    "3 kg, a 65-W plug": (rf"(?<![\w.])({NUMBER})( ?|-)({_any_of([*_UNITS])})(?![\w²])", _quantity),
+    "3 kg, a 65-W plug": (rf"(?<![\w.])({NUMBER})( ?|-)({any_of(_UNITS)})(?![\w²])", _quantity),
 }

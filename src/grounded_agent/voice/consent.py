@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 
+from grounded_agent.agents.approvals import undecided
 from grounded_agent.types import ToolCall
 from grounded_agent.types.reply import Paused
 from grounded_agent.voice.values import spelled_out
@@ -80,8 +81,7 @@ class Consent:
 
     @property
     def next_call(self) -> ToolCall | None:
-        calls = (ToolCall(**call) for call in self.paused["calls"])
-        return next((call for call in calls if call.id not in self.decisions), None)
+        return next(iter(undecided(self.paused, self.decisions)), None)
 
     def answer(self, meaning: str) -> None:
         if (call := self.next_call) and (

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from grounded_agent.agents.turn import Setting
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.orchestrator import AgentSquad
-from grounded_agent.orchestrator.requests import FAILED
+from grounded_agent.orchestrator.requests import apology
 from grounded_agent.storage import TurnStorage
 from grounded_agent.types import DoneEvent, TextEvent
 from grounded_agent.types.events import Events
@@ -86,7 +86,7 @@ class Dialogue:
         log.error("A spoken turn failed", exc_info=error)
         self.line.emit(ErrorEvent(error))
         try:
-            await self._say(words or self._squad.config.GENERAL_ROUTING_ERROR_MSG_MESSAGE or FAILED)
+            await self._say(words or apology(self._squad.config))
         except Exception:
             log.exception("The apology could not be spoken either")
 

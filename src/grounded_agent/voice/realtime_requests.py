@@ -68,9 +68,7 @@ async def respond(
                     "response": settings | {"metadata": {"tag": tag}},
                 }
             )
-            while done is None or (
-                done["status"] == "completed" and _spoken(done).keys() - whole_items
-            ):
+            while done is None or (done["status"] == "completed" and _spoken(done) - whole_items):
                 event = await anext(events)
                 if event["type"] == "response.output_audio.delta":
                     pieces[event["response_id"]].append((event["item_id"], event["delta"]))
@@ -84,19 +82,18 @@ async def respond(
                 await socket.cancel(own_id)
     assert done
     # Audio that has no transcript cannot be checked.
-    pcm = b"".join(
-        base64.b64decode(piece) for item, piece in pieces[own_id] if item in _spoken(done)
-    )
+    spoken = _spoken(done)
+    pcm = b"".join(base64.b64decode(piece) for item, piece in pieces[own_id] if item in spoken)
     return Take(_read(done, name), Audio(pcm if done["status"] == "completed" else b"", RATE))
 
 
-def _spoken(response: Json) -> dict[str, str]:
+def _spoken(response: Json) -> set[str]:
     parts = (
         (item["id"], part)
         for item in response.get("output") or ()
         for part in item.get("content") or ()
     )
-    return {id: part["transcript"] for id, part in parts if part.get("transcript")}
+    return {id for id, part in parts if part.get("transcript")}
 
 
 def _read(response: Json, name: str) -> ModelResponse:
