@@ -22,7 +22,6 @@ export class Turn {
   constructor(thread, question, onAnswered) {
     this.#thread = thread;
     this.#onAnswered = onAnswered;
-    this.question = question;
     const said = element("p", { class: "question", dir: "auto" }, element("span", { class: "unseen" }, "You said: "), question);
     this.element = element("article", { class: "turn" }, said, this.#asked, this.#reply, this.#status);
   }
