@@ -1,0 +1,41 @@
+"""The turn on agent-squad. Its OpenAI agent takes no tools, so this one speaks to Anthropic."""
+
+import scenario
+from agent_squad.agents import (
+    AnthropicAgent,
+    AnthropicAgentOptions,
+    GroundedAgent,
+    GroundedAgentOptions,
+    PresenterPrompt,
+)
+from agent_squad.types import ConversationMessage
+from agent_squad.utils import AgentTool, AgentTools
+from anthropic import AsyncAnthropic
+
+
+def build(url, tools, history):
+    client = AsyncAnthropic(base_url=url, api_key="dummy")
+    described = [AgentTool(name=tool.__name__, func=tool) for tool in tools]
+    messages = [ConversationMessage(role, [{"text": text}]) for role, text in history]
+    shared = {"description": "", "client": client, "streaming": True}
+    presenter = AnthropicAgent(AnthropicAgentOptions(name="presenter", **shared))
+
+    async def turn(question):
+        # A turn swaps the tools' callbacks, so turns that run at once each need their own set.
+        own = AgentTools(described)
+        prompt = {"template": scenario.INSTRUCTIONS}
+        gatherer = AnthropicAgentOptions(
+            name="gatherer", tool_config={"tool": own}, custom_system_prompt=prompt, **shared
+        )
+        options = GroundedAgentOptions(
+            name="shop",
+            description="",
+            gatherer=AnthropicAgent(gatherer),
+            presenter=presenter,
+            tools=own,
+            presenter_prompt=PresenterPrompt(scenario.PRESENTER_PROMPT),
+        )
+        async for chunk in await GroundedAgent(options).process_request(question, "", "", messages):
+            yield chunk.text
+
+    return turn
