@@ -39,7 +39,11 @@ def chat_stream(step, pieces):
     function = {"name": CALL["name"], "arguments": ""}
     call = {"index": 0, "id": CALL["id"], "type": "function", "function": function}
     parts = [chunk(tool_calls=[{"index": 0, "function": {"arguments": p}}]) for p in pieces]
-    return [chunk(role="assistant", tool_calls=[call])], parts, [chunk("tool_calls"), usage, "[DONE]"]
+    return (
+        [chunk(role="assistant", tool_calls=[call])],
+        parts,
+        [chunk("tool_calls"), usage, "[DONE]"],
+    )
 
 
 def messages_stream(step, pieces):

@@ -2,7 +2,7 @@
 
 import scenario
 
-from grounded_agent import AgentTool, GroundedAgent
+from grounded_agent import GroundedAgent
 from grounded_agent.models import AnthropicModel, OpenAIChatModel
 
 

@@ -23,10 +23,15 @@ def build(url, tools, history, kind="grounded"):
             run = Runner.run_streamed(gatherer, asked)
         else:
             items = (await Runner.run(gatherer, asked)).new_items
-            feed = json.dumps([item.output for item in items if item.type == "tool_call_output_item"])
+            feed = json.dumps(
+                [item.output for item in items if item.type == "tool_call_output_item"]
+            )
             run = Runner.run_streamed(presenter, scenario.presenter_message(question, feed))
         async for event in run.stream_events():
-            if event.type == "raw_response_event" and event.data.type == "response.output_text.delta":
+            if (
+                event.type == "raw_response_event"
+                and event.data.type == "response.output_text.delta"
+            ):
                 yield event.data.delta
 
     return turn

@@ -1,6 +1,7 @@
 """Assistants that answer from tools, with each value checked before the user sees it."""
 
 from grounded_agent.agents import Agent, ChainAgent, GroundedAgent, SupervisorAgent
+from grounded_agent.budget import Budget
 from grounded_agent.check import verify
 from grounded_agent.errors import GroundedAgentError, ToolError, UngroundedError
 from grounded_agent.grounding import (
@@ -26,6 +27,7 @@ __all__ = [
     "AgentSquad",
     "AgentTool",
     "AgentTools",
+    "Budget",
     "ChainAgent",
     "DataBlockCurator",
     "Example",

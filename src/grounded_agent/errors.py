@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from grounded_agent.types.claims import Claim
+    from grounded_agent.types import Claim, Usage
 
 
 class GroundedAgentError(Exception):
@@ -56,6 +56,17 @@ class UngroundedError(GroundedAgentError):
         return " ".join(str(claim.reason) for claim in self.claims)
 
 
+class BudgetExceededError(GroundedAgentError):
+    """A turn reached the `cap` of its `Budget` that has this name, after spending `usage`."""
+
+    def __init__(self, cap: str, allowed: float, usage: "Usage") -> None:
+        super().__init__(cap, allowed, usage)
+        self.cap, self.usage, self._allowed = cap, usage, allowed
+
+    def __str__(self) -> str:
+        return f"The turn was stopped at its budget of {self.cap}={self._allowed}."
+
+
 class ModelError(GroundedAgentError):
     """A model call failed. The SDK's exception, if there was one, is `__cause__`."""
 
@@ -66,6 +77,10 @@ class ModelAuthenticationError(ModelError):
 
 class ModelRateLimitError(ModelError):
     """The provider is overloaded, or a quota is used up."""
+
+
+class ModelServerError(ModelError):
+    """The provider failed on its own side."""
 
 
 class ContextTooLongError(ModelError):

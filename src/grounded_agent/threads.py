@@ -1,13 +1,13 @@
-"""Blocking code, run from the event loop.
+"""Work beside the current task, in threads and in other tasks.
 
-Each job has its own daemon thread. In asyncio's small shared pool one user's slow tool would
-make others wait, and a tool that hangs would keep the program from exiting.
+Each blocking job has its own daemon thread. In asyncio's small shared pool one user's slow tool
+would make others wait, and a tool that hangs would keep the program from exiting.
 """
 
 import asyncio
 import contextvars
 import threading
-from collections.abc import AsyncGenerator, Callable
+from collections.abc import AsyncGenerator, Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -60,3 +60,9 @@ async def stream_from_thread(
     finally:
         reader_left.set()
         job.cancel()
+
+
+async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:
+    """Wait until they have cleaned up. Their results and exceptions are dropped."""
+    if running := [task for task in tasks if task.cancel()]:
+        await asyncio.gather(*running, return_exceptions=True)

@@ -5,6 +5,7 @@ import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from types import SimpleNamespace
 
 from support.wires import wire_for
 
@@ -31,7 +32,7 @@ class Raw:
     content_type: str = "text/event-stream"
 
 
-@dataclass
+@dataclass(eq=False)
 class Request:
     path: str
     headers: dict
@@ -55,8 +56,29 @@ class Server(ThreadingHTTPServer):
         self.script()
 
     def script(self, *answers):
+        """In a turn's own order. A presenter that starts early waits here for its place."""
         steps = list(answers)
-        self.respond = lambda request: steps.pop(0)
+        calls = threading.Condition()
+        state = SimpleNamespace(is_gathering=False, calls=0)
+
+        def respond(request):
+            with calls:
+                if state.is_gathering and not request.tools:
+                    # The gatherer's next answer says whether this is a draft that will be dropped.
+                    results = request.items[-1][1].count("\n### ")
+                    calls.wait_for(lambda: not state.is_gathering or state.calls > results, 2)
+                    if state.is_gathering and state.calls > results:
+                        self.requests.remove(request)
+                        return Answer(fault="silence")
+                answer = steps.pop(0)
+                asked = len(getattr(answer, "calls", ()))
+                state.calls = asked + state.calls * state.is_gathering
+                state.is_gathering = bool(asked)
+                self.requests.append(self.requests.pop(self.requests.index(request)))
+                calls.notify_all()
+                return answer
+
+        self.respond = respond
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=[0.01], daemon=True).start()

@@ -71,7 +71,10 @@ class Anthropic(EventStream):
                     items.append(checked_call(block["id"], block["name"], block["input"]))
                 elif block["type"] == "tool_result":
                     items.append(("output", block["tool_use_id"], block["content"]))
-        return body.get("system", ""), [tool["name"] for tool in body.get("tools", [])], items
+        assert json.dumps(body).count('"cache_control"') <= 4
+        system = body.get("system", "")
+        system = system if isinstance(system, str) else system[0]["text"]
+        return system, [tool["name"] for tool in body.get("tools", [])], items
 
     def events(self, answer):
         usage = {"input_tokens": 10, "cache_read_input_tokens": 5, "output_tokens": 1}

@@ -16,7 +16,8 @@ from grounded_agent.agents.turn import ResumeOptions, Turn, new_turn
 from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.grounding.fallback import Fallback
 from grounded_agent.storage.rows import as_text
-from grounded_agent.tools.approval import Decisions
+from grounded_agent.tools import AgentTool
+from grounded_agent.tools.context import Decisions
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import (
     CapturedToolResult,
@@ -27,7 +28,6 @@ from grounded_agent.types import (
     ToolCall,
     ToolOutput,
     ToolResult,
-    Usage,
 )
 from grounded_agent.types.events import Events
 from grounded_agent.types.messages import conversation_to_dict
@@ -44,16 +44,14 @@ _resumed: dict[str, None] = {}
 _resumed_lock = threading.Lock()
 
 
-def pausing(turn: Turn, calls: list[ToolCall], state: Any, usage: Usage) -> Reply:
+def pausing(turn: Turn, calls: list[ToolCall], state: Any) -> Reply:
     """An inner agent's reply. Each agent around it wraps `state` in its own."""
-    messages = [*turn.steps([]), ConversationMessage("assistant", WAITING)]
-    return Reply(
-        text="", outcome="paused", messages=messages, usage=usage, approvals=calls, paused=state
-    )
+    messages = [*turn.steps(), ConversationMessage("assistant", WAITING)]
+    return Reply(text="", outcome="paused", messages=messages, approvals=calls, paused=state)
 
 
-def sealed(agent: Agent, turn: Turn, reply: Reply) -> tuple[Paused, Reply]:
-    """All that another process needs, and the reply with the history of a turn that ends here."""
+def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
+    """With all that another process needs, and the history of a turn that ends here."""
     results = list(turn.provenance.results)
     whole = {
         "version": VERSION,
@@ -76,7 +74,7 @@ def sealed(agent: Agent, turn: Turn, reply: Reply) -> tuple[Paused, Reply]:
         (call, ToolOutput(call.id, call.name, NOT_APPROVED, True)) for call in reply.approvals
     ]
     messages = without_reply(turn.question, steps, WAITING)
-    return paused, replace(reply, messages=messages, tools=results, paused=paused)
+    return replace(reply, messages=messages, tools=results, paused=paused)
 
 
 def undecided(paused: Paused, decisions: Decisions) -> list[ToolCall]:
@@ -114,19 +112,20 @@ def resumed_turn(
         now = options.get("now") or (paused["now"] and datetime.fromisoformat(paused["now"]))
         given: Any = {**ids, **options, "now": now, "history": paused["history"]}
         turn = new_turn(paused["question"], **given)
-        turn.provenance.results += [_restored(result, agent) for result in paused["results"]]
+        tools = tools_within(agent)
+        turn.provenance.results += [_restored(result, tools) for result in paused["results"]]
         turn.provenance.pauses = paused["pauses"]
         answers = _answers(decisions, [call["id"] for call in paused["calls"]])
-        return replace(
-            turn, resumed=paused["state"], decisions=answers, call_ids=set(paused["call_ids"])
+        return turn._replace(
+            resumed=paused["state"], decisions=answers, call_ids=set(paused["call_ids"])
         )
     except (KeyError, TypeError) as error:
         raise InvalidInputError(f"The paused turn is damaged: {error!r}.") from error
 
 
-def _restored(data: dict[str, Any], agent: Agent) -> CapturedToolResult:
+def _restored(data: dict[str, Any], tools: Mapping[str, AgentTool]) -> CapturedToolResult:
     result = CapturedToolResult.from_dict(data)
-    tool = tools_within(agent).get(result.name)
+    tool = tools.get(result.name)
     if tool and result.error is None and not isinstance(result.result, ToolResult):
         result.result = tool.restored(result.result)
     return result

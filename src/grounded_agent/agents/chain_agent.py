@@ -54,7 +54,7 @@ class ChainAgent(ComposedAgent):
         for number, link in list(enumerate(self.agents))[state["link"] :]:
             is_last = number == len(self.agents) - 1
             history = with_outputs_of(tools_within(link), turn.history)
-            asked = replace(turn.for_member(question, findings, inner), history=history)
+            asked = turn.for_member(question, findings, inner)._replace(history=history)
             events = (
                 Retelling(self, turn, findings, link, asked).events()
                 if is_last
@@ -68,10 +68,7 @@ class ChainAgent(ComposedAgent):
                         yield event
             if reply.approvals:
                 paused = {"link": number, "question": question, "inner": reply.paused}
-                usage = reply.usage if is_last else reply.usage + findings.usage
-                yield DoneEvent(
-                    replace(reply, paused=paused | {"findings": findings.state()}, usage=usage)
-                )
+                yield DoneEvent(replace(reply, paused=paused | {"findings": findings.state()}))
                 return
             if not is_last:
                 findings.add_link(reply, tools_within(link))
@@ -79,7 +76,7 @@ class ChainAgent(ComposedAgent):
             if not reply.text.strip() or self.policy.words.undone(findings.results):
                 yield TextEvent(self.default_output)
                 ended = Reply(text=self.default_output, outcome="fallback", messages=[])
-                reply = await concluded(turn, findings, replace(ended, usage=findings.usage))
+                reply = await concluded(turn, findings, ended)
                 break
             question, inner = reply.text, None
         yield DoneEvent(reply)

@@ -9,7 +9,9 @@ from grounded_agent.agents.agent import Agent, AgentOptions
 from grounded_agent.agents.parts import Parts, agents_within
 from grounded_agent.agents.policy import MODES, UNCHECKED, OnUngrounded, Policy
 from grounded_agent.agents.roles import require_pausable
+from grounded_agent.agents.settings import read_budget
 from grounded_agent.agents.streaming_agent import StreamingAgent, on_model, prepare_each
+from grounded_agent.budget import Budget
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.fallback import FallbackChoice
 from grounded_agent.models import Model
@@ -22,6 +24,7 @@ class ComposedAgentOptions(AgentOptions):
     """For the final text. This and the next two default to those of the strictest member."""
     max_repairs: int | None = None
     fallback: FallbackChoice | None = None
+    budget: Budget | None = None
 
 
 class ComposedAgent(StreamingAgent):
@@ -35,6 +38,7 @@ class ComposedAgent(StreamingAgent):
             agent.policy for agent in (*members, *wrapped) if isinstance(agent, StreamingAgent)
         ]
         strictest = min(theirs, key=lambda policy: MODES.index(policy.mode), default=UNCHECKED)
+        self.budget = read_budget(options.budget)
         self._policy = Policy(
             options.on_ungrounded or strictest.mode,
             strictest.max_repairs if options.max_repairs is None else options.max_repairs,

@@ -8,7 +8,7 @@ from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.history import UNFINISHED
 from grounded_agent.agents.roles import events_of
 from grounded_agent.agents.turn import Turn
-from grounded_agent.errors import StorageError, UngroundedError
+from grounded_agent.errors import BudgetExceededError, StorageError, UngroundedError
 from grounded_agent.grounding.curators import FAILED
 from grounded_agent.types import CapturedToolResult, ConversationMessage, Reply
 from grounded_agent.types.events import Events
@@ -37,7 +37,7 @@ class Errand:
                         self.reply = event.reply
                     elif event.type in ("tool_call", "tool_result"):
                         yield event
-        except (UngroundedError, StorageError):
+        except (BudgetExceededError, UngroundedError, StorageError):
             raise
         except Exception:
             log.exception("%s failed, and its lead goes on without it", self.member.name)
@@ -46,7 +46,7 @@ class Errand:
     def _failure(self) -> Reply:
         """Its calls stay on record, but no curator has passed their results."""
         ran = [f"### {result.name}\n{RAN}" for result in self.results if result.error is None]
-        steps = self.turn.steps([self.results] if self.results else [])
+        steps = self.turn.steps(self.results)
         return Reply(
             text="",
             outcome="unchecked",

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from grounded_agent.grounding.curators import DataBlockCurator, make_feed
-from grounded_agent.types import CapturedToolResult, Rejection, Reply, Usage, WidgetEvent
+from grounded_agent.types import CapturedToolResult, Rejection, Reply, WidgetEvent
 from grounded_agent.types.messages import Block
 
 
@@ -17,7 +17,6 @@ class Findings:
     feeds: list[str] = field(default_factory=list)
     exchanges: list[Block] = field(default_factory=list)
     widget: WidgetEvent | None = None
-    usage: Usage = field(default_factory=Usage)
     rejected: list[Rejection] = field(default_factory=list)
 
     @property
@@ -32,7 +31,6 @@ class Findings:
             ui = ui or next((result.ui for result in reversed(reply.tools) if result.ui), None)
         self.results += reply.tools
         self.feeds += [feed] if feed else []
-        self.usage += reply.usage
         self.rejected += reply.rejected
         if ui:
             behind = (result for result in reply.tools if result.ui == ui)

@@ -9,7 +9,7 @@ from grounded_agent.agents.grounds import Grounds
 from grounded_agent.agents.policy import Policy
 from grounded_agent.agents.streams import Screen
 from grounded_agent.errors import UngroundedError
-from grounded_agent.grounding.fallback import Fallback, FallbackChoice
+from grounded_agent.grounding.fallback import Fallback
 from grounded_agent.grounding.gate import Gate
 from grounded_agent.grounding.prompts import repair_note
 from grounded_agent.types import (
@@ -20,7 +20,6 @@ from grounded_agent.types import (
     Rejection,
     Reply,
     TextEvent,
-    Usage,
 )
 from grounded_agent.types.events import Events
 from grounded_agent.types.reply import Outcome
@@ -33,11 +32,8 @@ Attempt = Callable[[str, Screen | None], Events]
 
 async def checked(policy: Policy, grounds: Grounds, attempt: Attempt, found: Reply) -> Events:
     """The text that may go out, and then `found` with that text, its claims and its outcome."""
-    gate = None if policy.mode == "off" else grounds.gate()
-    repairs = None if policy.mode == "raise" else policy.max_repairs
-    gating = (
-        Gating(gate, grounds.results, policy.fallback, repairs) if gate and policy.holds else None
-    )
+    gate = None if policy.mode == "off" else grounds.gate(policy.mode)
+    gating = Gating(gate, grounds.results, policy) if gate and policy.holds else None
     try:
         note = ""
         while True:
@@ -47,8 +43,7 @@ async def checked(policy: Policy, grounds: Grounds, attempt: Attempt, found: Rep
                         written = event.reply
                     elif event.type == "text":
                         yield event
-            usage = found.usage + written.usage
-            found = replace(found, text=written.text, truncated=written.truncated, usage=usage)
+            found = replace(found, text=written.text, truncated=written.truncated)
             if gating is None or gating.is_finished:
                 break
             note = repair_note(gating.text, gating.rejected)
@@ -65,6 +60,7 @@ async def checked(policy: Policy, grounds: Grounds, attempt: Attempt, found: Rep
 async def flagged(reply: Reply, gate: Gate) -> Reply:
     """The reply with the claims of its text, which was not held."""
     claims = await gate.claims_in(reply.text)
+    gate.judged += claims
     outcome: Outcome = _passed(reply) if all(claim.ok for claim in claims) else "flagged"
     return replace(reply, claims=claims, outcome="unchecked" if gate.is_broken else outcome)
 
@@ -74,16 +70,8 @@ def _passed(reply: Reply) -> Outcome:
 
 
 class Gating:
-    def __init__(
-        self,
-        gate: Gate,
-        results: Sequence[CapturedToolResult],
-        fallback: FallbackChoice,
-        repairs: int | None,
-    ) -> None:
-        """With `repairs=None` a failure raises."""
-        self.gate, self._results, self._fallback = gate, results, fallback
-        self._repairs = repairs
+    def __init__(self, gate: Gate, results: Sequence[CapturedToolResult], policy: Policy) -> None:
+        self.gate, self._results, self._policy = gate, results, policy
         self._ending: TextEvent | None = None
         self.rejected: list[Rejection] = []
         self.is_finished = False
@@ -111,11 +99,13 @@ class Gating:
     async def screen(self, attempt: Events) -> Events:
         """The events of one attempt, with only the text that may go out. A failure stops it."""
         gate = self.gate
-        reply = Reply(text="", outcome="unchecked", messages=[], usage=Usage(model_calls=1))
+        reply = Reply(text="", outcome="unchecked", messages=[])
         async with aclosing(attempt):
             async for event in attempt:
                 if event.type == "text":
-                    released = await gate.feed(event.text)
+                    if not (passages := gate.split(event.text)):
+                        continue
+                    released = await gate.release(passages)
                 elif event.type == "done":
                     reply = event.reply
                     released = await gate.finish(is_cut=reply.truncated)
@@ -136,10 +126,10 @@ class Gating:
         gate = self.gate
         if gate.rejection:
             self.rejected.append(gate.rejection)
-            if self._repairs is None:
+            if self._policy.mode == "raise":
                 raise UngroundedError([claim for claim in gate.rejection.claims if not claim.ok])
         says_nothing = gate.awaits_repair or (bool(self.rejected) and not gate.text.strip())
-        is_spent = len(self.rejected) > (self._repairs or 0)
+        is_spent = len(self.rejected) > self._policy.max_repairs
         if gate.rejection and not (is_spent or gate.is_broken):
             return
         self.is_finished = True
@@ -147,8 +137,7 @@ class Gating:
             self._ending = await self._fallback_event()
 
     async def _fallback_event(self) -> TextEvent:
-        gate, choice = self.gate, self._fallback
-        words = choice if isinstance(choice, Fallback) else Fallback()
+        gate, choice, words = self.gate, self._policy.fallback, self._policy.words
         gap = "" if not gate.text.strip() else "\n" if gate.text.endswith("\n") else "\n\n"
         claims: list[Claim] = []
         text = choice if isinstance(choice, str) else words.unsure

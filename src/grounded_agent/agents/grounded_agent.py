@@ -9,14 +9,15 @@ from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack, get_args
 from grounded_agent.agents.agent import Agent, AgentOptions, AgentStreamResponse
 from grounded_agent.agents.callbacks import AgentCallbacks
 from grounded_agent.agents.grounded_turn import GroundedTurn
-from grounded_agent.agents.model_agent import ModelAgent, as_toolset
+from grounded_agent.agents.model_agent import ModelAgent, as_toolset, is_plain
 from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.policy import OnUngrounded, Policy
 from grounded_agent.agents.roles import gatherer_from, presenter_from
-from grounded_agent.agents.settings import at_least, one_of, read_options
+from grounded_agent.agents.settings import at_least, one_of, read_budget, read_options
 from grounded_agent.agents.streaming_agent import StreamingAgent, on_model, prepare_each
 from grounded_agent.agents.streams import Chunks
 from grounded_agent.agents.turn import Turn
+from grounded_agent.budget import Budget
 from grounded_agent.check import verify
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.curators import (
@@ -66,6 +67,9 @@ class GroundedAgentOptions(AgentOptions):
     max_repairs: int = 1
     fallback: FallbackChoice | None = None
     """Other fixed words, one sentence for every case, or a function of the `Rejection`."""
+    present_early: bool | None = None
+    """Start the presenter while the gatherer decides. By default, if its model is hosted."""
+    budget: Budget | None = None
 
 
 class _Keywords(TypedDict, total=False):
@@ -90,6 +94,8 @@ class _Keywords(TypedDict, total=False):
     on_ungrounded: OnUngrounded
     max_repairs: int
     fallback: FallbackChoice | None
+    present_early: bool | None
+    budget: Budget | None
 
 
 class GroundedAgent(StreamingAgent):
@@ -125,6 +131,14 @@ class GroundedAgent(StreamingAgent):
         policy = Policy(options.on_ungrounded, options.max_repairs, options.fallback or Fallback())
         self.on_ungrounded, self.max_repairs = policy.mode, policy.max_repairs
         self.fallback = policy.fallback
+        self.budget = read_budget(options.budget)
+        self.present_early = options.present_early
+        if not isinstance(self.present_early, bool | None):
+            raise ConfigurationError("present_early must be True, False or None.")
+        if self.present_early and not (is_plain(self.gatherer) and is_plain(self.presenter)):
+            raise ConfigurationError(
+                "present_early needs a model, or a provider's agent, as gatherer and as presenter."
+            )
 
     @property
     def policy(self) -> Policy:
@@ -154,7 +168,7 @@ class GroundedAgent(StreamingAgent):
 
     async def prepare(self) -> None:
         await prepare_each([self.gatherer, self.presenter])
-        if self.on_ungrounded != "off":  # loads the check's locale data
+        if self.policy.mode != "off":  # loads the check's locale data
             await run_in_thread(lambda: verify("€1 on Monday, May 1", []))
 
     def with_model(self, model: str | Model) -> Self:

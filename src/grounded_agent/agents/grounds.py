@@ -4,7 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
+from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.findings import Findings
+from grounded_agent.agents.parts import model_within
 from grounded_agent.agents.turn import Turn
 from grounded_agent.check import Evidence
 from grounded_agent.check.conversation import add_feed, add_history
@@ -18,6 +20,7 @@ from grounded_agent.types.feeds import Feed
 @dataclass
 class Grounds:
     turn: Turn
+    writer: Agent
     prompts: Sequence[str]
     tools: Mapping[str, AgentTool] = field(default_factory=dict)
     results: Sequence[CapturedToolResult] = ()
@@ -34,12 +37,15 @@ class Grounds:
     def _history(self) -> Sequence[ConversationMessage]:
         return self.turn.history if self.sees_history else ()
 
-    def gate(self) -> Gate:
+    def gate(self, mode: str) -> Gate:
         results = [*self.results, *self._inherited.results]
         data = [result.structured_content or result.content for result in results]
         sources = [self.feed, data, [m.content for m in self._history], self.turn.question]
         outputs = [output.content for message in self._history for output in message.tool_outputs]
-        return Gate(self._evidence, sources, feed=self.feed, withheld=None if results else outputs)
+        model = model_within(self.writer)
+        span = self.turn.span.gate(mode, model.name if model else None)
+        withheld = None if results else outputs
+        return Gate(self._evidence, sources, span, feed=self.feed, withheld=withheld)
 
     def _evidence(self) -> Evidence:
         turn, inherited = self.turn, self._inherited

@@ -1,5 +1,6 @@
 """Reading a caller's history into messages that every provider accepts."""
 
+import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any
@@ -7,7 +8,7 @@ from typing import Any
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput
 from grounded_agent.types.feeds import Feed, ShownResult
-from grounded_agent.types.messages import Block, sendable, turns_of
+from grounded_agent.types.messages import Block, call_ids_in, sendable, turns_of
 
 History = Iterable[ConversationMessage | Mapping[str, Any]]
 
@@ -28,15 +29,20 @@ def read_history(history: History | None) -> list[ConversationMessage]:
             messages.append(_read_message(entry))
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"history[{number}] cannot be read: {error}") from error
-    whole = [message for message in _paired(_less_resumed(messages)) if message.content]
-    _make_ids_unique(whole)
-    return _opened_by_user(whole)
+    if any("text" not in block for message in messages for block in message.content):
+        messages = list(_paired(_less_resumed(messages)))
+        _make_ids_unique(messages)
+    return _opened_by_user([message for message in messages if message.content])
 
 
 def last_turns(messages: Sequence[ConversationMessage], count: int) -> list[ConversationMessage]:
-    """A turn starts at a question, so the cut never parts a call from its output."""
-    recent = turns_of(messages)[-count:] if count else []
-    return [message for turn in recent for message in turn]
+    """At most `count`. A turn starts at a question, so the cut never parts a call from its output.
+
+    The cut moves a quarter of the count at a time, as each move voids the provider's cache.
+    """
+    turns, stride = turns_of(messages), max(1, count // 4)
+    first = math.ceil(max(0, len(turns) - count) / stride) * stride
+    return [message for turn in turns[first:] for message in turn]
 
 
 def with_calls_to(
@@ -69,7 +75,7 @@ def with_outputs_of(
 def _read_message(entry: Any) -> ConversationMessage:
     if isinstance(entry, ConversationMessage):
         entry = vars(entry)
-    if not isinstance(entry, Mapping) or not {"role", "content"} <= entry.keys():
+    if not (isinstance(entry, (dict, Mapping)) and "role" in entry and "content" in entry):
         raise TypeError("it must be a ConversationMessage, or a dict with role and content.")
     role = getattr(entry["role"], "value", entry["role"])
     if role not in ("user", "assistant"):
@@ -78,7 +84,9 @@ def _read_message(entry: Any) -> ConversationMessage:
             "`instructions`, and tool results come with `reply.messages`."
         )
     content = entry["content"] or []
-    blocks = [content] if isinstance(content, str | Mapping) else content
+    if isinstance(content, str):
+        return ConversationMessage(role, sendable(content) if content.strip() else [])
+    blocks = [content] if isinstance(content, Mapping) else content
     read = [_read_block(block, role) for block in blocks]
     return ConversationMessage(role, [block for block in read if block.get("text", "-").strip()])
 
@@ -107,11 +115,9 @@ def _less_resumed(messages: list[ConversationMessage]) -> list[ConversationMessa
     """A caller may append a paused turn's messages, and then those of its resumed whole."""
     kept: list[ConversationMessage] = []
     for turn, following in pairwise([*turns_of(messages), []]):
-        later = [call.id for message in following for call in message.tool_calls]
-        is_paused = turn[-1].text == WAITING and len(turn) > 2 and turn[1].tool_calls
-        if not (
-            is_paused and turn[1].tool_calls[-1].id in later and turn[0].text == following[0].text
-        ):
+        waited = call_ids_in(turn[1:2]) if len(turn) > 2 and turn[-1].text == WAITING else []
+        is_resumed = waited and waited[-1] in call_ids_in(following)
+        if not (is_resumed and turn[0].text == following[0].text):
             kept += turn
     return kept
 
@@ -119,15 +125,16 @@ def _less_resumed(messages: list[ConversationMessage]) -> list[ConversationMessa
 def _paired(messages: list[ConversationMessage]) -> Iterator[ConversationMessage]:
     edge = ConversationMessage("user")
     for before, message, after in zip([edge, *messages], messages, [*messages[1:], edge]):  # noqa: B905
-        whole = {
-            "tool_call": {output.id for output in after.tool_outputs},
-            "tool_output": {call.id for call in before.tool_calls},
-        }
-        kept = ConversationMessage(
-            message.role,
-            [b for b in message.content if all(b[k]["id"] in whole[k] for k in whole if k in b)],
+        kind, other, neighbour = (
+            ("tool_output", "tool_call", before)
+            if message.role == "user"
+            else ("tool_call", "tool_output", after)
         )
-        yield kept if kept.tool_outputs else kept.without("feed")
+        whole = {block[other]["id"] for block in neighbour.content if other in block}
+        kept = [b for b in message.content if kind not in b or b[kind]["id"] in whole]
+        if not any("tool_output" in block for block in kept):
+            kept = [block for block in kept if "feed" not in block]
+        yield ConversationMessage(message.role, kept)
 
 
 def _make_ids_unique(messages: list[ConversationMessage]) -> None:

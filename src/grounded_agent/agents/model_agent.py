@@ -5,15 +5,17 @@ from dataclasses import dataclass
 from typing import Any, Self, TypeGuard
 
 from grounded_agent.agents.agent import AgentOptions
-from grounded_agent.agents.loop import Role, tool_loop
+from grounded_agent.agents.loop import Loop
 from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.settings import at_least
 from grounded_agent.agents.streaming_agent import StreamingAgent, has_our_loop
 from grounded_agent.agents.streams import Screen
-from grounded_agent.agents.turn import Turn, with_callbacks
+from grounded_agent.agents.turn import Turn
+from grounded_agent.agents.watching import with_callbacks
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.prompts import dated, filled, gatherer_prompt
 from grounded_agent.models import Model
+from grounded_agent.models.model import Role
 from grounded_agent.models.names import resolve_model
 from grounded_agent.tools import AgentTools
 from grounded_agent.types import TemplateVariables
@@ -104,23 +106,23 @@ class ModelAgent(StreamingAgent):
         return self.inner_events(turn, None) if self._role else super().outer_events(turn)
 
     def inner_events(self, turn: Turn, screen: Screen | None) -> Events:
-        if self._role == "gatherer":  # its text is for nobody
-            return with_callbacks(self, turn, self._work, speaks=False)
-        return super().inner_events(turn, screen)
+        """A role has no budget or span of its own, and a gatherer's text is for nobody."""
+        if self._role is None:
+            return super().inner_events(turn, screen)
+
+        def work(turn: Turn) -> Events:
+            return screen(self._work(turn)) if screen else self._work(turn)
+
+        speaks = self._role == "presenter" and (bool(screen) or not turn.is_held)
+        return with_callbacks(self, turn, work, speaks=speaks)
+
+    def loop(self, turn: Turn) -> Loop:
+        prompt = self.system_prompt + self._briefing
+        system = dated(gatherer_prompt(prompt) if self._role == "gatherer" else prompt, turn.now)
+        return Loop(turn, self.name, self.model, system, self.tools, self.max_steps, self._role)
 
     def _work(self, turn: Turn) -> Events:
-        gathers = self._role == "gatherer"
-        return tool_loop(
-            turn,
-            name=self.name,
-            model=self.model,
-            system=(gatherer_prompt if gathers else dated)(
-                self.system_prompt + self._briefing, turn.now
-            ),
-            tools=self.tools,
-            max_steps=self.max_steps,
-            role=self._role,
-        )
+        return self.loop(turn).events()
 
 
 def is_plain(agent: object) -> TypeGuard[ModelAgent]:

@@ -12,7 +12,8 @@ from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import BadReplyError
 from grounded_agent.grounding.curators import DataBlockCurator, make_feed
-from grounded_agent.tools.context import Capture, current_capture
+from grounded_agent.threads import cancel_all
+from grounded_agent.tools.context import Caller, Capture, current_capture
 from grounded_agent.types import (
     CapturedToolResult,
     ConversationMessage,
@@ -54,7 +55,8 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
         with suppress(RuntimeError):  # from a thread that has outlived the loop
             loop.call_soon_threadsafe(events.put_nowait, event)
 
-    capture = Capture(turn.tool_context, turn.now, report, turn.provenance, turn.drafts)
+    caller = Caller(turn.tool_context, turn.provenance, turn.meter, turn.span)
+    capture = Capture(caller, turn.now, report, turn.is_held)
     task = asyncio.create_task(_answer(agent, turn, capture))
     task.add_done_callback(lambda _: report(None))
     asked: dict[str, CapturedToolResult | None] = {}
@@ -71,15 +73,14 @@ async def own_loop(agent: Agent, turn: Turn) -> Events:
         answer = task.result()
     finally:
         capture.ended = True
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await cancel_all([task])
 
     results = [result for result in asked.values() if result]
     yield DoneEvent(
         Reply(
             text=answer.text,
             outcome="unchecked" if results else "direct",
-            messages=[*turn.steps([results] if results else []), answer],
+            messages=[*turn.steps(results), answer],
             tools=results,
             feed=_feed(capture, results),
             ui=ui or next((inner.ui for inner in reversed(capture.replies) if inner.ui), None),

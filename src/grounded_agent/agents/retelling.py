@@ -19,7 +19,7 @@ from grounded_agent.errors import TooLargeError
 from grounded_agent.grounding.prompts import presenter_message
 from grounded_agent.grounding.shown import shown_by
 from grounded_agent.threads import run_in_thread
-from grounded_agent.types import DoneEvent, Reply, TextEvent, Usage, WidgetEvent
+from grounded_agent.types import DoneEvent, Reply, TextEvent, WidgetEvent
 from grounded_agent.types.events import Events
 from grounded_agent.types.feeds import Feed
 
@@ -32,13 +32,13 @@ class Retelling:
         self._owner, self._turn, self._findings, self._writer = owner, turn, findings, writer
         checks_itself = has_our_loop(writer) and writer.policy.mode == owner.policy.mode
         self._policy = UNCHECKED if checks_itself or turn.gathers else owner.policy
-        self._asked = replace(asked, drafts=turn.drafts or self._policy.holds)
+        self._asked = asked._replace(is_held=turn.is_held or self._policy.holds)
         self._tools = tools_within(owner)
         self._widget_sent: WidgetEvent | None = None
         self._drafted: Reply | None = None
 
     def events(self) -> Events:
-        if self._turn.drafts:  # not even the released text is for the writer's callbacks
+        if self._turn.is_held:  # not even the released text is for the writer's callbacks
             return self._screen(events_of(self._writer, self._asked))
         return events_of(self._writer, self._asked, self._screen)
 
@@ -50,9 +50,7 @@ class Retelling:
                 async for event in events:
                     yield event
         if self._drafted and self._drafted.approvals:
-            yield DoneEvent(
-                replace(self._drafted, usage=self._drafted.usage + self._findings.usage)
-            )
+            yield DoneEvent(self._drafted)
             return
         async with aclosing(
             self._checking(_said(self._drafted) if self._drafted else draft)
@@ -80,7 +78,7 @@ class Retelling:
     async def _checking(self, draft: Events) -> Events:
         findings = self._findings
         reply = self._drafted or Reply(text="", outcome="direct", messages=[])
-        reply = replace(reply, tools=findings.results, usage=findings.usage, rejected=[])
+        reply = replace(reply, tools=findings.results, rejected=[])
         # Only a plain agent can be asked again with its tools taken away.
         policy = self._policy if is_plain(self._writer) else replace(self._policy, max_repairs=0)
 
@@ -92,7 +90,12 @@ class Retelling:
             if widget := self._new_widget():
                 yield widget
             grounds = Grounds(
-                self._turn, findings.prompts, self._tools, findings.results, findings.feed
+                self._turn,
+                self._writer,
+                findings.prompts,
+                self._tools,
+                findings.results,
+                findings.feed,
             )
             async with aclosing(checked(policy, grounds, attempt, reply)) as events:
                 async for event in events:
@@ -110,10 +113,10 @@ class Retelling:
     def _again(self, note: str) -> Events:
         """A writer that had tools is shown the feed in their place."""
         assert is_plain(self._writer)
-        turn = replace(self._asked, note=note, resumed=None)
+        turn = self._asked._replace(note=note, resumed=None)
         if self._writer.tools.offered and (feed := self._findings.feed):
-            turn = replace(
-                turn, question=presenter_message("question_and_data", turn.question, feed, [])
+            turn = turn._replace(
+                question=presenter_message("question_and_data", turn.question, feed, [])
             )
         return events_of(self._writer.as_lead(NO_TOOLS, "", 1), turn)
 
@@ -125,7 +128,7 @@ async def concluded(turn: Turn, findings: Findings, reply: Reply) -> Reply:
         shown = await run_in_thread(lambda: shown_by(findings.feed, results))
     except TooLargeError:
         shown = Feed()
-    question, *steps = turn.steps([results] if results else [])
+    question, *steps = turn.steps(results)
     question.content += findings.exchanges
     return replace(
         reply,
@@ -140,4 +143,4 @@ async def concluded(turn: Turn, findings: Findings, reply: Reply) -> Reply:
 
 async def _said(reply: Reply) -> Events:
     yield TextEvent(reply.text)
-    yield DoneEvent(replace(reply, usage=Usage()))
+    yield DoneEvent(reply)

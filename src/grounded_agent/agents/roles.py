@@ -1,7 +1,5 @@
 """The gatherer and the presenter, whether each is a model or a user's own agent."""
 
-from dataclasses import replace
-
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.approvals import with_fixed_words
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
@@ -15,10 +13,12 @@ from grounded_agent.agents.parts import (
 from grounded_agent.agents.streaming_agent import has_our_loop
 from grounded_agent.agents.streams import Screen
 from grounded_agent.agents.turn import Turn
+from grounded_agent.agents.watching import accounted
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.fallback import Fallback
-from grounded_agent.grounding.prompts import DEFAULT_INSTRUCTIONS, dated, gatherer_prompt
+from grounded_agent.grounding.prompts import DEFAULT_INSTRUCTIONS, dated, gatherer_prompt, with_time
 from grounded_agent.models import Model
+from grounded_agent.models.model import Deltas
 from grounded_agent.models.names import resolve_model
 from grounded_agent.tools import AgentTools
 from grounded_agent.types.events import Events
@@ -74,16 +74,30 @@ def gather(
     if isinstance(agent, ModelAgent):
         agent = agent.in_role("gatherer", instructions, tools, max_steps)
     elif instructions:
-        agent = prompted_copy(agent, gatherer_prompt(instructions, turn.now))
-    return events_of(agent, replace(turn, gathers=True))
+        agent = prompted_copy(agent, _with_clock(gatherer_prompt(instructions), turn))
+    return events_of(agent, turn._replace(gathers=True))
 
 
 def present(agent: Agent, turn: Turn, prompt: str, message: str, screen: Screen | None) -> Events:
     if isinstance(agent, ModelAgent):
         agent = agent.in_role("presenter", prompt, NO_TOOLS, None)
     else:  # as in agent-squad it gets the prompt word for word, unless the caller gave a time
-        agent = prompted_copy(agent, dated(prompt, turn.now) if turn.now else prompt)
-    return events_of(agent, replace(turn, question=message, history=(), resumed=None), screen)
+        agent = prompted_copy(agent, _with_clock(prompt, turn) if turn.now else prompt)
+    return events_of(agent, _presenting(turn, message), screen)
+
+
+def ask_presenter(agent: ModelAgent, turn: Turn, prompt: str, message: str) -> Deltas:
+    """The model call that `present` would make."""
+    return agent.in_role("presenter", prompt, NO_TOOLS, None).loop(_presenting(turn, message)).ask()
+
+
+def _presenting(turn: Turn, message: str) -> Turn:
+    return turn._replace(question=message, history=(), resumed=None)
+
+
+def _with_clock(prompt: str, turn: Turn) -> str:
+    """A user's own agent gets the question as it is, so the time goes into its prompt."""
+    return with_time(dated(prompt, turn.now), turn.now)
 
 
 def events_of(agent: Agent, turn: Turn, screen: Screen | None = None) -> Events:
@@ -97,7 +111,7 @@ def outer_events(agent: Agent, turn: Turn) -> Events:
     """Of the agent that the user asked."""
     if has_our_loop(agent):
         return agent.outer_events(turn)
-    return with_fixed_words(own_loop(agent, turn), Fallback())
+    return accounted(agent, turn, lambda turn: with_fixed_words(own_loop(agent, turn), Fallback()))
 
 
 def require_pausable(agent: Agent, tool: str | None = None) -> None:

@@ -4,6 +4,7 @@ import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
+from grounded_agent.budget import Budget
 from grounded_agent.errors import ConfigurationError
 
 OptionsT = TypeVar("OptionsT")
@@ -32,3 +33,9 @@ def at_least(least: int, name: str, value: object) -> int:
 def one_of(choices: Sequence[str], name: str, value: object) -> None:
     if value not in choices:
         raise ConfigurationError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def read_budget(budget: object) -> Budget | None:
+    if not isinstance(budget, Budget | None):
+        raise ConfigurationError(f"budget must be a Budget, not {type(budget).__name__}.")
+    return budget

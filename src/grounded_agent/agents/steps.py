@@ -6,7 +6,7 @@ from typing import Any, Self
 from grounded_agent.agents.turn import Turn
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolCall, ToolOutput
-from grounded_agent.types.messages import Block, conversation_to_dict
+from grounded_agent.types.messages import Block, call_ids_in, conversation_to_dict
 
 _OUR_KEYS = ("text", "tool_call", "tool_output")
 
@@ -55,9 +55,12 @@ class Steps:
         self.outputs = {}
 
     def by_step(self) -> list[list[CapturedToolResult]]:
-        asked = ([call.id for call in message.tool_calls] for message in self.messages)
+        asked = (call_ids_in([message]) for message in self.messages)
         steps = ([self.results[id] for id in ids if id in self.results] for ids in asked)
         return [step for step in steps if step]
+
+    def in_order(self) -> list[CapturedToolResult]:
+        return [result for step in self.by_step() for result in step]
 
 
 def _public(blocks: list[Block]) -> list[Block]:

@@ -4,7 +4,6 @@ import logging
 from abc import abstractmethod
 from collections.abc import AsyncIterable, Iterable
 from contextlib import aclosing
-from dataclasses import replace
 from typing import Any, Self, TypeGuard, Unpack
 
 from grounded_agent.agents.agent import Agent, AgentStreamResponse
@@ -13,11 +12,12 @@ from grounded_agent.agents.history import History
 from grounded_agent.agents.parts import Parts
 from grounded_agent.agents.policy import UNCHECKED, Policy
 from grounded_agent.agents.streams import Chunks, Screen, chunks_of, reply_of, run_blocking
-from grounded_agent.agents.turn import ResumeOptions, Turn, TurnOptions, new_turn, with_callbacks
+from grounded_agent.agents.turn import ResumeOptions, Turn, TurnOptions, new_turn
+from grounded_agent.agents.watching import accounted, with_callbacks
+from grounded_agent.budget import Budget
 from grounded_agent.errors import BadReplyError, ConfigurationError
 from grounded_agent.models import Model
-from grounded_agent.tools.approval import Decisions
-from grounded_agent.tools.context import active_capture
+from grounded_agent.tools.context import Decisions, active_capture
 from grounded_agent.types import ApprovalEvent, ConversationMessage, DoneEvent, Reply
 from grounded_agent.types.events import Events
 from grounded_agent.types.reply import Paused
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 class StreamingAgent(Agent):
     """An agent is configuration. All that a turn learns lives in the turn."""
+
+    budget: Budget | None = None
 
     @property
     @abstractmethod
@@ -81,32 +83,37 @@ class StreamingAgent(Agent):
 
     def outer_events(self, turn: Turn) -> Events:
         """As the agent that the application asked."""
-        return with_callbacks(self, turn, self._answered, speaks=not turn.drafts)
+
+        def work(turn: Turn) -> Events:
+            return with_callbacks(self, turn, self._answered, speaks=not turn.is_held)
+
+        return accounted(self, turn, work, self.budget)
 
     def inner_events(self, turn: Turn, screen: Screen | None) -> Events:
         """As a part of another agent. Its callbacks get the text that passes `screen`."""
 
-        def work(inner: Turn) -> Events:
-            return self._truthful(screen(self._work(inner)) if screen else self._work(inner))
+        def screened(turn: Turn) -> Events:
+            events = screen(self._work(turn)) if screen else self._work(turn)
+            return with_fixed_words(events, self.policy.words)
 
-        return with_callbacks(self, turn, work, speaks=screen is not None or not turn.drafts)
+        def work(turn: Turn) -> Events:
+            return with_callbacks(self, turn, screened, speaks=bool(screen) or not turn.is_held)
 
-    def _truthful(self, events: Events) -> Events:
-        return with_fixed_words(events, self.policy.words)
+        return accounted(self, turn, work, self.budget)
 
     async def _answered(self, turn: Turn) -> Events:
-        capture = active_capture() if self.parts.agents else None
-        async with aclosing(self._truthful(self._work(turn))) as events:
+        capture = active_capture()
+        capture = capture if capture and self.parts.agents else None
+        async with aclosing(with_fixed_words(self._work(turn), self.policy.words)) as events:
             async for event in events:
                 if capture and event.type == "tool_call":
                     capture.curated_ids.add(event.call.id)
                 elif capture and event.type == "done":
                     capture.replies.append(event.reply)
                 if event.type == "done" and event.reply.approvals:
-                    paused, reply = sealed(self, turn, event.reply)
-                    for call in reply.approvals:
-                        yield ApprovalEvent(call, paused)
-                    event = DoneEvent(reply)
+                    event = DoneEvent(sealed(self, turn, event.reply))
+                    for call in event.reply.approvals:
+                        yield ApprovalEvent(call, event.reply.paused or {})
                 elif event.type == "done":
                     self._check_answer(event.reply)
                 yield event
@@ -137,13 +144,13 @@ class StreamingAgent(Agent):
         outer = active_capture()  # set if a user's own agent passes its work on to this one
         options = TurnOptions(
             history=chat_history,
-            context=outer.tool_context.context if outer else None,
+            context=outer.caller.tool_context.context if outer else None,
             now=outer.now if outer else None,
             user_id=user_id,
             session_id=session_id,
             additional_params=additional_params,
         )
-        turn = replace(new_turn(input_text, **options), keeps_messages=False)
+        turn = new_turn(input_text, **options)._replace(keeps_messages=False)
         events = _never_paused(self.outer_events(turn))
         if self.is_streaming_enabled():
             return self._chunks(events)

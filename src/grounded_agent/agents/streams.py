@@ -7,6 +7,7 @@ from typing import Any
 
 from grounded_agent.agents.agent import AgentStreamResponse
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.threads import cancel_all
 from grounded_agent.types import Event, Reply
 from grounded_agent.types.events import Events
 
@@ -60,6 +61,4 @@ async def merged(streams: Sequence[Events]) -> Events:
                 item[1].set()
             item.result()
     finally:
-        for task in tasks:
-            task.cancel()
-        await asyncio.gather(*tasks, return_exceptions=True)
+        await cancel_all(tasks)

@@ -95,7 +95,7 @@ class SupervisorAgent(ComposedAgent):
         briefing = team_briefing([(m.name, m.description) for m in self.team], earlier)
         # The members' results hold what their curators left out.
         history = with_calls_to(self.extra_tools.offered, turn.history)
-        asked = replace(turn, history=history, resumed=state.get("lead"), gathers=False)
+        asked = turn._replace(history=history, resumed=state.get("lead"), gathers=False)
         lead = self.lead_agent.as_lead(team, briefing, MAX_STEPS)
         async with aclosing(Retelling(self, turn, findings, lead, asked).events()) as events:
             async for event in events:

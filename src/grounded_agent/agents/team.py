@@ -15,9 +15,8 @@ from grounded_agent.agents.streams import merged
 from grounded_agent.agents.team_memory import TeamMemory
 from grounded_agent.agents.turn import Turn
 from grounded_agent.errors import ToolError
-from grounded_agent.tools import AgentTool, AgentTools, ToolContext
-from grounded_agent.tools.approval import Decisions
-from grounded_agent.tools.provenance import Provenance
+from grounded_agent.tools import AgentTool, AgentTools
+from grounded_agent.tools.context import Caller
 from grounded_agent.tools.running import failed
 from grounded_agent.types import (
     ApprovalEvent,
@@ -78,17 +77,10 @@ class Team(AgentTools):
     def state(self) -> dict[str, Any]:
         return {"answers": self._answers, "paused": self._paused}
 
-    def run_step(
-        self,
-        calls: Sequence[ToolCall],
-        context: ToolContext,
-        agent_info: Any,
-        provenance: Provenance | None,
-        decisions: Decisions | None = None,
-    ) -> Events:
+    def run_step(self, calls: Sequence[ToolCall], caller: Caller) -> Events:
         sends = [call for call in calls if call.name == self._sending.name]
         others = [call for call in calls if call not in sends]
-        running = super().run_step(others, context, agent_info, provenance, decisions)
+        running = super().run_step(others, caller)
         return merged([*map(self._send, sends), running])
 
     async def _send(self, call: ToolCall) -> Events:
@@ -130,13 +122,12 @@ class Team(AgentTools):
         history = await self._memory.history(member, self._findings.exchanges)
         turn = self._turn.for_member(sendable(message.content), self._findings, paused["inner"])
         earlier = [result for result in turn.provenance.results if result.id in paused["results"]]
-        return Errand(member, replace(turn, history=history, note=""), earlier)
+        return Errand(member, turn._replace(history=history, note=""), earlier)
 
     async def _take_back(self, key: str, errand: Errand) -> None:
         member, reply = errand.member, errand.reply
         if reply.approvals:
             self._paused[key] = {"inner": reply.paused, "results": [r.id for r in errand.results]}
-            self._findings.usage += reply.usage
         else:
             self._answers[key] = reply.text.strip() or NO_ANSWER
             self._findings.add(reply, tools_within(member))

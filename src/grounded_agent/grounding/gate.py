@@ -13,6 +13,7 @@ from grounded_agent.check.language.folding import WORD, fold
 from grounded_agent.check.reading.passages import Passage, Splitter
 from grounded_agent.errors import TooLargeError
 from grounded_agent.grounding.continuation import is_an_apology, is_false_start
+from grounded_agent.telemetry import Span
 from grounded_agent.threads import run_in_thread
 from grounded_agent.types import Claim, Rejection, TextEvent
 
@@ -31,6 +32,7 @@ class Gate:
         self,
         gather: Callable[[], Evidence],
         sources: object,
+        span: Span,
         *,
         feed: str = "",
         withheld: Sequence[str] | None = None,
@@ -50,15 +52,22 @@ class Gate:
         self._evidence: Evidence | None = None
         self._checker: Checker | None = None
         self._ready = asyncio.create_task(self._guarded(lambda: self._open(gather)))
+        self._span = span
         self.text = ""
+        self.judged: list[Claim] = []
+        """Each that a model stated, released or not."""
         self.rejection: Rejection | None = None
         """Why the present attempt was stopped."""
         self.cells: list[Cell] = []
         """What the rejected passages spoke of, and the released ones did not."""
         self.awaits_repair = False
         """Nothing has been released since a passage was rejected."""
-        self.is_broken = False
+        self._failure: Exception | None = None
+
+    @property
+    def is_broken(self) -> bool:
         """The check itself refused or raised, so nothing more can be released."""
+        return self._failure is not None
 
     @property
     def claims(self) -> list[Claim]:
@@ -70,19 +79,22 @@ class Gate:
 
     def close(self) -> None:
         self._ready.cancel()
+        self._span.judged(self.judged)
+        self._span.end(self._failure)
 
     async def ready(self) -> None:
-        await asyncio.wait([self._ready])
+        if not self._ready.done():
+            await asyncio.wait([self._ready])
 
-    async def feed(self, chunk: str) -> list[TextEvent]:
-        """What this chunk lets out. An unfinished passage is held."""
-        return await self._release(list(self._splitter.feed(chunk)), is_cut=False)
+    def split(self, chunk: str) -> list[Passage]:
+        """The passages that this chunk completes, for `release`. An unfinished one is held."""
+        return list(self._splitter.feed(chunk))
 
     async def finish(self, *, is_cut: bool) -> list[TextEvent]:
         """If the text was cut off, a last passage with values stays back: "$1" may be "$19"."""
-        return await self._release(list(self._splitter.feed("", last=True)), is_cut)
+        return await self.release(list(self._splitter.feed("", last=True)), is_cut=is_cut)
 
-    async def _release(self, passages: list[Passage], is_cut: bool) -> list[TextEvent]:
+    async def release(self, passages: list[Passage], *, is_cut: bool = False) -> list[TextEvent]:
         before = len(self._released)
         if passages:
             await self.ready()
@@ -133,6 +145,7 @@ class Gate:
             checked = self._heeded(self._checker.check(passage))
             if is_cut and (checked.claims or any(map(str.isdigit, checked.text))):
                 return
+            self.judged += checked.claims
             if not all(claim.ok for claim in checked.claims):
                 self.rejection = Rejection(checked.text, checked.claims, self._feed)
                 told = {cell for earlier in self._released for cell in earlier.cells}
@@ -163,9 +176,9 @@ class Gate:
             return None
         try:
             return await run_in_thread(work) if self._is_heavy else work()
-        except Exception:
+        except Exception as error:
             log.exception("The check failed, so no more of the reply is released")
-            self.is_broken = True
+            self._failure = error
             return None
 
 

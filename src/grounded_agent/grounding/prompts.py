@@ -7,6 +7,7 @@ from datetime import date, datetime
 from typing import Literal, Self
 
 from grounded_agent.types import ConversationMessage, Rejection, TemplateVariables
+from grounded_agent.types.messages import text_only
 from grounded_agent.types.results import json_text
 
 PresenterInput = Literal["question_and_data", "data_only", "conversation"]
@@ -79,8 +80,8 @@ def filled(template: str, variables: TemplateVariables) -> str:
     return re.sub(r"{{(\w+)}}", value, template)
 
 
-def gatherer_prompt(instructions: str, now: datetime | None) -> str:
-    return dated(f"{instructions.strip()}\n\n{GATHERER_RULES}", now)
+def gatherer_prompt(instructions: str) -> str:
+    return f"{instructions.strip()}\n\n{GATHERER_RULES}"
 
 
 def without_closing_word(text: str) -> str:
@@ -92,11 +93,15 @@ def without_closing_word(text: str) -> str:
 
 
 def dated(prompt: str, now: datetime | None) -> str:
-    """Without `now` the customer's clock is unknown, and a date alone keeps prompts cacheable."""
-    if now is None:
-        return f"{prompt}\n\nToday is {date.today():%A, %Y-%m-%d}."
+    return f"{prompt}\n\nToday is {now or date.today():%A, %Y-%m-%d}."
+
+
+def with_time(message: str, now: datetime | None) -> str:
+    """It goes after the question: in the system prompt it would void the cache each minute."""
+    if now is None:  # the customer's clock is unknown
+        return message
     zone = f" {now.tzinfo} ({now:%z})" if now.tzinfo else ""
-    return f"{prompt}\n\nToday is {now:%A, %Y-%m-%d}. The time is {now:%H:%M}{zone}."
+    return f"{message}\n\n(The time is {now:%H:%M}{zone}.)"
 
 
 def presenter_message(
@@ -108,7 +113,7 @@ def presenter_message(
     parts = []
     if sees == "conversation":
         tags = {"user": "earlier question", "assistant": "earlier reply"}
-        parts += [_tagged(tags[message.role], message.text) for message in earlier]
+        parts += [_tagged(tags[message.role], message.text) for message in text_only(earlier)]
     if sees != "data_only":
         parts.append(_tagged("user question", question))
     return "\n".join([*parts, _tagged("data to present", feed)])

@@ -2,6 +2,7 @@
 
 from grounded_agent.models.anthropic import AnthropicModel
 from grounded_agent.models.bedrock import BedrockModel
+from grounded_agent.models.failover import FailoverModel
 from grounded_agent.models.local import LocalModel
 from grounded_agent.models.model import Model, ModelRequest, ModelResponse
 from grounded_agent.models.openai_chat import OpenAIChatModel
@@ -10,6 +11,7 @@ from grounded_agent.models.openai_responses import OpenAIResponsesModel
 __all__ = [
     "AnthropicModel",
     "BedrockModel",
+    "FailoverModel",
     "LocalModel",
     "Model",
     "ModelRequest",

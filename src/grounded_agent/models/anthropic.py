@@ -10,7 +10,7 @@ from grounded_agent.models.failures import one_line, refusal, reported_failure
 from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
 from grounded_agent.models.reading import ReplyReader, WireEvent
 from grounded_agent.models.sdk import SdkModel
-from grounded_agent.models.turns import alternating
+from grounded_agent.models.turns import alternating, worth_caching
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import anthropic_output, anthropic_tool
 from grounded_agent.types.messages import Block
@@ -18,16 +18,28 @@ from grounded_agent.types.messages import Block
 # The API wants a limit, and thinking counts towards it.
 DEFAULT_MAX_TOKENS = 8192
 MAX_PAUSES = 5
+CACHED = {"cache_control": {"type": "ephemeral"}}
 
 
 class AnthropicModel(SdkModel):
+    """With `cache=False`, or a `cache_control` of your own, no cache breakpoints are added."""
+
     provider = "anthropic"
-    resource = "messages"
+    path = "/v1/messages"
+
+    def __init__(self, model_id: str, *, cache: bool = True, **settings: Any) -> None:
+        super().__init__(model_id, **settings)
+        self._cache = cache and "cache_control" not in settings
 
     def _new_client(self) -> Any:
         sdk = import_extra("anthropic", "anthropic")
         try:
-            client = sdk.AsyncAnthropic(api_key=self._api_key, base_url=self._base_url)
+            client = sdk.AsyncAnthropic(
+                api_key=self._api_key,
+                base_url=self._base_url,
+                http_client=self._http_client(sdk, "anthropic"),
+                open_telemetry=False,  # the call has a span already
+            )
         except sdk.AnthropicError as error:
             raise ModelAuthenticationError(f"{self.name}: {one_line(error)}") from error
         if not (client.api_key or client.auth_token or client.credentials):
@@ -55,9 +67,14 @@ class AnthropicModel(SdkModel):
 
     def _body(self, request: ModelRequest, begun: ConversationMessage) -> dict[str, Any]:
         body = {"max_tokens": DEFAULT_MAX_TOKENS, **self.options}
-        body["messages"] = alternating([*request.messages, begun], _wire_block)
+        messages = body["messages"] = alternating([*request.messages, begun], _wire_block)
+        # A presenter's message never comes again, and writing to the cache costs extra.
+        if self._cache and request.tools and not begun.content:
+            for message in worth_caching(messages, "tool_use_id"):
+                message["content"][-1] = message["content"][-1] | CACHED
         if request.system:
-            body["system"] = request.system
+            cached = [{"type": "text", "text": request.system, **CACHED}]
+            body["system"] = cached if self._cache else request.system
         if request.tools:
             body["tools"] = [anthropic_tool(tool) for tool in request.tools]
             if request.must_answer:

@@ -1,37 +1,65 @@
-"""One call to any model, watched for silence and for an early end."""
+"""One call to any model: counted, traced, and watched for silence and for an early end."""
 
-import asyncio
-from contextlib import aclosing
-from dataclasses import replace
+from contextlib import aclosing, closing
 
-from grounded_agent.errors import ModelTimeoutError
+from grounded_agent.budget import Meter
+from grounded_agent.models.failover import FailoverModel
 from grounded_agent.models.failures import unfinished
 from grounded_agent.models.model import Deltas, Model, ModelRequest, ModelResponse
+from grounded_agent.models.silence import SilenceWatch
+from grounded_agent.telemetry import Span, root_span
+from grounded_agent.types import Usage
+
+CHARS_PER_TOKEN = 4
 
 
-async def ask_model(model: Model, request: ModelRequest) -> Deltas:
+def ask_model(
+    model: Model, request: ModelRequest, meter: Meter | None = None, parent: Span | None = None
+) -> Deltas:
     """The text in pieces, none of them empty, and then the response."""
+    if isinstance(model, FailoverModel):
+        return model.in_turn(request, lambda one: ask_model(one, request, meter, parent))
+    return _ask(model, request, meter or Meter(), parent or root_span())
+
+
+async def _ask(model: Model, request: ModelRequest, meter: Meter, parent: Span) -> Deltas:
     await model.prepare()
-    response, streamed = None, False
-    async with aclosing(model.stream(request)) as deltas:
-        while (delta := await _next_in_time(deltas, model)) is not None:
-            if isinstance(delta, ModelResponse):
-                response = delta
-            elif delta:
-                streamed = True
-                yield delta
-    if response is None:
-        raise unfinished(model.name)
-    if response.message.text and not streamed:
+    meter.start_model_call()
+    response, streamed, is_charged = None, 0, True
+    with parent.model(model.name, request.role, request.system, request.messages) as span:
+        try:
+            async with aclosing(model.stream(request)) as deltas:
+                with closing(SilenceWatch(model)) as watch:
+                    with watch, span.as_current():  # this step sends the request
+                        delta = await anext(deltas, None)
+                    while delta is not None:
+                        if isinstance(delta, ModelResponse):
+                            response = delta
+                        elif delta:
+                            streamed += len(delta)
+                            yield delta
+                        with watch:
+                            delta = await anext(deltas, None)
+            if response is None:
+                raise unfinished(model.name)
+        except Exception:
+            is_charged = bool(streamed)
+            raise
+        finally:
+            if response or is_charged:
+                usage = response.usage if response else _estimate(request, streamed)
+                meter.add(usage)
+                span.responded(response.message if response else None, usage)
+    if not streamed and response.message.text:
         yield response.message.text
-    yield replace(response, usage=replace(response.usage, model_calls=1))
+    yield response
 
 
-async def _next_in_time(deltas: Deltas, model: Model) -> str | ModelResponse | None:
-    try:
-        async with asyncio.timeout(model.timeout):
-            return await anext(deltas, None)
-    except TimeoutError as error:
-        raise ModelTimeoutError(
-            f"{model.name} was silent for {model.timeout} s. If it needs longer, raise its timeout."
-        ) from error
+def _estimate(request: ModelRequest, streamed: int) -> Usage:
+    """For a call that was stopped, which the provider charges for and does not report."""
+    sent = [request.system, *map(vars, request.tools), *(m.content for m in request.messages)]
+    return Usage(
+        input_tokens=len(str(sent)) // CHARS_PER_TOKEN,
+        output_tokens=streamed // CHARS_PER_TOKEN,
+        estimated_calls=1,
+    )

@@ -25,13 +25,14 @@ from grounded_agent.models.failures import (
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Deltas, Model, ModelRequest, ModelResponse
 from grounded_agent.models.reading import ReplyReader, WireEvent, WireEvents
 from grounded_agent.models.sdk import refuse_reserved
-from grounded_agent.models.turns import alternating
+from grounded_agent.models.turns import alternating, worth_caching
 from grounded_agent.threads import run_in_thread, stream_from_thread
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import bedrock_output, bedrock_tool
 from grounded_agent.types.messages import Block
 
 POOLED_CONNECTIONS = 200
+CACHE_POINT = {"cachePoint": {"type": "default"}}
 
 
 class BedrockModel(Model):
@@ -40,8 +41,11 @@ class BedrockModel(Model):
     Args:
         client: Your own `bedrock-runtime` client, in place of `region`.
         timeout: Seconds that the stream may be silent.
+        cache: Mark cache points. It is off by default, as some models refuse them.
         options: Fields of the Converse request, such as `inferenceConfig`, sent as they are.
     """
+
+    is_hosted = True
 
     def __init__(
         self,
@@ -50,6 +54,7 @@ class BedrockModel(Model):
         region: str | None = None,
         client: Any = None,
         timeout: float | None = DEFAULT_TIMEOUT,
+        cache: bool = False,
         **options: Any,
     ) -> None:
         refuse_reserved(options, {"modelId", "messages", "system", "toolConfig"})
@@ -57,6 +62,7 @@ class BedrockModel(Model):
         self.model_id = model_id
         self.timeout = timeout
         self.options = options
+        self._cache = cache
         self._region = region
         self._client = client
         self._connecting = threading.Lock()
@@ -83,9 +89,13 @@ class BedrockModel(Model):
 
     def stream(self, request: ModelRequest) -> Deltas:
         body = {**self.options, "modelId": self.model_id}
-        body["messages"] = alternating(request.messages, _wire_block)
+        messages = body["messages"] = alternating(request.messages, _wire_block)
+        for message in (
+            worth_caching(messages, "toolResult") if self._cache and request.tools else ()
+        ):
+            message["content"].append(CACHE_POINT)
         if request.system:
-            body["system"] = [{"text": request.system}]
+            body["system"] = [{"text": request.system}, *[CACHE_POINT] * self._cache]
         if request.tools:  # Converse cannot forbid calls, so `must_answer` is left to the loop
             body["toolConfig"] = {"tools": [bedrock_tool(tool) for tool in request.tools]}
         return BedrockReader(self.name).deltas(self._events(body))
@@ -103,7 +113,7 @@ class BedrockModel(Model):
         try:
             async with aclosing(stream_from_thread(converse)) as events:
                 async for event in events:
-                    yield event
+                    yield [event]
         except Exception as error:
             raise self._failure(error) from error
         finally:

@@ -1,6 +1,7 @@
 """Each provider's ways of failing, as our exceptions."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from grounded_agent.errors import (
@@ -11,6 +12,7 @@ from grounded_agent.errors import (
     ModelError,
     ModelRateLimitError,
     ModelRefusalError,
+    ModelServerError,
     ModelTimeoutError,
 )
 
@@ -54,18 +56,23 @@ def reported_failure(model: str, body: Any, status: int | None = None) -> ModelE
     detail = ": ".join(str(fields[key]) for key in ("type", "code", "message") if fields.get(key))
     detail = one_line(detail or body).rstrip(".")
     matching = (kind for words, kind in BY_WORDS.items() if re.search(words, detail, re.IGNORECASE))
-    kind = BY_STATUS.get(status or 0) or next(matching, ModelError)
+    is_our_fault = 300 <= (status or 0) < 500 or re.search("invalid_request|validation", detail)
+    kind = BY_STATUS.get(status or 0) or next(
+        matching, ModelError if is_our_fault else ModelServerError
+    )
     advice = " Check the model's id and the base URL." if status == 404 else ADVICE.get(kind, "")
     code = f" with status {status}" if status and status != 200 else ""
     return kind(f"{model} failed{code}: {detail}.{advice}")
 
 
 def transport_failure(model: str, error: Exception) -> ModelError | None:
-    """The exception for a network fault. It goes by name, as four HTTP stacks can raise one."""
+    """The exception for a network fault. It goes by name, as five HTTP stacks can raise one."""
+    # The SDKs' aiohttp transport calls each lost connection a timeout, so its cause decides.
+    error = next((cause for cause in _causes(error) if _is_from_aiohttp(cause)), error)
     names = " ".join(kind.__name__ for kind in type(error).__mro__)
     if "Timeout" in names:
         return ModelTimeoutError(f"{model} timed out.")
-    if re.search("Connection|Transport|Protocol|HTTPClientError|SSLError", names):
+    if re.search("Connection|Transport|Protocol|ClientError|SSLError", names):
         return ModelConnectionError(
             f"The connection to {model} failed: {one_line(error).rstrip('.')}. "
             "Check the network and the base URL."
@@ -73,6 +80,16 @@ def transport_failure(model: str, error: Exception) -> ModelError | None:
     if re.search("Decod|Parser", names):
         return malformed(model, error)
     return None
+
+
+def _causes(error: BaseException | None) -> Iterator[Exception]:
+    while isinstance(error, Exception):
+        yield error
+        error = error.__cause__
+
+
+def _is_from_aiohttp(error: Exception) -> bool:
+    return type(error).__module__.startswith("aiohttp")
 
 
 def malformed(model: str, error: Exception) -> BadReplyError:

@@ -3,10 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Sequence
 from dataclasses import dataclass, field
+from typing import Literal
 
 from grounded_agent.types import ConversationMessage, ToolSpec, Usage
 
 DEFAULT_TIMEOUT = 60.0
+
+Role = Literal["gatherer", "presenter"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -18,8 +21,8 @@ class ModelRequest:
     """No more calls will be run. The tools stay listed, as the earlier calls refer to them."""
     discards_text: bool = False
     """Only calls count in this reply, so a model that is able to may cut its text short."""
-    presents: bool = False
-    """The reply is a presenter's, so a model that is able to may also speak it."""
+    role: Role | None = None
+    """In a grounded turn. A model that is able to may also speak a presenter's reply."""
 
 
 @dataclass(frozen=True)
@@ -37,6 +40,8 @@ class Model(ABC):
     name: str = "model"
     timeout: float | None = DEFAULT_TIMEOUT
     """Seconds that `stream` may yield nothing."""
+    is_hosted: bool = False
+    """It serves calls side by side, so by default a presenter on it starts early."""
 
     async def prepare(self) -> None:  # noqa: B027
         """Find the key or load the weights. It runs before each call, outside the timeout."""

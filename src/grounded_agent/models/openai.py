@@ -15,13 +15,19 @@ def is_openai_itself(base_url: object = None) -> bool:
 
 
 class OpenAISdkModel(SdkModel):
+    request_options = {"security": {"bearer_auth": True}}  # noqa: RUF012 - never the admin key
+
     def _new_client(self) -> Any:
         sdk = import_extra("openai", "openai")
         key = self._api_key or os.environ.get("OPENAI_API_KEY")
         if not key and is_openai_itself(self._base_url):
             raise ModelAuthenticationError(f"{self.name} needs a key. Set OPENAI_API_KEY.")
         # Many compatible servers take no key, but the SDK insists on one.
-        return sdk.AsyncOpenAI(api_key=key or "unused", base_url=self._base_url)
+        return sdk.AsyncOpenAI(
+            api_key=key or "unused",
+            base_url=self._base_url,
+            http_client=self._http_client(sdk, "openai"),
+        )
 
     def _options(self, with_tools: bool) -> dict[str, Any]:
         """One model may both gather and present, and these are refused without tools."""

@@ -17,7 +17,7 @@ from grounded_agent.types.formats import openai_tool
 
 class OpenAIChatModel(OpenAISdkModel):
     provider = "openai-chat"
-    resource = "chat.completions"
+    path = "/chat/completions"
 
     def stream(self, request: ModelRequest) -> Deltas:
         system = [{"role": "system", "content": request.system}] if request.system else []
@@ -31,6 +31,9 @@ class OpenAIChatModel(OpenAISdkModel):
 
 
 def _wire_messages(message: ConversationMessage) -> Iterator[dict[str, Any]]:
+    if len(message.content) == 1 and message.content[0].get("text"):  # as most of a history is
+        yield {"role": message.role, "content": message.content[0]["text"]}
+        return
     for output in message.tool_outputs:
         yield {"role": "tool", "tool_call_id": output.id, "content": output.content}
     calls = [
@@ -84,7 +87,7 @@ class ChatReader(ReplyReader):
         choice = (event.get("choices") or [{}])[0]
         delta = choice.get("delta") or {}
         self._refusal += delta.get("refusal") or ""
-        for fragment in delta.get("tool_calls") or []:
+        for fragment in delta.get("tool_calls") or ():
             self._add(fragment)
         text = self._text.feed(delta.get("content") or "")
         self._finish_reason = choice.get("finish_reason") or self._finish_reason

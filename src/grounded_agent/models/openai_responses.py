@@ -13,7 +13,7 @@ from grounded_agent.types.messages import Block
 
 class OpenAIResponsesModel(OpenAISdkModel):
     provider = "openai-responses"
-    resource = "responses"
+    path = "/responses"
 
     def stream(self, request: ModelRequest) -> Deltas:
         # Unless told not to, OpenAI keeps each conversation for 30 days.

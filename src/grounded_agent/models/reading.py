@@ -1,7 +1,7 @@
 """Reading a provider's events into deltas, the same way for each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from typing import Any
 
@@ -9,7 +9,8 @@ from grounded_agent.models.failures import malformed, unfinished
 from grounded_agent.models.model import Deltas, ModelResponse
 
 WireEvent = dict[str, Any]
-WireEvents = AsyncGenerator[WireEvent, None]
+WireEvents = AsyncGenerator[Sequence[WireEvent], None]
+"""In the batches in which they arrive."""
 
 
 class ReplyReader(ABC):
@@ -31,12 +32,17 @@ class ReplyReader(ABC):
         # No SDK validates what a server sends, so any field may be missing or of another type.
         shape_errors = (AttributeError, LookupError, TypeError, ValueError)
         async with aclosing(events):
-            async for event in events:
-                try:
-                    text = "" + self.read(event)
-                except shape_errors as error:
-                    raise malformed(self.model, error) from error
-                yield text
+            async for batch in events:
+                text = ""
+                for event in batch:
+                    try:
+                        text = "" + self.read(event)
+                    except shape_errors as error:
+                        raise malformed(self.model, error) from error
+                    if text:
+                        yield text
+                if not text:
+                    yield ""  # a sign of life
         if not self.finished:
             raise unfinished(self.model)
         try:

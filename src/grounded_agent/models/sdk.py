@@ -4,9 +4,8 @@ import inspect
 import json
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, Callable, Collection, Iterator
-from contextlib import aclosing, contextmanager
-from functools import cache, partial
-from operator import attrgetter
+from contextlib import aclosing, closing, contextmanager
+from functools import partial
 from typing import Any, ClassVar
 
 from grounded_agent.errors import (
@@ -16,14 +15,18 @@ from grounded_agent.errors import (
     ModelAuthenticationError,
     ModelError,
 )
+from grounded_agent.extras import import_extra
 from grounded_agent.models.clients import client_of
 from grounded_agent.models.failures import one_line, reported_failure, transport_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
-from grounded_agent.models.reading import WireEvents
+from grounded_agent.models.reading import WireEvent, WireEvents
 from grounded_agent.models.sse import SseDecoder
 from grounded_agent.threads import stream_from_thread
 
 END_OF_STREAM = {"type": "[DONE]"}
+PING = {"type": "ping"}
+# The keywords of the SDKs' `create` that are no fields of the request, and their names in `post`.
+SDK_OPTIONS = {"extra_headers": "headers", "extra_query": "params", "extra_body": "extra_json"}
 
 
 class SdkModel(Model):
@@ -37,7 +40,9 @@ class SdkModel(Model):
     """
 
     provider: ClassVar[str]
-    resource: ClassVar[str]
+    path: ClassVar[str]
+    request_options: ClassVar[dict[str, Any]] = {}
+    is_hosted = True
 
     def __init__(
         self,
@@ -85,31 +90,44 @@ class SdkModel(Model):
                 )
         return client
 
+    def _http_client(self, sdk: Any, extra: str) -> Any:
+        """The SDK's aiohttp transport, which takes half the CPU time of its default one."""
+        import_extra("aiohttp", extra)
+        return sdk.DefaultAioHttpClient()
+
     async def _events(self, body: dict[str, Any]) -> WireEvents:
         decoder = SseDecoder()
         is_event_stream = False
         with self.failures():
             async with aclosing(await self._post(body)) as chunks:
                 async for chunk in chunks:
-                    for data in decoder.feed(chunk) if chunk else decoder.close():
+                    if found := decoder.feed(chunk) if chunk else decoder.close():
                         is_event_stream = True
-                        if (event := _parsed(data)) is not None:
-                            yield event
+                        events, error = _parsed(found)
+                        if events:
+                            yield events
+                        if error:
+                            raise error
         if not is_event_stream:
             raise BadReplyError(f"{self.name} sent no events. Check the base URL.")
 
     async def _post(self, body: dict[str, Any]) -> AsyncGenerator[bytes, None]:
-        """The bytes of the response, and an empty chunk at their end."""
+        """The bytes of the response, and an empty chunk at their end.
+
+        `post` has the SDK's authentication and retries, without its slow typed requests and chunks.
+        """
+        from httpx2 import Response
+
         client = await self.client()
-        resource = attrgetter(self.resource)(client)
         body = {**body, "model": self.model_id, "stream": True}
-        # The SDK raises TypeError for a field that it does not know, but the server may know it.
-        unknown = {key: body.pop(key) for key in body.keys() - _arguments(type(resource).create)}
-        body["extra_body"] = unknown | (body.get("extra_body") or {})
-        opened = resource.with_streaming_response.create(**body)
-        if hasattr(opened, "__aenter__"):
-            return _read_async(opened)
-        return stream_from_thread(partial(_read_sync, opened))
+        given = {option: body.pop(name) for name, option in SDK_OPTIONS.items() if name in body}
+        options = {name: value for name, value in (self.request_options | given).items() if value}
+        send = partial(
+            client.post, self.path, body=body, options=options, cast_to=Response, stream=True
+        )
+        if inspect.iscoroutinefunction(client.post):
+            return _read_async(send)
+        return stream_from_thread(partial(_read_sync, send))
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -136,27 +154,34 @@ def refuse_reserved(options: Collection[str], reserved: set[str]) -> None:
         raise ConfigurationError(f"The agent sets {clash[0]!r}, so it cannot be a model's option.")
 
 
-async def _read_async(opened: Any) -> AsyncGenerator[bytes, None]:
-    async with opened as response, aclosing(response.iter_bytes()) as chunks:
+async def _read_async(send: Callable[[], Any]) -> AsyncGenerator[bytes, None]:
+    async with aclosing(await send()) as response, aclosing(response.aiter_bytes()) as chunks:
         async for chunk in chunks:
             yield chunk
     yield b""
 
 
-def _read_sync(opened: Any, emit: Callable[[bytes], bool]) -> None:
-    with opened as response:
+def _read_sync(send: Callable[[], Any], emit: Callable[[bytes], bool]) -> None:
+    with closing(send()) as response:
         if not any(emit(chunk) for chunk in response.iter_bytes()):
             emit(b"")
 
 
-@cache
-def _arguments(create: Callable[..., Any]) -> set[str]:
-    return set(inspect.signature(create).parameters)
+def _parsed(found: list[bytes]) -> tuple[list[WireEvent], ValueError | None]:
+    """The events up to one that is not JSON. A keep-alive does not show the model at work."""
+    from pydantic_core import from_json
 
-
-def _parsed(data: bytes) -> Any:
-    """None for a keep-alive, which does not show that the model is still at work."""
-    if data.strip() == b"[DONE]":
-        return END_OF_STREAM
-    event = json.loads(data) if data.strip() else None
-    return None if event == {"type": "ping"} else event
+    events: list[WireEvent] = []
+    for data in found:
+        try:
+            event = from_json(data)
+        except ValueError:
+            if not (data := data.strip()):
+                continue
+            try:  # this slower parser also takes half a surrogate pair
+                event = END_OF_STREAM if data == b"[DONE]" else json.loads(data)
+            except ValueError as error:
+                return events, error
+        if event != PING:
+            events.append(event)
+    return events, None

@@ -3,10 +3,6 @@
 The SDKs' own iterators hide `[DONE]`, which is the only finish event that some servers send.
 """
 
-import re
-
-LINE_END = re.compile(rb"\r\n|\n|\r")
-
 
 class SseDecoder:
     def __init__(self) -> None:
@@ -18,19 +14,23 @@ class SseDecoder:
         """The data of each event that this chunk completes."""
         if not chunk:
             return []
-        second_half_of_crlf = self._after_cr and chunk.startswith(b"\n")
+        if self._after_cr:
+            chunk = chunk.removeprefix(b"\n")
         self._after_cr = chunk.endswith(b"\r")
-        *ends, rest = LINE_END.split(chunk[1:] if second_half_of_crlf else chunk)
-        events = []
-        for end in ends:
-            line = b"".join([*self._line, end]).removeprefix(b"\xef\xbb\xbf")
+        lines = chunk.splitlines()
+        rest = lines.pop() if lines and not chunk.endswith((b"\r", b"\n")) else b""
+        if lines:
+            lines[0] = b"".join([*self._line, lines[0]]).removeprefix(b"\xef\xbb\xbf")
             self._line = []
-            if line.startswith(b"data:"):
-                self._data.append(line[5:].removeprefix(b" "))
-            elif not line and self._data:
-                events.append(b"\n".join(self._data))
-                self._data = []
         self._line.append(rest)
+        events = []
+        for line in lines:
+            if not line:
+                if self._data:
+                    events.append(b"\n".join(self._data))
+                    self._data = []
+            elif line.startswith(b"data:"):
+                self._data.append(line[5:].removeprefix(b" "))
         return events
 
     def close(self) -> list[bytes]:

@@ -17,7 +17,7 @@ from grounded_agent.orchestrator.recording import Recording
 from grounded_agent.orchestrator.roster import Roster
 from grounded_agent.storage import SavedTurn
 from grounded_agent.storage.conversation import Conversation
-from grounded_agent.tools.approval import Decisions
+from grounded_agent.tools.context import Decisions
 from grounded_agent.types import ConversationMessage, DoneEvent, Reply, RouteEvent, TextEvent
 from grounded_agent.types.events import Events
 from grounded_agent.types.reply import Paused

@@ -2,20 +2,17 @@
 
 import inspect
 import logging
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from grounded_agent.errors import ToolError
+from grounded_agent.tools.context import Caller
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.running import UNEXPECTED, require_sources
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import ToolCall
 
 log = logging.getLogger(__name__)
-
-Decisions = Mapping[str, bool]
-"""The user's answers, by the id of the call."""
 
 REFUSED = "The user did not approve this call, so it was not run. Do not ask for it again."
 CANNOT_ASK = "The tool did not run. It needs the user's approval, which cannot be asked for here."
@@ -29,13 +26,8 @@ class Ruling:
     waits: bool = False
 
 
-async def rule_on(
-    tool: AgentTool | None,
-    call: ToolCall,
-    provenance: Provenance | None,
-    decisions: Decisions | None,
-) -> Ruling:
-    """`decisions` is None where the caller's loop cannot be paused."""
+async def rule_on(tool: AgentTool | None, call: ToolCall, caller: Caller) -> Ruling:
+    provenance, decisions = caller.provenance, caller.decisions
     if decisions and call.id in decisions:
         return Ruling(call, "approved") if decisions[call.id] else _refused(call)
     if tool is None or not tool.needs_approval:

@@ -1,14 +1,19 @@
 """What a tool may know about the turn that calls it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, NoReturn
 
+from grounded_agent.budget import Meter
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.telemetry import Span, root_span
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.types import Event, Reply
+
+Decisions = Mapping[str, bool]
+"""The user's answers, by the id of the call."""
 
 
 @dataclass(frozen=True)
@@ -26,15 +31,27 @@ class ToolContext:
         raise ConfigurationError("A ToolContext must be a parameter of its own.")
 
 
+@dataclass(frozen=True)
+class Caller:
+    """What running a call needs of its turn. The defaults are for a call outside of any."""
+
+    tool_context: ToolContext = field(default_factory=ToolContext)
+    provenance: Provenance | None = None
+    meter: Meter = field(default_factory=Meter)
+    span: Span = field(default_factory=root_span)
+    decisions: Decisions | None = None
+    """None where the caller's loop cannot be paused."""
+    agent_info: Any = None
+
+
 @dataclass
 class Capture:
     """A turn that wants to hear of the calls made by an agent with its own loop."""
 
-    tool_context: ToolContext
+    caller: Caller
     now: datetime | None
     report: Callable[[Event], object]
-    provenance: Provenance
-    drafts: bool
+    is_held: bool
     """The agent's text has yet to pass the gate."""
     curated_ids: set[str] = field(default_factory=set)
     replies: list[Reply] = field(default_factory=list)

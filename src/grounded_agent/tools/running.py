@@ -8,7 +8,7 @@ from typing import Any
 from grounded_agent.errors import ConfigurationError, ToolError
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.callbacks import AgentToolCallbacks
-from grounded_agent.tools.context import ToolContext, current_capture
+from grounded_agent.tools.context import Caller, ToolContext, current_capture
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import CapturedToolResult, ToolCall
@@ -27,17 +27,12 @@ def failed(call: ToolCall, error: str) -> CapturedToolResult:
 
 
 async def run_call(
-    tool: AgentTool,
-    call: ToolCall,
-    context: ToolContext,
-    callbacks: Sequence[AgentToolCallbacks],
-    metadata: dict[str, Any],
-    provenance: Provenance | None,
+    tool: AgentTool, call: ToolCall, caller: Caller, callbacks: Sequence[AgentToolCallbacks]
 ) -> CapturedToolResult:
     """Run this as a task of its own, because it changes a context variable."""
     # Calls that a tool makes for itself are not the gatherer's.
     current_capture.set(None)
-    details: dict[str, Any] = {"run_id": call.id, "metadata": metadata}
+    details: dict[str, Any] = {"run_id": call.id, "metadata": {"agent_info": caller.agent_info}}
 
     async def notify(hook: str, outcome: Any) -> None:
         for listener in callbacks:
@@ -47,11 +42,13 @@ async def run_call(
                 log.exception("The callback %s failed", hook)
 
     try:
-        if tool.grounded and not call.fault:
-            await require_sources(tool, call, provenance)
-        for listener in callbacks:
-            await listener.on_tool_start(tool.name, call.arguments, **details)
-        result = _captured(await _invoke_in_time(tool, call, context), tool, call)
+        with caller.span.tool(call) as span, span.as_current():
+            if tool.grounded and not call.fault:
+                await require_sources(tool, call, caller.provenance)
+            for listener in callbacks:
+                await listener.on_tool_start(tool.name, call.arguments, **details)
+            result = _captured(await _invoke_in_time(tool, call, caller.tool_context), tool, call)
+            span.returned(result)
     except Exception as error:
         if isinstance(error, ToolError):
             log.info("Tool %s: %r", tool.name, str(error))

@@ -41,6 +41,8 @@ class AgentTool:
         grounded: Arguments that must come from the user's words or from a tool's result.
         needs_approval: Whether the turn pauses for the user's yes before the call runs, or a
             function that tells so from the dict of the arguments.
+        ends_gathering: Once a call succeeds, the presenter starts and the gatherer is not asked
+            whether it needs more.
     """
 
     server: object = None
@@ -61,6 +63,7 @@ class AgentTool:
         max_result_chars: int = MAX_RESULT_CHARS,
         grounded: Sequence[str] = (),
         needs_approval: NeedsApproval = False,
+        ends_gathering: bool = False,
     ) -> None:
         if not callable(func):
             raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
@@ -75,6 +78,7 @@ class AgentTool:
         self.max_result_chars = max_result_chars
         self.grounded = [grounded] if isinstance(grounded, str) else list(grounded)
         self.needs_approval = needs_approval
+        self.ends_gathering = ends_gathering
         try:
             self._check_settings()
             self._parameters = self._read_parameters(properties, required, enum_values or {})

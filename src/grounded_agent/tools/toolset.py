@@ -8,9 +8,10 @@ from itertools import groupby
 from typing import Any
 
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.tools.approval import Decisions, Ruling, rule_on
+from grounded_agent.threads import cancel_all
+from grounded_agent.tools.approval import Ruling, rule_on
 from grounded_agent.tools.callbacks import AgentToolCallbacks
-from grounded_agent.tools.context import ToolContext, active_capture
+from grounded_agent.tools.context import Caller, ToolContext, active_capture
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.tools.mcp.config import MCPServerConfig
 from grounded_agent.tools.mcp.opening import OpenServers
@@ -106,12 +107,10 @@ class AgentTools:
 
     async def _answer(self, calls: list[ToolCall], agent_info: Any) -> list[ToolOutput]:
         capture = active_capture()
-        context = capture.tool_context if capture else ToolContext()
+        caller = replace(capture.caller if capture else Caller(), agent_info=agent_info)
         # The turn needs ids that are unique in the conversation; the agent needs its own back.
         ours = [ToolCall(call.name, call.arguments).storable() for call in calls]
-        async with aclosing(
-            self.run_step(ours, context, agent_info, capture.provenance if capture else None)
-        ) as events:
+        async with aclosing(self.run_step(ours, caller)) as events:
             results = {e.result.id: e.result async for e in events if e.type == "tool_result"}
         outputs = [output_for_gatherer(results[call.id]) for call in ours]
         return [
@@ -119,14 +118,7 @@ class AgentTools:
             for call, output in zip(calls, outputs, strict=True)
         ]
 
-    async def run_step(
-        self,
-        calls: Sequence[ToolCall],
-        context: ToolContext,
-        agent_info: Any,
-        provenance: Provenance | None,
-        decisions: Decisions | None = None,
-    ) -> Events:
+    async def run_step(self, calls: Sequence[ToolCall], caller: Caller) -> Events:
         """Announce each call as it starts and its result as it ends.
 
         A call that waits for approval is announced as such, and holds up the later batches.
@@ -139,24 +131,20 @@ class AgentTools:
             return event
 
         for batch in self._batches(calls):
-            rulings = [await rule_on(offered.get(c.name), c, provenance, decisions) for c in batch]
+            rulings = [await rule_on(offered.get(c.name), c, caller) for c in batch]
             ready = [ruling for ruling in rulings if not ruling.waits]
+            caller.meter.start_tool_calls(len(ready))
             for ruling in ready:
                 yield reported(ToolCallEvent(ruling.call))
-            tasks = [
-                asyncio.create_task(self._run(ruling, context, agent_info, provenance))
-                for ruling in ready
-            ]
+            tasks = [asyncio.create_task(self._run(ruling, caller)) for ruling in ready]
             try:
                 for finished in asyncio.as_completed(tasks):
                     result = await finished
-                    if provenance:
-                        provenance.results.append(result)
+                    if caller.provenance:
+                        caller.provenance.results.append(result)
                     yield reported(ToolResultEvent(result))
             finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+                await cancel_all(tasks)
             if waiting := [ruling.call for ruling in rulings if ruling.waits]:
                 for call in waiting:
                     yield ApprovalEvent(call)
@@ -170,13 +158,12 @@ class AgentTools:
         provenance: Provenance,
     ) -> CapturedToolResult:
         """A call that would need approval is not run."""
-        ruling = await rule_on(tool, ToolCall(tool.name, arguments).storable(), provenance, None)
+        caller = Caller(context, provenance)
+        ruling = await rule_on(tool, ToolCall(tool.name, arguments).storable(), caller)
         if ruling.call.fault:
             return replace(failed(ruling.call, ruling.call.fault), approval=ruling.approval)
         callbacks = self._callbacks_for(tool)
-        return await asyncio.create_task(
-            run_call(tool, ruling.call, context, callbacks, {"agent_info": None}, provenance)
-        )
+        return await asyncio.create_task(run_call(tool, ruling.call, caller, callbacks))
 
     def _batches(self, calls: Sequence[ToolCall]) -> list[list[ToolCall]]:
         """Neighbours run together. A call that runs alone keeps its place in the order."""
@@ -187,9 +174,7 @@ class AgentTools:
             batches += [[call] for call in neighbours] if runs_alone else [neighbours]
         return batches
 
-    async def _run(
-        self, ruling: Ruling, context: ToolContext, agent_info: Any, provenance: Provenance | None
-    ) -> CapturedToolResult:
+    async def _run(self, ruling: Ruling, caller: Caller) -> CapturedToolResult:
         call, offered = ruling.call, self.offered
         if (tool := offered.get(call.name)) is None:
             # The same words for a hidden tool, so that a model cannot learn that it exists.
@@ -197,9 +182,9 @@ class AgentTools:
         elif ruling.approval == "refused":
             result = failed(call, str(call.fault))
         else:
-            callbacks, metadata = self._callbacks_for(tool), {"agent_info": agent_info}
-            result = await run_call(tool, call, context, callbacks, metadata, provenance)
-        result.approval, result.pauses = ruling.approval, provenance.pauses if provenance else 0
+            result = await run_call(tool, call, caller, self._callbacks_for(tool))
+        result.approval = ruling.approval
+        result.pauses = caller.provenance.pauses if caller.provenance else 0
         return result
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:

@@ -67,9 +67,12 @@ class ToolCall:
     def storable(self, taken_ids: Container[str] = ()) -> Self:
         """This call with a name and an id that every provider accepts in a history."""
         usable_id = re.fullmatch(CALL_ID, self.id) and self.id not in taken_ids
+        usable_name = re.fullmatch(TOOL_NAME, self.name)
+        if usable_id and usable_name:
+            return self
         return replace(
             self,
-            name=self.name if re.fullmatch(TOOL_NAME, self.name) else "invalid-tool-name",
+            name=self.name if usable_name else "invalid-tool-name",
             id=self.id if usable_id else f"call_{secrets.token_hex(8)}",
         )
 
@@ -166,13 +169,14 @@ def conversation_to_dict(
 
 def sendable(text: str) -> str:
     """Replace halves of surrogate pairs, which no request can encode."""
-    return text.encode(errors="replace").decode()
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def turns_of(messages: Sequence[ConversationMessage]) -> list[list[ConversationMessage]]:
     turns: list[list[ConversationMessage]] = []
     for message in messages:
-        if not turns or (message.role == "user" and not message.tool_outputs):
+        is_user = message.role == "user"
+        if not turns or (is_user and not any("tool_output" in block for block in message.content)):
             turns.append([])
         turns[-1].append(message)
     return turns
@@ -181,3 +185,7 @@ def turns_of(messages: Sequence[ConversationMessage]) -> list[list[ConversationM
 def text_only(messages: Sequence[ConversationMessage]) -> list[ConversationMessage]:
     """The questions and the replies, as an agent-squad program expects a history."""
     return [ConversationMessage(m.role, m.text) for m in messages if m.text and not m.tool_calls]
+
+
+def call_ids_in(messages: Sequence[ConversationMessage]) -> list[str]:
+    return [b["tool_call"]["id"] for m in messages for b in m.content if "tool_call" in b]

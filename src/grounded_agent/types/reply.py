@@ -22,6 +22,8 @@ class Usage:
     cache_read_tokens: int = 0
     cache_write_tokens: int = 0
     model_calls: int = 0
+    estimated_calls: int = 0
+    """Those that were stopped before their report. They count four characters to a token."""
 
     @property
     def total_tokens(self) -> int:

@@ -110,7 +110,7 @@ class Realtime(Model, SpeechToText, TextToSpeech):
                 "type": "item_reference",
                 "id": self._utterance[0],
             }  # it hears the audio
-        if request.presents:
+        if request.role == "presenter":
             request = replace(request, system=f"{request.system}\n\n{ALOUD}")
         take = await respond(socket, self.name, request, items)
         self._take = take if take.audio.pcm else self._take
@@ -120,7 +120,7 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         """Any text but the presenter's own, such as a fallback, is read out and compared."""
         take, self._take = self._take, None
         message = ConversationMessage("user", text)
-        request = ModelRequest(system=READ_OUT, messages=[message], presents=True)
+        request = ModelRequest(system=READ_OUT, messages=[message], role="presenter")
         tries = 0
         while not (take and _says(take, text)):
             if (tries := tries + 1) > TRIES_TO_READ:

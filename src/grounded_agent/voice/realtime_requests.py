@@ -51,7 +51,7 @@ async def respond(
         "conversation": "none",
         "input": items,
         "instructions": request.system,
-        "output_modalities": ["audio" if request.presents else "text"],
+        "output_modalities": ["audio" if request.role == "presenter" else "text"],
         "tools": [{"type": "function", **vars(tool)} for tool in request.tools],
         "tool_choice": "auto" if request.tools and not request.must_answer else "none",
     }

@@ -45,9 +45,9 @@ class Engine:
     def chat(self, body: dict[str, Any]) -> WireEvents:
         streaming = {"stream": True, "stream_options": {"include_usage": True}}
 
-        def generate(emit: Callable[[WireEvent], bool]) -> None:
+        def generate(emit: Callable[[list[WireEvent]], bool]) -> None:
             self._server.handle_chat_completions(
-                {**body, **streaming, "return_progress": True}, emit
+                {**body, **streaming, "return_progress": True}, lambda event: emit([event])
             )
 
         return stream_from_thread(generate)
