@@ -12,7 +12,7 @@ from grounded_agent.cli.mcp_servers import read_servers
 from grounded_agent.cli.modules import find_attribute
 from grounded_agent.demo.agent import LOCAL_MODEL
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.orchestrator.squad import AgentSquad, as_squad
 from grounded_agent.storage import InMemoryChatStorage, SqlChatStorage
 from grounded_agent.tools import AgentTools, MCPServerConfig
 
@@ -20,7 +20,6 @@ DEMO = "grounded_agent.demo:shop"
 
 
 def load_app(app: str | None, model: str | None, mcp: Sequence[str] = ()) -> AgentSquad:
-    """A lone agent becomes a squad of one, which stores its turns and makes no routing call."""
     servers = [server for value in mcp for server in read_servers(value)]
     if servers and app is None:
         found: Agent | AgentSquad = GroundedAgent(gatherer=LOCAL_MODEL, tools=servers)
@@ -28,7 +27,7 @@ def load_app(app: str | None, model: str | None, mcp: Sequence[str] = ()) -> Age
         found = _with_servers(_find(app or DEMO), servers)
     if model and not isinstance(found, AgentSquad | StreamingAgent):
         raise ConfigurationError(f"{app} brings its own model. Leave out --model.")
-    squad = found if isinstance(found, AgentSquad) else AgentSquad(agents=[found])
+    squad = as_squad(found)
     model = model or os.environ.get("GROUNDED_AGENT_MODEL")
     return squad.with_model(model) if model else squad
 

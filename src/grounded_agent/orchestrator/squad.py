@@ -1,32 +1,145 @@
-"""A squad's turn, as a stream of events: choose the agent, run it, and save what happens."""
+"""A squad: choose the agent, run it, and save what happens."""
 
+import copy
+import logging
 import time
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import aclosing
-from dataclasses import replace
-from typing import Unpack
+from dataclasses import fields, replace
+from typing import Any, Self, Unpack
 
-from grounded_agent.agents import Agent
+from grounded_agent.agents import Agent, AgentResponse
 from grounded_agent.agents.approvals import NOT_WAITING, resumed_turn
+from grounded_agent.agents.composed_agent import read_agents
+from grounded_agent.agents.parts import tool_needing_approval
 from grounded_agent.agents.roles import outer_events
+from grounded_agent.agents.settings import at_least
+from grounded_agent.agents.streaming_agent import on_model, prepare_each
 from grounded_agent.agents.streams import reply_of, run_blocking
 from grounded_agent.agents.turn import Setting, Turn, new_turn
-from grounded_agent.classifiers import ClassifierResult
-from grounded_agent.errors import NotPausedError
+from grounded_agent.classifiers import Classifier, ClassifierResult, ModelClassifier
+from grounded_agent.errors import ConfigurationError, NotPausedError
+from grounded_agent.models import Model
+from grounded_agent.models.names import resolve_model
 from grounded_agent.orchestrator.recording import Recording
-from grounded_agent.orchestrator.roster import Roster
-from grounded_agent.storage import SavedTurn
+from grounded_agent.orchestrator.responses import failure, metadata_of, never_raising, response_of
+from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn, TurnStorage
 from grounded_agent.storage.conversation import Conversation
 from grounded_agent.tools.approval import Decisions
-from grounded_agent.types import ConversationMessage, DoneEvent, Reply, RouteEvent, TextEvent
+from grounded_agent.types import (
+    AgentSquadConfig,
+    ConversationMessage,
+    DoneEvent,
+    Reply,
+    RouteEvent,
+    TextEvent,
+)
 from grounded_agent.types.events import Events
 from grounded_agent.types.reply import Paused
 
 TURNS_FOR_ROUTING = 10
 NO_AGENT = "Sorry, I'm not sure what you need. Could you put it another way?"
+FAILED = "Sorry, something went wrong. Please try again."
 
 
-class Squad(Roster):
+class AgentSquad:
+    """Routes each question to one of its agents, and keeps the conversation in its storage."""
+
+    def __init__(
+        self,
+        options: AgentSquadConfig | Mapping[str, Any] | None = None,
+        storage: ChatStorage | None = None,
+        classifier: Classifier | Model | str | None = None,
+        logger: logging.Logger | None = None,
+        default_agent: Agent | None = None,
+        *,
+        agents: Iterable[Agent] = (),
+    ) -> None:
+        """
+        Args:
+            storage: By default in memory.
+            classifier: Or a model to classify with. By default the first agent's model.
+            default_agent: It answers what the classifier gives to no agent.
+        """
+        self.config = _config_from(options)
+        at_least(1, "MAX_MESSAGE_PAIRS_PER_AGENT", self.config.MAX_MESSAGE_PAIRS_PER_AGENT)
+        self.storage = InMemoryChatStorage() if storage is None else storage
+        if not isinstance(self.storage, ChatStorage):
+            raise ConfigurationError(
+                'storage must be a ChatStorage, such as SqlChatStorage("chat.db").'
+            )
+        self.classifier = (
+            classifier if isinstance(classifier, Classifier) else ModelClassifier(classifier)
+        )
+        self.logger = logger or logging.getLogger("grounded_agent.orchestrator")
+        self.agents: dict[str, Agent] = {}
+        self.default_agent: Agent | None = None
+        for agent in read_agents("agents", agents):
+            self.add_agent(agent)
+        self.set_default_agent(default_agent)
+
+    def add_agent(self, agent: Agent) -> None:
+        self._check(agent)
+        default = self.default_agent or agent
+        if agent.id in self.agents or (default.id == agent.id and default is not agent):
+            raise _same_id(agent)
+        self.agents[agent.id] = agent
+        self.classifier.set_agents(self.agents)
+
+    def get_all_agents(self) -> dict[str, dict[str, str]]:
+        return {id: {"name": a.name, "description": a.description} for id, a in self.agents.items()}
+
+    def get_default_agent(self) -> Agent | None:
+        return self.default_agent
+
+    def set_default_agent(self, agent: Agent | None) -> None:
+        if agent is not None:
+            self._check(agent)
+            if self.agents.get(agent.id, agent) is not agent:
+                raise _same_id(agent)
+        self.default_agent = agent
+
+    @property
+    def everyone(self) -> dict[str, Agent]:
+        """The agents that may answer, by id. The default agent need not have been added."""
+        default = self.default_agent if self.config.USE_DEFAULT_AGENT_IF_NONE_IDENTIFIED else None
+        return ({default.id: default} if default else {}) | self.agents
+
+    def _check(self, agent: Agent) -> None:
+        read_agents("A squad", [agent])
+        if not (tool := tool_needing_approval(agent)):
+            return
+        if not isinstance(self.storage, TurnStorage):
+            raise ConfigurationError(
+                f"{tool} needs approval, but {type(self.storage).__name__} has no atomic claim on "
+                "a paused turn. Use SqlChatStorage, or make it a TurnStorage."
+            )
+        if not agent.save_chat:
+            raise ConfigurationError(f"{tool} needs approval, which is stored. Set save_chat=True.")
+
+    async def prepare(self) -> None:
+        """Open the storage, find keys and load local weights now, so that a fault shows early."""
+        if not self.everyone:
+            raise ConfigurationError("The squad has no agent. Add one with add_agent.")
+        if isinstance(self.storage, TurnStorage):
+            await self.storage.initialize()
+        await prepare_each(self.everyone.values())
+        if len(self.everyone) > 1 and isinstance(self.classifier, ModelClassifier):
+            await self.classifier.prepare()
+
+    def with_model(self, model: str | Model) -> Self:
+        """A copy that uses `model` wherever this squad uses one."""
+        shared = resolve_model(model)
+        changed = copy.copy(self)
+        changed.agents = {id: on_model(agent, shared) for id, agent in self.agents.items()}
+        if default := self.default_agent:
+            changed.default_agent = changed.agents.get(default.id) or on_model(default, shared)
+        changed.classifier = copy.copy(self.classifier)
+        changed.classifier.set_agents(changed.agents)
+        if isinstance(changed.classifier, ModelClassifier):
+            changed.classifier.model = shared
+        return changed
+
     async def stream(
         self, question: str, user_id: str, session_id: str, **setting: Unpack[Setting]
     ) -> Events:
@@ -96,6 +209,48 @@ class Squad(Roster):
             async for event in events:
                 yield event
 
+    async def route_request(
+        self,
+        user_input: str,
+        user_id: str,
+        session_id: str,
+        additional_params: dict[str, Any] | None = None,
+        stream_response: bool | None = False,
+        *,
+        context: Any = None,
+    ) -> AgentResponse:
+        """It does not raise. A failure gives the configured message, and `metadata.error`."""
+        asked, choice = (user_input, user_id, session_id), None
+        try:
+            choice = await self._choose(*asked)
+            response = await self.agent_process_request(
+                *asked, choice, additional_params, stream_response, context=context
+            )
+        except Exception as error:
+            own_words = None if choice else self.config.CLASSIFICATION_ERROR_MESSAGE
+            metadata = metadata_of(None, *asked, additional_params)
+            return failure(error, metadata, own_words or apology(self.config), self.logger)
+        return never_raising(response, apology(self.config), self.logger)
+
+    async def agent_process_request(
+        self,
+        user_input: str,
+        user_id: str,
+        session_id: str,
+        classifier_result: ClassifierResult,
+        additional_params: dict[str, Any] | None = None,
+        stream_response: bool | None = False,
+        *,
+        context: Any = None,
+    ) -> AgentResponse:
+        """The output is a stream if the agent streams and `stream_response` is set."""
+        agent, asked = classifier_result.selected_agent, (user_input, user_id, session_id)
+        return await response_of(
+            self._ask(agent, *asked, additional_params=additional_params, context=context),
+            metadata_of(agent, *asked, additional_params),
+            streaming=bool(agent and stream_response and agent.is_streaming_enabled()),
+        )
+
     async def classify_request(
         self, user_input: str, user_id: str, session_id: str
     ) -> ClassifierResult:
@@ -103,7 +258,8 @@ class Squad(Roster):
         question = new_turn(user_input).question
         conversation, candidates = self._conversation(user_id, session_id), self.everyone
         if len(candidates) < 2:
-            return ClassifierResult(next(iter(candidates.values()), None), float(len(candidates)))
+            only = next(iter(candidates.values()), None)
+            return ClassifierResult(only, 1.0 if only else 0.0)
         history = await conversation.overview(TURNS_FOR_ROUTING)
         self._log("LOG_CLASSIFIER_CHAT", "The classifier reads %r", [m.text for m in history])
         start = time.perf_counter()
@@ -177,3 +333,28 @@ class Squad(Roster):
     def _log(self, switch: str, message: str, *values: object) -> None:
         if getattr(self.config, switch):
             self.logger.info(message % values)
+
+
+def as_squad(agent: Agent | AgentSquad) -> AgentSquad:
+    """A squad of one stores a lone agent's turns, and makes no routing call."""
+    return agent if isinstance(agent, AgentSquad) else AgentSquad(agents=[agent])
+
+
+def apology(config: AgentSquadConfig) -> str:
+    """What the user is told when a turn fails."""
+    return config.GENERAL_ROUTING_ERROR_MSG_MESSAGE or FAILED
+
+
+def _same_id(agent: Agent) -> ConfigurationError:
+    return ConfigurationError(f"An agent with the id {agent.id!r} already exists. Rename one.")
+
+
+def _config_from(options: AgentSquadConfig | Mapping[str, Any] | None) -> AgentSquadConfig:
+    if isinstance(options, AgentSquadConfig):
+        return copy.copy(options)
+    if not isinstance(options, Mapping | None):
+        raise ConfigurationError(
+            "options must be an AgentSquadConfig or a dict. Pass agents as agents=[...]."
+        )
+    known = {field.name for field in fields(AgentSquadConfig)}
+    return AgentSquadConfig(**{k: value for k, value in (options or {}).items() if k in known})

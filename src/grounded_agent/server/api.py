@@ -7,8 +7,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.orchestrator import AgentSquad
-from grounded_agent.orchestrator.requests import apology
+from grounded_agent.orchestrator.squad import AgentSquad, apology
 from grounded_agent.server.access import Access, User
 from grounded_agent.server.ag_ui import TurnRun, WireEvents, result_run
 from grounded_agent.server.event_stream import EventStream

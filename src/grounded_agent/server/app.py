@@ -13,7 +13,7 @@ from starlette.routing import Route
 
 from grounded_agent.agents import Agent
 from grounded_agent.errors import StorageError
-from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.orchestrator.squad import AgentSquad, as_squad
 from grounded_agent.server.access import Access, Authenticate
 from grounded_agent.server.api import Api
 from grounded_agent.server.json_response import json_response
@@ -47,7 +47,7 @@ def create_app(
         allow_origins: Other sites whose pages may call it, or show its page in a frame.
         suggestions: Questions that the empty page offers.
     """
-    squad = agent if isinstance(agent, AgentSquad) else AgentSquad(agents=[agent])
+    squad = as_squad(agent)
     listed = [allow_origins] if isinstance(allow_origins, str) else allow_origins
     origins = [read_origin("An allowed origin", origin) for origin in listed]
     sandbox = sandbox_origin and read_origin("The sandbox origin", sandbox_origin)

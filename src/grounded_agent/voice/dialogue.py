@@ -5,8 +5,7 @@ from collections.abc import Collection
 
 from grounded_agent.agents.turn import Setting
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.orchestrator import AgentSquad
-from grounded_agent.orchestrator.requests import apology
+from grounded_agent.orchestrator.squad import AgentSquad, apology
 from grounded_agent.storage import TurnStorage
 from grounded_agent.types import DoneEvent, TextEvent
 from grounded_agent.types.events import Events

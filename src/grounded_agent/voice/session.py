@@ -8,7 +8,7 @@ from typing import Unpack
 from grounded_agent.agents import Agent
 from grounded_agent.agents.turn import Setting
 from grounded_agent.errors import AudioError, ConfigurationError, InvalidInputError
-from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.orchestrator.squad import AgentSquad, as_squad
 from grounded_agent.threads import run_in_thread
 from grounded_agent.voice.audio import MAX_RATE, MIN_RATE, Audio
 from grounded_agent.voice.clock import Clock
@@ -49,7 +49,7 @@ class VoiceSession:
         session_id: str | None = None,
         **setting: Unpack[Setting],
     ) -> None:
-        self._squad = agent if isinstance(agent, AgentSquad) else AgentSquad(agents=[agent])
+        self._squad = as_squad(agent)
         if realtime and not (stt or tts):
             stt = tts = own = realtime.for_session()
             self._squad = self._squad.with_model(own)
