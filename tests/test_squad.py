@@ -313,6 +313,20 @@ async def test_the_history_s_limit_save_chat_and_the_log(caplog):
     assert "assistant took" in caplog.text
 
 
+async def test_an_own_store_is_handed_a_reply_s_citations():
+    class Cites(Agent):
+        async def process_request(self, *_):
+            return ConversationMessage("assistant", "See there.", ["page 3"])
+
+    class Notes(Pairs):
+        async def save_chat_message(self, user_id, session_id, agent_id, new_message):
+            citations.append(new_message.citations)
+
+    citations = []
+    await AgentSquad(agents=[Cites()], storage=Notes()).run("Why?", "u", "s")
+    assert citations == [None, ["page 3"]]
+
+
 async def test_agents_are_known_by_id():
     squad = AgentSquad(agents=[Echo(name="注文"), Echo(name="商品", description="Goods")])
     assert squad.get_all_agents()["商品"] == {"name": "商品", "description": "Goods"}

@@ -175,6 +175,13 @@ def test_a_widget_whose_maker_is_in_doubt_calls_nothing(start):
     assert client.as_widget(client.ask("balance"), "tools/call", name="balance").status_code == 403
 
 
+def test_a_thread_shows_nothing_of_an_agent_that_saves_no_chat(start):
+    agents = [Bank().agent, Bank(False, name="Quiet", save_chat=False).agent]
+    client = start(AgentSquad(agents=agents, classifier=ScriptedModel(["bank", "quiet"])))()
+    assert [text_in(client.ask(question)) for question in ("Hi", "Psst")] == ["Hello."] * 2
+    assert [turn["question"] for turn in client.get("threads/t").json()["turns"]] == ["Hi"]
+
+
 def test_a_suppressed_widget_is_not_sent(start):
     assert "ui://" not in start(Bank(ui_policy="suppress").agent)().run("balance").text
 

@@ -6,9 +6,10 @@ from dataclasses import replace
 import pytest
 from support.bank import Bank
 
-from grounded_agent import AgentSquad
-from grounded_agent.errors import NotPausedError
+from grounded_agent import Agent, AgentSquad
+from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.storage import SavedTurn
+from grounded_agent.testing import ScriptedModel
 from grounded_agent.types import ConversationMessage, ParticipantRole, TimestampedMessage
 
 IDS = [
@@ -178,3 +179,43 @@ async def test_agent_squad_s_four_methods(storage):
     assert everything == ["one", "[shop] Yes.", "two", "[orders] Yes.", "three", "[shop] Yes."]
     await storage.save_chat_messages("u", "s", "shop", pair("four"), max_history_size=4)
     assert await questions(storage) == ["two", "three", "four"]
+
+
+async def test_a_count_cannot_be_negative_and_may_be_huge(storage):
+    for _ in range(2):
+        with pytest.raises(InvalidInputError, match="last must be 0 or more, not -1"):
+            await storage.fetch_turns("u", "s", last=-1)
+        with pytest.raises(InvalidInputError, match="limit must be 0 or more, not -1"):
+            await storage.list_sessions("u", -1)
+        await storage.save_turns("u", "s", [turn("one", id="1")])
+    assert await questions(storage, last=10**30) == ["one"]
+
+
+class Says(Agent):
+    answer = ConversationMessage("assistant", "See the", [{"page": 3}], truncated=True)
+
+    async def process_request(self, *_):
+        return self.answer
+
+
+async def test_a_reply_keeps_its_citations_and_that_it_was_cut(storage):
+    await AgentSquad(agents=[Says(name="Shop")], storage=storage).run("Why?", "u", "s")
+    await storage.save_chat_message("u", "s", "other", Says.answer)
+    for agent_id in ("shop", "other"):
+        assert (await storage.fetch_chat("u", "s", agent_id))[-1] == Says.answer
+    assert (await storage.fetch_all_chats("u", "s"))[1].citations == [{"page": 3}]
+    assert [turn.truncated for turn in await storage.fetch_turns("u", "s")] == [True, True]
+
+
+async def test_a_follow_up_stays_with_an_agent_whose_words_are_not_saved(storage):
+    agents = [Says(name="Shop"), Says(name="Doctor", save_chat=False)]
+    choices = ScriptedModel(["doctor", "shop", "doctor", "shop"])
+    said = ["A secret", "yes", "Lamps?", "A secret", "yes", "no", "Cables?", "yes"]
+    answered = []
+    for question in said:  # each by another replica
+        squad = AgentSquad(agents=agents, classifier=choices, storage=storage)
+        answered.append((await squad.run(question, "u", "s")).agent_id)
+    assert answered == ["doctor"] * 2 + ["shop"] + ["doctor"] * 3 + ["shop"] * 2
+    assert await questions(storage) == ["Lamps?", "", "Cables?", "yes"]
+    assert await storage.fetch_chat("u", "s", "doctor") == []
+    assert [session.title for session in await storage.list_sessions("u")] == ["Lamps?"]

@@ -66,7 +66,7 @@ class Chat:
             )
         if isinstance(squad.storage, TurnStorage):
             for last in await squad.storage.fetch_turns(USER, self._session, last=1, widgets=False):
-                screen.note(f"Going on after: {last.question[:100]}")
+                screen.note(f"Going on after: {last.question[:100] or 'an unsaved turn'}")
                 self._claims, self._has_history = last.claims, True
         self._paused = await squad.paused(USER, self._session)
 

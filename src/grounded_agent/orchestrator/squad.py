@@ -327,6 +327,8 @@ class AgentSquad:
                 if event.type == "done":
                     seconds = time.perf_counter() - start
                     self._log("LOG_EXECUTION_TIMES", "%s took %.3f s", agent.id, seconds)
+                    if not agent.save_chat and len(self.everyone) > 1:
+                        await conversation.note_unsaved_reply(agent.id)
                     event = DoneEvent(replace(event.reply, agent_id=agent.id))
                 yield event
 

@@ -14,7 +14,7 @@ from grounded_agent.server.event_stream import EventStream
 from grounded_agent.server.json_response import json_response
 from grounded_agent.server.limits import Limits, Slots
 from grounded_agent.server.runs import decisions_in, question_in, read_run
-from grounded_agent.server.views import turn_view
+from grounded_agent.server.views import thread_view
 from grounded_agent.server.widgets import answer_widget
 from grounded_agent.storage import TurnStorage
 from grounded_agent.types.reply import Paused
@@ -71,7 +71,7 @@ class Api:
             await self._storage.delete_session(user.id, thread_id)
             return Response(status_code=204)
         turns = await self._storage.fetch_turns(user.id, thread_id, last=MAX_TURNS)
-        return json_response({"turns": [turn_view(turn) for turn in turns]})
+        return json_response(thread_view(turns))
 
     async def health(self, request: Request) -> Response:
         await self._storage.initialize()

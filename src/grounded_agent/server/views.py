@@ -1,8 +1,10 @@
 """All that a browser is shown of a turn. No other tool result, prompt or exception gets there."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
+from grounded_agent.agents.history import UNFINISHED
 from grounded_agent.server.runs import interrupt_id
 from grounded_agent.storage import SavedTurn
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
@@ -84,11 +86,24 @@ def interrupts_view(paused: Paused | None) -> list[Json]:
     ]
 
 
-def turn_view(turn: SavedTurn) -> Json:
+def thread_view(turns: Sequence[SavedTurn]) -> Json:
+    said = [turn for turn in turns if turn.messages]
+    pairs = zip_longest(said, said[1:])
+    return {"turns": [_turn_view(turn) for turn, later in pairs if not _is_retried(turn, later)]}
+
+
+def _is_retried(turn: SavedTurn, later: SavedTurn | None) -> bool:
+    """It stays in the history, for its calls. One with an answered approval is also shown."""
+    has_nothing = turn.text == UNFINISHED and not turn.decided
+    return has_nothing and later is not None and later.question == turn.question
+
+
+def _turn_view(turn: SavedTurn) -> Json:
     return {
         "question": turn.question,
         "text": "" if turn.paused else turn.text,
         "outcome": turn.outcome,
+        "truncated": turn.truncated,
         "claims": claims_view(turn.claims),
         "widget": turn.widget and widget_view(turn.widget, turn.id),
         "decided": list(turn.decided.values()),

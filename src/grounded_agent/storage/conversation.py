@@ -11,6 +11,8 @@ from grounded_agent.storage.turn_storage import TurnStorage, signed
 from grounded_agent.types import ConversationMessage
 from grounded_agent.types.messages import conversation_to_dict
 
+NOT_SAVED = "(This reply was not saved.)"
+
 
 @dataclass(frozen=True)
 class Conversation:
@@ -45,7 +47,11 @@ class Conversation:
         """The last questions and replies of all agents, for a classifier."""
         ids = self.user_id, self.session_id
         if isinstance(self.storage, TurnStorage):
-            return signed(await self.storage.fetch_turns(*ids, last=turns, widgets=False))
+            saved = await self.storage.fetch_turns(*ids, last=turns, widgets=False)
+            if saved and not saved[-1].messages:
+                unsaved = ConversationMessage("assistant", f"[{saved[-1].agent_id}] {NOT_SAVED}")
+                return [*signed(saved), unsaved]
+            return signed(saved)
         return list(await self.storage.fetch_all_chats(*ids) or [])[-2 * turns :]
 
     async def save(self, turn: SavedTurn) -> None:
@@ -56,6 +62,11 @@ class Conversation:
         except asyncio.CancelledError:
             await asyncio.gather(saving, return_exceptions=True)
             raise
+
+    async def note_unsaved_reply(self, agent_id: str) -> None:
+        """Who spoke last, for a follow-up, and no word of it. Each note replaces the last."""
+        if isinstance(self.storage, TurnStorage):
+            await self.save(SavedTurn(id="unsaved", agent_id=agent_id, messages=[]))
 
     async def _save(self, turn: SavedTurn) -> None:
         ids = self.user_id, self.session_id
@@ -95,7 +106,11 @@ def _packed(turn: SavedTurn) -> list[ConversationMessage]:
     """Such a store expects pairs of texts, so all that led to the reply rides in its block."""
     question, steps = ConversationMessage("user", turn.question), turn.messages[:-1]
     extra = {} if steps == [question] else {"steps": conversation_to_dict(steps)}
-    return [question, ConversationMessage("assistant", [{"text": turn.text, **extra}])]
+    reply, block = turn.messages[-1], {"text": turn.text, **extra}
+    return [
+        question,
+        ConversationMessage("assistant", [block], reply.citations, truncated=reply.truncated),
+    ]
 
 
 def _unpacked(stored: list[ConversationMessage]) -> list[ConversationMessage]:

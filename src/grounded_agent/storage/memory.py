@@ -8,24 +8,23 @@ from itertools import islice
 
 from grounded_agent.storage.rows import Row
 from grounded_agent.storage.saved import SavedTurn, Session, title_of
-from grounded_agent.storage.turn_storage import TurnStorage
+from grounded_agent.storage.turn_storage import TurnStorage, read_count
 
 
 @dataclass
 class _Chat:
     session: Session
     # Each is by the turn's id, oldest first. JSON text, so that no reader can change a turn.
-    rows: dict[str, Row] = field(default_factory=dict)
-    by_agent: dict[str, dict[str, Row]] = field(default_factory=dict)
+    rows: dict[str, tuple[str, Row]] = field(default_factory=dict)
+    """Each with its agent's id."""
     paused: dict[str, str] = field(default_factory=dict)
 
     def remove(self, turn_id: str) -> None:
+        self.rows.pop(turn_id, None)
         self.paused.pop(turn_id, None)
-        for rows in (self.rows, *self.by_agent.values()):
-            rows.pop(turn_id, None)
 
     def turn(self, turn_id: str, *, widgets: bool) -> SavedTurn:
-        row = self.rows[turn_id]
+        _, row = self.rows[turn_id]
         return Row(row.body, row.widget if widgets else None, self.paused.get(turn_id)).turn()
 
 
@@ -42,12 +41,12 @@ class InMemoryChatStorage(TurnStorage):
         with self._lock:
             for turn, row in zip(turns, rows, strict=True):
                 chats = self._users.setdefault(user_id, {})
-                session = Session(session_id, title_of(turn), turn.saved_at)
-                chat = chats[session_id] = chats.pop(session_id, _Chat(session))
-                chat.session = Session(session_id, chat.session.title, turn.saved_at)
+                chat = chats.pop(session_id, None) or _Chat(Session(session_id, "", turn.saved_at))
+                chats[session_id] = chat  # the most recently used is the last
+                title = chat.session.title or title_of(turn)
+                chat.session = Session(session_id, title, turn.saved_at)
                 chat.remove(turn.id)
-                kept = chat.rows[turn.id] = row._replace(paused=None)
-                chat.by_agent.setdefault(turn.agent_id, {})[turn.id] = kept
+                chat.rows[turn.id] = turn.agent_id, row._replace(paused=None)
                 if row.paused:
                     chat.paused[turn.id] = row.paused
 
@@ -60,11 +59,12 @@ class InMemoryChatStorage(TurnStorage):
         last: int | None = None,
         widgets: bool = True,
     ) -> list[SavedTurn]:
+        count = read_count("last", last)
         with self._lock:
             if (chat := self._chat(user_id, session_id)) is None:
                 return []
-            ids = chat.rows if agent_id is None else chat.by_agent.get(agent_id, {})
-            return [chat.turn(id, widgets=widgets) for id in islice(reversed(ids), last)][::-1]
+            ids = (id for id, (own, _) in reversed(chat.rows.items()) if agent_id in (None, own))
+            return [chat.turn(id, widgets=widgets) for id in islice(ids, count)][::-1]
 
     async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
         with self._lock:
@@ -88,7 +88,7 @@ class InMemoryChatStorage(TurnStorage):
     async def list_sessions(self, user_id: str, limit: int | None = None) -> list[Session]:
         with self._lock:
             chats = reversed(self._users.get(user_id, {}).values())
-            return [chat.session for chat in islice(chats, limit)]
+            return [chat.session for chat in islice(chats, read_count("limit", limit))]
 
     async def delete_turns(self, user_id: str, session_id: str, ids: Sequence[str]) -> None:
         with self._lock:

@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from typing import Any, Literal, Self, TypedDict
 
 from grounded_agent.types import Claim, ConversationMessage, WidgetEvent
-from grounded_agent.types.messages import conversation_to_dict
 from grounded_agent.types.reply import Outcome, Paused, Reply
+from grounded_agent.types.results import plain_data
 
 MAX_TITLE_CHARS = 100
 
@@ -22,7 +22,10 @@ class Decided(TypedDict):
 class SavedTurn:
     agent_id: str
     messages: list[ConversationMessage]
-    """The question, the calls, their outputs and the reply. They are always a valid history."""
+    """The question, the calls, their outputs and the reply. They are always a valid history.
+
+    There are none in the note that an agent with `save_chat=False` has answered.
+    """
     outcome: Outcome | Literal["unfinished"] = "unchecked"
     """An unfinished turn is still running, or it failed after it had called a tool."""
     claims: list[Claim] = field(default_factory=list)
@@ -36,20 +39,30 @@ class SavedTurn:
 
     @classmethod
     def of(cls, agent_id: str, reply: Reply, **more: Any) -> Self:
-        kept = {name: getattr(reply, name) for name in ("messages", "outcome", "claims", "paused")}
-        return cls(agent_id=agent_id, **kept, **more)
+        return cls(
+            agent_id=agent_id,
+            messages=reply.messages,
+            outcome=reply.outcome,
+            claims=reply.claims,
+            paused=reply.paused,
+            **more,
+        )
 
     @property
     def question(self) -> str:
-        return self.messages[0].text if self.messages[0].role == "user" else ""
+        return "".join(first.text for first in self.messages[:1] if first.role == "user")
 
     @property
     def text(self) -> str:
-        return self.messages[-1].text if self.messages[-1].role == "assistant" else ""
+        return "".join(last.text for last in self.messages[-1:] if last.role == "assistant")
+
+    @property
+    def truncated(self) -> bool:
+        return any(last.truncated for last in self.messages[-1:])
 
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {
-            "messages": conversation_to_dict(self.messages),
+            "messages": [_message_to_dict(message) for message in self.messages],
             "claims": [claim.to_dict() for claim in self.claims],
             "widget": self.widget and self.widget.result.to_dict(),
             "saved_at": self.saved_at.isoformat(),
@@ -76,3 +89,9 @@ class Session:
 
 def title_of(turn: SavedTurn) -> str:
     return " ".join(turn.question[: 2 * MAX_TITLE_CHARS].split())[:MAX_TITLE_CHARS]
+
+
+def _message_to_dict(message: ConversationMessage) -> dict[str, Any]:
+    extras = {"citations": plain_data(message.citations), "truncated": message.truncated}
+    present = {name: value for name, value in extras.items() if value}
+    return {"role": message.role, "content": message.content, **present}

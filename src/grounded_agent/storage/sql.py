@@ -12,11 +12,11 @@ from grounded_agent.storage.database import Database
 from grounded_agent.storage.drivers import Transaction, driver_for
 from grounded_agent.storage.rows import Row
 from grounded_agent.storage.saved import SavedTurn, Session, title_of
-from grounded_agent.storage.turn_storage import TurnStorage
+from grounded_agent.storage.turn_storage import TurnStorage, read_count
 
-ALL = 2**62
 _TOUCH_SESSION = """INSERT INTO grounded_sessions VALUES (?, ?, ?, ?, ?, ?)
-    ON CONFLICT (session_key) DO UPDATE SET updated_at = excluded.updated_at"""
+    ON CONFLICT (session_key) DO UPDATE SET updated_at = excluded.updated_at,
+    title = COALESCE(NULLIF(grounded_sessions.title, ''), excluded.title)"""
 _ADD_TURN = """INSERT INTO grounded_turns
     (session_key, agent_key, turn_key, paused_key, body, widget, paused)
     VALUES (?, ?, ?, ?, ?, ?, ?)"""
@@ -81,7 +81,7 @@ class SqlChatStorage(TurnStorage):
             f"SELECT body, {'widget' if widgets else 'NULL'}, paused FROM grounded_turns "
             f"WHERE {column} = ? ORDER BY seq DESC LIMIT ?",
             key,
-            ALL if last is None else last,
+            read_count("last", last),
         )
         return [Row(*row).turn() for row in reversed(rows)]
 
@@ -113,7 +113,7 @@ class SqlChatStorage(TurnStorage):
             "SELECT session_id, title, updated_at FROM grounded_sessions "
             "WHERE user_key = ? ORDER BY updated_at DESC LIMIT ?",
             _key(user_id),
-            ALL if limit is None else limit,
+            read_count("limit", limit),
         )
         return [
             Session(_unquoted(id), _unquoted(title), datetime.fromisoformat(updated_at))

@@ -1,12 +1,14 @@
 """Storage of whole turns. agent-squad's four methods are a view of their text."""
 
+import sys
 from abc import abstractmethod
 from collections.abc import Sequence
 
+from grounded_agent.errors import InvalidInputError
 from grounded_agent.storage.chat_storage import ChatStorage
 from grounded_agent.storage.saved import SavedTurn, Session
 from grounded_agent.types import ConversationMessage
-from grounded_agent.types.messages import text_only, turns_of
+from grounded_agent.types.messages import turns_of
 
 
 class TurnStorage(ChatStorage):
@@ -94,7 +96,7 @@ class TurnStorage(ChatStorage):
     async def _keep_last(self, user_id: str, session_id: str, agent_id: str, count: int) -> None:
         turns = await self.fetch_turns(user_id, session_id, agent_id=agent_id, widgets=False)
         while turns and count > 0:
-            count -= len(text_only(turns.pop().messages))
+            count -= len(_said(turns.pop()))
         if turns:
             await self.delete_turns(user_id, session_id, [turn.id for turn in turns])
 
@@ -104,23 +106,38 @@ class TurnStorage(ChatStorage):
         turns = await self.fetch_turns(
             user_id, session_id, agent_id=agent_id, last=max_history_size, widgets=False
         )
-        said = [message for turn in turns for message in text_only(turn.messages)]
+        said = [message for turn in turns for message in _said(turn)]
         return self.trim_conversation(said, max_history_size)
 
     async def fetch_all_chats(self, user_id: str, session_id: str) -> list[ConversationMessage]:
         return signed(await self.fetch_turns(user_id, session_id, widgets=False))
 
 
+def read_count(name: str, count: int | None) -> int:
+    """How many to fetch at most. Each store would read a negative number in its own way."""
+    if count is not None and count < 0:
+        raise InvalidInputError(f"{name} must be 0 or more, not {count}.")
+    return sys.maxsize if count is None else min(count, sys.maxsize)
+
+
 def signed(turns: Sequence[SavedTurn]) -> list[ConversationMessage]:
     """The questions and the replies, with each reply's agent named before it."""
     return [
-        ConversationMessage(m.role, f"[{turn.agent_id}] {m.text}") if m.role == "assistant" else m
+        _with_text(m, f"[{turn.agent_id}] {m.text}") if m.role == "assistant" else m
         for turn in turns
-        for m in text_only(turn.messages)
+        for m in _said(turn)
     ]
+
+
+def _said(turn: SavedTurn) -> list[ConversationMessage]:
+    return [_with_text(m, m.text) for m in turn.messages if m.text and not m.tool_calls]
 
 
 def _with_plain_blocks(message: ConversationMessage) -> ConversationMessage:
     """agent-squad programs also put an SDK's block objects into a message."""
     is_plain = all(isinstance(block, dict) for block in message.content)
-    return ConversationMessage(message.role, message.content if is_plain else message.text)
+    return message if is_plain else _with_text(message, message.text)
+
+
+def _with_text(message: ConversationMessage, text: str) -> ConversationMessage:
+    return ConversationMessage(message.role, text, message.citations, truncated=message.truncated)
