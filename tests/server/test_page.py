@@ -15,11 +15,20 @@ from support.postgres import free_port
 from support.serving import serve_command, serving, until
 from support.shop import shop
 
-from grounded_agent import AgentTool, GroundedAgent, ToolCall, ToolResult, UIPayload, UISecurity
+from grounded_agent import (
+    Agent,
+    AgentTool,
+    GroundedAgent,
+    ToolCall,
+    ToolResult,
+    UIPayload,
+    UISecurity,
+)
 from grounded_agent.demo.tools import CANCELLED
 from grounded_agent.errors import ModelError
 from grounded_agent.server import create_app
 from grounded_agent.testing import ScriptedModel
+from grounded_agent.types import ConversationMessage
 
 
 @pytest.fixture(scope="module")
@@ -117,6 +126,37 @@ def test_stop_and_retry(page):
             page.get_by_role("button", name="Retry").click()
         expect(page.locator(".reply")).to_have_text("Hello!")
         expect(page.locator("#spoken")).to_have_text("Hello!")
+
+
+@pytest.mark.parametrize("reloads_first", [False, True])
+def test_a_retried_turn_that_had_made_a_call_shows_once(page, reloads_first):
+    presenter = ScriptedModel([ModelError("down"), "You have €250."])
+    with serving(create_app(Bank(presenter=presenter).agent)) as url:
+        page.goto(url)
+        ask(page, "balance")
+        expect(page.locator(".status.failed")).to_be_visible()
+        if reloads_first:
+            page.reload()
+        page.get_by_role("button", name="Retry").click()
+        expect(page.locator("#spoken")).to_have_text("You have €250.")
+        assert page.locator(".turn").count() == 1
+        page.reload()
+        expect(page.locator(".reply").last).to_have_text("You have €250.")
+        assert page.locator(".turn").count() == 1
+
+
+def test_a_reply_that_was_cut_says_so_after_a_reload_too(page):
+    class Cut(Agent):
+        async def process_request(self, *_):
+            return ConversationMessage("assistant", "It is", truncated=True)
+
+    with serving(create_app(Cut())) as url:
+        page.goto(url)
+        ask(page, "Well?")
+        expect(page.locator(".status")).to_have_text("The answer was cut short.")
+        page.reload()
+        expect(page.locator(".reply")).to_have_text("It is")
+        assert page.locator(".status").inner_text() == "The answer was cut short."
 
 
 def test_on_a_phone_with_a_token_under_another_application(browser):

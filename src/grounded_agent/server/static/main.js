@@ -37,7 +37,7 @@ async function open() {
   for (const saved of stored.turns) addTurn(saved.question).restore(saved);
   const last = stored.turns.at(-1);
   // To ask again after an approval could do the same thing twice.
-  if (last?.outcome === "unfinished" && !last.decided.length) turns.at(-1).end("", "", () => ask(last.question));
+  if (last?.outcome === "unfinished" && !last.decided.length) turns.at(-1).end("", "", () => ask(last.question, turns.at(-1)));
   await listThreads();
 }
 
@@ -45,9 +45,10 @@ function reopen() {
   opening = open().catch(showProblem);
 }
 
-function ask(question) {
+/** With a `turn`, the answer takes the place of that one's. */
+function ask(question, turn) {
   if (!thread) history.pushState(null, "", threadLink((thread = randomId())));
-  return play(addTurn(question), { messages: [{ id: randomId(), role: "user", content: question }] });
+  return play(turn ?? addTurn(question), { messages: [{ id: randomId(), role: "user", content: question }] });
 }
 
 async function play(turn, input) {

@@ -6,6 +6,8 @@ import { markdown } from "./markdown.js";
 import { inCodeUnits } from "./sources.js";
 import { Widget } from "./widget.js";
 
+const CUT_SHORT = "The answer was cut short.";
+
 export class Turn {
   #thread;
   #onAnswered;
@@ -26,11 +28,12 @@ export class Turn {
     this.element = element("article", { class: "turn" }, said, this.#asked, this.#reply, this.#status);
   }
 
-  restore({ text, claims, widget, decided, interrupts }) {
+  restore({ text, claims, widget, decided, interrupts, truncated }) {
     this.#asked.append(...decided.map(answeredCard));
     if (widget) this.#showWidget(widget);
     this.#add(text, claims);
     this.#draw();
+    if (truncated) this.#say("", CUT_SHORT);
     this.#ask(interrupts);
   }
 
@@ -69,7 +72,7 @@ export class Turn {
 
   #finish({ outcome, result }) {
     this.#draw();
-    this.#say("", result?.truncated ? "The answer was cut short." : null);
+    this.#say("", result?.truncated ? CUT_SHORT : null);
     announce(`${this.#reply.innerText} ${this.#status.innerText}`);
     this.#ask(outcome?.interrupts ?? []);
   }
