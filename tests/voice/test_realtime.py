@@ -2,6 +2,7 @@
 
 import base64
 import json
+from contextlib import nullcontext
 
 import pytest
 from openai.types.realtime import RealtimeClientEvent, ResponseItemReference
@@ -19,7 +20,6 @@ from grounded_agent.errors import (
 )
 from grounded_agent.voice import Realtime, VoiceSession
 
-pytestmark = pytest.mark.downloads
 CLIENT_EVENT = TypeAdapter(RealtimeClientEvent)
 LOOK_UP = [ToolCall("balance"), "DONE"]
 RIGHT = "You have two hundred fifty euros."
@@ -147,6 +147,7 @@ ORDERS = {
 
 
 @pytest.mark.parametrize("order", ORDERS)
+@pytest.mark.downloads
 async def test_a_turn_and_its_follow_up(remote, speech, order):
     remote.order, remote.heard = ORDERS[order], ["My balance?", "Sure?"]
     remote.script = [*LOOK_UP, "You have two fifty.", "Yes, €250."]
@@ -176,11 +177,13 @@ async def test_a_turn_and_its_follow_up(remote, speech, order):
         (["You have €260."] * 2, "Here is what I can confirm: balance: two hundred fifty euros."),
     ],
 )
+@pytest.mark.downloads
 async def test_a_planted_price_is_never_played(remote, speech, takes, said):
     remote.heard, remote.script = ["My balance?"], [*LOOK_UP, *takes]
     assert spoken(await all_events(session_on(remote)[0], speech)) == said
 
 
+@pytest.mark.downloads
 async def test_nor_is_one_that_it_slips_in_while_reading_out(remote, speech):
     remote.heard, remote.script, remote.reads = ["Hi"], ["Hello."], lambda text: f"{text} It is €1."
     session, storage = session_on(remote)
@@ -190,6 +193,7 @@ async def test_nor_is_one_that_it_slips_in_while_reading_out(remote, speech):
 
 
 @pytest.mark.parametrize("step", ["Late: you have €250.", "Begun: you have €250."])
+@pytest.mark.downloads
 async def test_barge_in_cancels_a_response_whose_events_then_come_late(remote, speech, step):
     remote.heard, remote.script = ["My balance?", "Never mind"], [*LOOK_UP, step, "Fine."]
     async with calling(session_on(remote)[0], speech) as call:
@@ -201,6 +205,7 @@ async def test_barge_in_cancels_a_response_whose_events_then_come_late(remote, s
     assert "you have" not in json.dumps(remote.responses[3]["input"])
 
 
+@pytest.mark.downloads
 async def test_an_approval(remote, speech):
     remote.heard, remote.script = (
         ["Pay five", "Yes"],
@@ -215,6 +220,7 @@ async def test_an_approval(remote, speech):
     ("fault", "error"),
     [("drop", ModelConnectionError), ("busy", ModelRateLimitError), ("Late", ModelTimeoutError)],
 )
+@pytest.mark.downloads
 async def test_after_a_fault_the_conversation_goes_on(remote, speech, fault, error):
     remote.heard, remote.script = ["One", "Two", "Three"], ["Hello.", fault, "Still here."]
     async with calling(session_on(remote, timeout=2)[0], speech) as call:
@@ -223,3 +229,24 @@ async def test_after_a_fault_the_conversation_goes_on(remote, speech, fault, err
             await call.until_said(words)
     assert [type(event.error) for event in of_type(call.events, "error")] == [error]
     assert "Hello." in json.dumps(remote.responses[-2]["input"])
+
+
+@pytest.mark.parametrize(
+    ("text", "transcript", "is_played"),
+    [
+        ("We have 25.", "We have 20, 5.", False),
+        ("Sizes 20, 5.", "Sizes twenty-five.", False),
+        ("It is 100. 5 are left.", "It is 105 are left.", False),
+        ("The 21st.", "The twenty \u2014 first.", False),
+        ("Sizes 20, 5.", "Sizes twenty; five!", True),
+        ("Yes, 125 are left.", "Yes. One hundred and twenty five, are left", True),
+    ],
+)
+async def test_a_pause_between_numbers_must_be_read_as_written(remote, text, transcript, is_played):
+    remote.reads = lambda _: transcript
+    realtime = Realtime("m", transcriber="t", api_key="dummy", base_url=remote.url)
+    with nullcontext() if is_played else pytest.raises(BadReplyError):
+        try:
+            assert (await realtime.speak(text)).pcm == sound_of(transcript)
+        finally:
+            await realtime.close()

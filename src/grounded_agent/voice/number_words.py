@@ -50,3 +50,6 @@ def year(number: int) -> str:
     return (
         cardinal(number) if number % 1000 < 10 or not number % 100 else pair(*divmod(number, 100))
     )
+
+
+NUMBER_WORDS = {say(n).split()[-1] for say in (cardinal, ordinal) for n in [*range(100), *_SCALES]}

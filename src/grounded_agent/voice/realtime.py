@@ -17,6 +17,7 @@ from grounded_agent.models.failures import one_line, reported_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Deltas
 from grounded_agent.types import ConversationMessage
 from grounded_agent.voice.audio import Audio
+from grounded_agent.voice.number_words import NUMBER_WORDS
 from grounded_agent.voice.openai_audio import openai_account
 from grounded_agent.voice.realtime_requests import RATE, Take, items_of, respond, transcribe
 from grounded_agent.voice.realtime_socket import RealtimeSocket
@@ -136,6 +137,16 @@ def _says(take: Take, text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    """A transcript may have "€89" where the text has "eighty-nine euros"."""
+    """A transcript may have "€89" where the text has "eighty-nine euros".
+
+    A pause counts only between two numbers, where it tells "twenty, five" from "twenty-five".
+    """
     said = re.sub(r"(?<=hundred) and|(?<=thousand) and", "", Wording("en").spoken(text).casefold())
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=met|lit)er(?=s?\b)", "re", said))
+    said = re.sub(r"(?<=met|lit)er(?=s?\b)", "re", said)
+    words: list[str] = []
+    for gap, word in re.findall(r"([\W_]*)([^\W_]+)", said):
+        is_pause = gap not in (" ", "-", "\u2010", "\u2011")
+        if is_pause and words and words[-1] in NUMBER_WORDS and word in NUMBER_WORDS:
+            words.append(",")
+        words.append(word)
+    return words
