@@ -10,6 +10,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pytest
+from starlette.applications import Starlette
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 from support.command import chat
 from support.postgres import free_port
 from support.server import Answer
@@ -170,6 +173,89 @@ async def test_an_http_server_that_is_restarted(transport, tmp_path):
         assert await provider.call("notes", {}) == "notes at shop"
         await provider.disconnect()
     assert calls.read_text().split()[::2] == ["price", "die", "notes"]
+
+
+class SessionServer:
+    """Of the protocol before 2026-07-28, which has sessions. It notes each call that it runs."""
+
+    def __init__(self):
+        self.session, self.ran, self.refused = 1, [], 0
+        self.breaks = self.forgets_at_each_call = False
+        self.app = Starlette(routes=[Route("/mcp", self.answer, methods=["POST"])])
+
+    async def answer(self, request):
+        message = await request.json()
+        method, session = message["method"], request.headers.get("mcp-session-id")
+        self.session += method == "tools/call" and self.forgets_at_each_call
+        if session not in (None, str(self.session)):
+            self.refused += method == "tools/call"
+            return Response(status_code=404)
+        if "id" not in message:
+            return Response(status_code=202)
+        if method == "tools/call":
+            self.ran.append(message["params"]["name"])
+            if self.breaks:
+                return Response(media_type="text/event-stream")
+        if method == "resources/read":
+            await request.receive()  # until the client leaves
+        body = {"jsonrpc": "2.0", "id": message["id"]} | self.outcome_of(method)
+        return JSONResponse(body, headers={"mcp-session-id": str(self.session)})
+
+    def outcome_of(self, method):
+        schema, card = {"type": "object"}, {"ui": {"resourceUri": "ui://card"}}
+        results = {
+            "initialize": {
+                "protocolVersion": "2025-11-25",
+                "capabilities": {"tools": {}},
+                "serverInfo": {"name": "old", "version": "1"},
+            },
+            "tools/list": {
+                "tools": [
+                    {"name": "pay", "inputSchema": schema},
+                    {"name": "show", "inputSchema": schema, "_meta": card},
+                ]
+            },
+            "tools/call": {"content": [{"type": "text", "text": "Done."}]},
+        }
+        unknown = {"error": {"code": -32601, "message": "No such method."}}
+        return {"result": results[method]} if method in results else unknown
+
+
+@pytest.fixture
+def with_sessions():
+    remote = SessionServer()
+    with serving(remote.app) as url, opened(MCPServerConfig(url=f"{url}/mcp", timeout=6)) as tools:
+        yield remote, tools
+
+
+async def test_after_a_lost_session_a_call_runs_once(with_sessions):
+    remote, tools = with_sessions
+    remote.session += 1
+    assert await tools.call("pay", {}) == "Done."
+    assert (remote.refused, remote.ran) == (1, ["pay"])
+
+
+async def test_a_call_that_breaks_after_the_reconnect_is_not_sent_again(with_sessions):
+    remote, tools = with_sessions
+    remote.session, remote.breaks = 2, True
+    assert "may still have taken effect" in await tools.call("pay", {})
+    assert (remote.refused, remote.ran) == (1, ["pay"])
+    assert "may still have taken effect" in await tools.call("pay", {})
+    assert (remote.refused, remote.ran) == (1, ["pay", "pay"])
+
+
+async def test_a_call_is_offered_to_one_new_session_and_no_more(with_sessions):
+    remote, tools = with_sessions
+    remote.forgets_at_each_call = True
+    assert (await result_of(tools, "pay")).tools[0].error
+    assert (remote.refused, remote.ran) == (2, [])
+
+
+async def test_a_template_that_never_comes_leaves_time_for_the_call(with_sessions, caplog):
+    remote, tools = with_sessions
+    reply = await result_of(tools, "show")
+    assert (reply.tools[0].content, reply.ui, remote.ran) == ("Done.", None, ["show"])
+    assert "ui://card cannot be read" in caplog.text and "TimeoutError" in caplog.text
 
 
 @pytest.mark.parametrize(
