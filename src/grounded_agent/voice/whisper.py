@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import one_line
+from grounded_agent.models.local.conversion import vocabulary
 from grounded_agent.threads import run_in_thread
 from grounded_agent.voice.audio import Audio
 from grounded_agent.voice.speech import SpeechToText
-from grounded_agent.voice.whisper_weights import converted, vocabulary
+from grounded_agent.voice.whisper_weights import converted
 
 RATE, WINDOW, HOP, FRAMES = 16_000, 400, 160, 3000
 MAX_TOKENS = 448

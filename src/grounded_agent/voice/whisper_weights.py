@@ -1,10 +1,8 @@
 """Whisper's safetensors in CTranslate2's form. Its own converter would need torch."""
 
-import hashlib
 import json
 import shutil
-import tempfile
-from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +10,7 @@ import numpy as np
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.extras import import_extra
+from grounded_agent.models.local.conversion import cache_path, made_once, vocabulary
 from grounded_agent.voice.hub import hub_file
 
 FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safetensors")
@@ -27,23 +26,8 @@ def converted(source: str) -> Path:
         for name in FILES
     }
     weights = files["model.safetensors"].resolve()
-    digest = hashlib.sha256(f"{weights} {weights.stat().st_mtime_ns}".encode()).hexdigest()[:12]
-    cache: Path = import_extra("huggingface_hub", "whisper").cached_assets_path("grounded-agent")
-    target = cache / f"{folder.name}-{digest}"
-    if not target.exists():
-        # Renamed only when whole, so that an interrupted start leaves no damaged model.
-        with tempfile.TemporaryDirectory(dir=cache) as scratch:
-            (partial := Path(scratch, "model")).mkdir()
-            _convert(files, partial)
-            with suppress(OSError):  # another process was quicker
-                partial.rename(target)
-    return target
-
-
-def vocabulary(tokenizer_file: Path) -> dict[int, str]:
-    tokenizer = json.loads(tokenizer_file.read_bytes())
-    tokens = {number: text for text, number in tokenizer["model"]["vocab"].items()}
-    return tokens | {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
+    target = cache_path(folder.name, f"{weights} {weights.stat().st_mtime_ns}", "whisper")
+    return made_once(target, partial(_convert, files))
 
 
 def _convert(files: dict[str, Path], target: Path) -> None:
@@ -68,6 +52,7 @@ def _convert(files: dict[str, Path], target: Path) -> None:
     spec.config.alignment_heads = generation.get("alignment_heads", [])
     spec.validate()
     spec.optimize("int8")
+    target.mkdir()
     spec.save(str(target))
     shutil.copy(files["tokenizer.json"], target)
 

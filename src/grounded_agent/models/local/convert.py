@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tqdm import tqdm
 
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.models.local.conversion import vocabulary
 
 Q8 = gguf.GGMLQuantizationType.Q8_0
 STORED_AS = {"BF16": "<u2", "F16": "<f2", "F32": "<f4"}
@@ -52,6 +53,8 @@ def convert(folder: Path, target: Path) -> None:
     """Write the model in `folder` to `target`."""
     config = _json(folder / "config.json")
     tensors = [t for file in sorted(folder.glob("*.safetensors")) for t in _tensors_in(file)]
+    if not tensors:
+        raise ConfigurationError(f"{folder} has no .safetensors file. Name a GGUF file instead.")
     names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
 
     writer = gguf.GGUFWriter(target, "llama")
@@ -128,8 +131,7 @@ def _add_architecture(writer: gguf.GGUFWriter, config: dict[str, Any]) -> None:
 
 def _add_tokenizer(writer: gguf.GGUFWriter, folder: Path, config: dict[str, Any]) -> None:
     tokenizer = _json(folder / "tokenizer.json")
-    tokens = {number: text for text, number in tokenizer["model"]["vocab"].items()}
-    tokens |= {token["id"]: token["content"] for token in tokenizer["added_tokens"]}
+    tokens = vocabulary(folder / "tokenizer.json")
     control = {token["id"] for token in tokenizer["added_tokens"] if token["special"]}
     numbers = range(config["vocab_size"])
     merges = tokenizer["model"]["merges"]

@@ -1,14 +1,14 @@
 """From what follows `local:` to a GGUF file on disk, downloading and converting it once."""
 
-import hashlib
-import os
 import re
+from functools import partial
 from pathlib import Path
 
 import huggingface_hub as hub
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.models.failures import one_line
+from grounded_agent.models.local.conversion import cache_path, made_once
 from grounded_agent.models.local.convert import check_convertible, convert
 
 PREFERRED_QUANTISATIONS = ("q4_k_m", "q8_0")
@@ -51,7 +51,7 @@ def _from_folder(folder: Path) -> Path:
         return _checked(folder / chosen)
     check_convertible(folder, str(folder))
     versions = [(file, file.stat().st_mtime_ns) for file in sorted(folder.glob("*.safetensors"))]
-    return _converted(folder, _cache_file(folder.name, repr(versions)))
+    return made_once(_cache_file(folder.name, repr(versions)), partial(convert, folder))
 
 
 def _from_hub(repository: str, filename: str | None) -> Path:
@@ -75,10 +75,11 @@ def _from_hub(repository: str, filename: str | None) -> Path:
     folder = small[0].parent if small else cached.parent
     check_convertible(folder, repository)
     _download(repository, [name for name in files if re.fullmatch(r"[^/]+\.safetensors", name)])
-    return _converted(folder, cached)
+    return made_once(cached, partial(convert, folder))
 
 
 def _download(repository: str, names: list[str]) -> list[Path]:
+    """The hub is asked each time, so that all files are of one revision, and in one folder."""
     return [Path(hub.hf_hub_download(repository, name)) for name in names]
 
 
@@ -91,17 +92,4 @@ def _choose(files: list[str], source: str) -> str | None:
 
 
 def _cache_file(label: str, identity: str) -> Path:
-    digest = hashlib.sha256(identity.encode()).hexdigest()[:12]
-    return hub.cached_assets_path("grounded-agent") / f"{label}-{digest}.gguf"
-
-
-def _converted(folder: Path, target: Path) -> Path:
-    if not target.exists():
-        # Renamed only when whole, so that an interrupted start leaves no damaged model.
-        partial = target.with_suffix(f".{os.getpid()}.partial")
-        try:
-            convert(folder, partial)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-    return target
+    return Path(f"{cache_path(label, identity, 'local')}.gguf")
