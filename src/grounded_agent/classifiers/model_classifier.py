@@ -72,7 +72,6 @@ class ModelClassifier(Classifier):
         if asker := asker_of(input_text, chat_history):
             result = ClassifierResult(self.agents.get(asker), 1.0)
         else:
-            self.set_history(chat_history)
             result = self._read(await self._ask(input_text))
         await listener.notify("on_classifier_stop", name, result)
         return result
@@ -81,8 +80,8 @@ class ModelClassifier(Classifier):
         messages = []
         for example, agent_id in self.examples.items():
             messages += [_asking(example), ConversationMessage("assistant", agent_id)]
-        is_told = not self.history or "{{HISTORY}}" in self.prompt_template
-        messages.append(_asking(question, "" if is_told else f"{EARLIER}\n{self.history}\n\n"))
+        adds_history = self.history and "{{HISTORY}}" not in self.prompt_template
+        messages.append(_asking(question, f"{EARLIER}\n{self.history}\n\n" if adds_history else ""))
         request = ModelRequest(system=self.system_prompt, messages=messages)
         text = ""
         async with aclosing(ask_model(self._model(), request)) as deltas:
@@ -114,14 +113,14 @@ def _asking(message: str, earlier: str = "") -> ConversationMessage:
 
 def _named_in(answer: str, agents: Iterable[Agent]) -> Agent | None:
     """The one agent that it names. A name inside a longer one does not count."""
-    text, found = _spaced(answer), []
+    text, found = _spaced(answer), {}
     for agent in sorted(agents, key=lambda agent: -len(agent.id)):
         for name in filter(str.strip, {_spaced(agent.id), _spaced(agent.name)}):
             if name in text:
                 text = text.replace(name, " ")
-                found += [] if agent in found else [agent]
+                found[agent.id] = agent
     is_none = _spaced(answer).startswith(" none ") and " none " in text
-    return found[0] if len(found) == 1 and not is_none else None
+    return found.popitem()[1] if len(found) == 1 and not is_none else None
 
 
 def _spaced(text: str) -> str:

@@ -3,8 +3,6 @@
 import argparse
 from importlib.metadata import version
 
-DEFAULT_DATABASE = "the squad's own storage, else ~/.local/share/grounded-agent/chat.db"
-
 
 def parser() -> argparse.ArgumentParser:
     main = argparse.ArgumentParser(
@@ -45,7 +43,7 @@ def _agent() -> argparse.ArgumentParser:
         "--db",
         metavar="URL",
         help="where conversations are stored: sqlite:///FILE or postgresql://HOST/NAME (default: "
-        f"{DEFAULT_DATABASE})",
+        "the squad's own storage, else ~/.local/share/grounded-agent/chat.db)",
     )
     shared.add_argument("--verbose", action="store_true", help="show the log, with tracebacks")
     return shared

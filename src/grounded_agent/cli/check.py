@@ -8,7 +8,7 @@ from pathlib import Path
 
 from grounded_agent.check import verify
 from grounded_agent.cli.audit import Audit, Place
-from grounded_agent.cli.logs import Document, documents
+from grounded_agent.cli.documents import Document, documents
 from grounded_agent.cli.progress import Progress
 from grounded_agent.cli.recordings import cases, is_message, recordings
 from grounded_agent.errors import InvalidInputError

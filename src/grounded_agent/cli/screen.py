@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import TextIO
 
 from grounded_agent.errors import GroundedAgentError
-from grounded_agent.types import Claim, Event, Source, ToolCall
+from grounded_agent.types import Claim, Event, Reply, Source, ToolCall
 from grounded_agent.types.results import json_text
 
 # Control characters could move the cursor or retitle the window, and these marks reorder text.
@@ -61,14 +61,16 @@ class Screen:
         elif event.type == "widget":
             self.note(f"▣ widget {event.ui.resource_uri}")
         elif event.type == "done":
-            self.end_line()
-            is_undone = any(r.approval and r.error for r in event.reply.tools)
-            if not is_undone and (note := OUTCOME_NOTES.get(event.reply.outcome)):
-                reasons = (c.reason for r in event.reply.rejected for c in r.claims if c.reason)
-                flagged = (claim.reason for claim in event.reply.claims if claim.reason)
-                self.note(" ".join([note, *dict.fromkeys([*reasons, *flagged])]))
-            if event.reply.truncated:
-                self.note("The reply was cut at the model's token limit.")
+            self._end_turn(event.reply)
+
+    def _end_turn(self, reply: Reply) -> None:
+        self.end_line()
+        is_undone = any(result.approval and result.error for result in reply.tools)
+        if not is_undone and (note := OUTCOME_NOTES.get(reply.outcome)):
+            claims = [*(claim for held in reply.rejected for claim in held.claims), *reply.claims]
+            self.note(" ".join([note, *dict.fromkeys(c.reason for c in claims if c.reason)]))
+        if reply.truncated:
+            self.note("The reply was cut at the model's token limit.")
 
     def ask(self, call: ToolCall) -> None:
         """The whole call, with any character that a terminal would hide spelled out."""
@@ -98,12 +100,10 @@ class Screen:
 
     def failure(self, error: Exception) -> None:
         """The text of any exception but ours may hold a secret."""
-        is_ours = isinstance(error, GroundedAgentError)
-        self.error(
-            error
-            if is_ours
-            else f"The application raised {type(error).__name__}. Add --verbose to see it."
-        )
+        if isinstance(error, GroundedAgentError):
+            self.error(error)
+        else:
+            self.error(f"The application raised {type(error).__name__}. Add --verbose to see it.")
 
     def error(self, problem: object) -> None:
         self._aside(f"error: {problem}", RED)

@@ -17,6 +17,8 @@ from grounded_agent.voice import (
     OpenAITranscriber,
     Piper,
     Realtime,
+    SpeechToText,
+    TextToSpeech,
     VoiceSession,
     Whisper,
 )
@@ -100,31 +102,39 @@ def _writable(name: str, inputs: list[str]) -> Path:
 
 def _session(squad: AgentSquad, arguments: argparse.Namespace) -> VoiceSession:
     common = {"language": arguments.language, "user_id": USER, "session_id": arguments.session}
-    ears, listens_with = _named(
-        "--stt", arguments.stt, "openai" if arguments.realtime else "whisper"
-    )
     if arguments.realtime:
-        if ears != "openai" or arguments.tts or arguments.model:
-            raise ConfigurationError(
-                "--realtime is the model and the voice. It takes only --stt openai:ID."
-            )
-        realtime = Realtime(arguments.realtime, transcriber=listens_with or "gpt-transcribe")
-        return VoiceSession(squad, realtime=realtime, **common)
-    mouth, speaks_with = _named("--tts", arguments.tts, "piper")
-    whisper = Whisper(*filter(None, [listens_with]), language=arguments.language)
-    return VoiceSession(
-        squad,
-        stt=OpenAITranscriber(listens_with) if ears == "openai" else whisper,
-        tts=OpenAISpeech(speaks_with) if mouth == "openai" else Piper(*filter(None, [speaks_with])),
-        **common,
-    )
+        return VoiceSession(squad, realtime=_realtime(arguments), **common)
+    stt, tts = _stt(arguments.stt, arguments.language), _tts(arguments.tts)
+    return VoiceSession(squad, stt=stt, tts=tts, **common)
 
 
-def _named(option: str, value: str | None, default: str) -> tuple[str, str]:
-    if value is None:
-        return default, ""
-    kind, _, name = (part.strip() for part in value.partition(":"))
-    local = "whisper" if option == "--stt" else "piper"
-    if kind.lower() not in (local, "openai") or not (name or kind.lower() == local):
+def _realtime(arguments: argparse.Namespace) -> Realtime:
+    kind, name = _split("--stt", arguments.stt or "openai:gpt-transcribe", local="whisper")
+    if kind != "openai" or arguments.tts or arguments.model:
+        raise ConfigurationError(
+            "--realtime is the model and the voice. It takes only --stt openai:ID."
+        )
+    return Realtime(arguments.realtime, transcriber=name)
+
+
+def _stt(value: str | None, language: str) -> SpeechToText:
+    kind, name = _split("--stt", value or "whisper", local="whisper")
+    if kind == "openai":
+        return OpenAITranscriber(name)
+    return Whisper(name, language=language) if name else Whisper(language=language)
+
+
+def _tts(value: str | None) -> TextToSpeech:
+    kind, name = _split("--tts", value or "piper", local="piper")
+    if kind == "openai":
+        return OpenAISpeech(name)
+    return Piper(name) if name else Piper()
+
+
+def _split(option: str, value: str, *, local: str) -> tuple[str, str]:
+    """The kind and the name, which a local kind may leave out."""
+    kind, _, name = value.partition(":")
+    kind, name = kind.strip().lower(), name.strip()
+    if kind != local and not (kind == "openai" and name):
         raise ConfigurationError(f"{option} must be {local}:NAME or openai:ID, not {value!r}.")
-    return kind.lower(), name
+    return kind, name

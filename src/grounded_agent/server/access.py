@@ -50,12 +50,10 @@ class Access:
     ) -> None:
         if token is not None and authenticate:
             raise ConfigurationError("Pass a token or an authenticate function, and not both.")
-        if token is not None and not (
-            token.strip() and token.isascii() and token.strip().isprintable()
-        ):
+        token = token and token.strip()
+        if token is not None and not (token and token.isascii() and token.isprintable()):
             raise ConfigurationError("The token must be some printable ASCII text.")
-        self._token = token and token.strip()
-        self._authenticate, self._origins = authenticate, origins
+        self._token, self._authenticate, self._origins = token, authenticate, origins
         self.kind: Literal["token", "own", "loopback"] = (
             "token" if token else "own" if authenticate else "loopback"
         )

@@ -2,7 +2,7 @@
 
 import logging
 import uuid
-from collections.abc import AsyncGenerator, Collection, Iterator
+from collections.abc import AsyncGenerator, Collection, Iterator, Sequence
 from contextlib import aclosing
 from typing import Any
 
@@ -11,7 +11,7 @@ from ag_ui import core
 from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import NotPausedError
 from grounded_agent.server.views import claims_view, interrupts_view, widget_view
-from grounded_agent.types import Event, Reply, ToolCall
+from grounded_agent.types import Claim, Event, Reply, ToolCall
 from grounded_agent.types.events import Events
 from grounded_agent.types.messages import sendable
 from grounded_agent.types.results import json_text
@@ -85,7 +85,7 @@ class TurnRun:
             yield core.ToolCallArgsEvent(tool_call_id=call.id, delta=arguments)
             yield core.ToolCallEndEvent(tool_call_id=call.id)
 
-    def _claims(self, claims: Any) -> Iterator[core.BaseEvent]:
+    def _claims(self, claims: Sequence[Claim]) -> Iterator[core.BaseEvent]:
         if claims:
             self._has_claims = True
             value = {"messageId": self._message_id, "claims": claims_view(claims)}

@@ -3,9 +3,11 @@
 from contextlib import nullcontext
 
 from ag_ui.core import RunAgentInput
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.orchestrator.squad import AgentSquad, apology
 from grounded_agent.server.access import Access, User
@@ -50,8 +52,9 @@ class Api:
         squad, ids = self._squad, (user.id, run.thread_id)
         paused = await squad.paused(*ids) if run.resume else None
         if run.resume and not _moves_on(run, paused):
+            if paused is None:
+                raise HTTPException(409, NOT_WAITING)
             decisions = decisions_in(run.resume, paused)
-            assert paused
             events = squad.resume_stream(paused, decisions, *ids, context=user.context)
             return TurnRun(run, self.apology, decisions).of(events)
         question = question_in(run, self._limits.message_chars)

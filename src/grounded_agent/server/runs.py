@@ -20,10 +20,8 @@ MAX_ID_CHARS = 500
 
 async def read_run(request: Request, max_bytes: int) -> RunAgentInput:
     # A form on another site can send any other type without asking first.
-    if (
-        request.headers.get("content-type", "").partition(";")[0].strip().lower()
-        != "application/json"
-    ):
+    content_type = request.headers.get("content-type", "").partition(";")[0]
+    if content_type.strip().lower() != "application/json":
         raise HTTPException(400, "The Content-Type must be application/json.")
     try:
         data = json.loads(await _body(request, max_bytes), parse_constant=_refuse)
@@ -87,11 +85,9 @@ def interrupt_id(paused: Paused, call_id: str) -> str:
     return f"{paused['id']}.{call_id}"
 
 
-def decisions_in(answers: list[ResumeEntry], paused: Paused | None) -> dict[str, bool]:
+def decisions_in(answers: list[ResumeEntry], paused: Paused) -> dict[str, bool]:
     given = {answer.interrupt_id: _is_yes(answer) for answer in answers}
-    waiting = (
-        {interrupt_id(paused, call["id"]): call["id"] for call in paused["calls"]} if paused else {}
-    )
+    waiting = {interrupt_id(paused, call["id"]): call["id"] for call in paused["calls"]}
     if not given.keys() <= waiting.keys():
         raise HTTPException(409, NOT_WAITING)
     if not len(answers) == len(given) == len(waiting):

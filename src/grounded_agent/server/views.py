@@ -25,10 +25,12 @@ def claims_view(claims: Sequence[Claim]) -> list[Json]:
     """A failed claim's sources and reason hold values that the reply does not cite."""
     return [
         {
-            **{
-                name: getattr(claim, name)
-                for name in ("start", "end", "text", "kind", "verdict", "ok")
-            },
+            "start": claim.start,
+            "end": claim.end,
+            "text": claim.text,
+            "kind": claim.kind,
+            "verdict": claim.verdict,
+            "ok": claim.ok,
             "sources": [
                 {"origin": s.origin, "tool": s.tool, "pointer": s.pointer, "value": s.value}
                 for s in (claim.sources[:MAX_SOURCES] if claim.ok else ())
@@ -62,12 +64,10 @@ def result_view(call: CapturedToolResult) -> Json:
         return call.result.whole
     if call.ui:
         return _widget_data(call.ui)
-    data = (
-        {"structuredContent": call.structured_content}
-        if isinstance(call.structured_content, dict)
-        else {}
-    )
-    return {"content": [{"type": "text", "text": call.content}], **data}
+    view: Json = {"content": [{"type": "text", "text": call.content}]}
+    if isinstance(call.structured_content, dict):
+        view["structuredContent"] = call.structured_content
+    return view
 
 
 def interrupts_view(paused: Paused | None) -> list[Json]:

@@ -1,5 +1,6 @@
 """A widget's requests: for its own template, and for the tools that it may call."""
 
+from itertools import pairwise
 from typing import Any
 
 from starlette.exceptions import HTTPException
@@ -36,12 +37,9 @@ async def answer_widget(
     call = ToolCall.parse(str(params.get("name")), params.get("arguments"))
     if call.fault:
         raise HTTPException(422, call.fault)
-    toolset, tool = _callable(squad.everyone.get(turn.agent_id), turn.widget.result.name, call.name)
-    history = (
-        await Conversation(storage, user.id, thread_id).history(turn.agent_id)
-        if tool.grounded
-        else []
-    )
+    toolset, tool = _app_tool(squad.everyone.get(turn.agent_id), turn.widget.result.name, call.name)
+    conversation = Conversation(storage, user.id, thread_id)
+    history = await conversation.history(turn.agent_id) if tool.grounded else []
     context = ToolContext(user.context, user.id, thread_id)
     provenance = Provenance("", read_history(history), None)
     result = await toolset.call_from_widget(tool, call.arguments, context, provenance)
@@ -50,18 +48,19 @@ async def answer_widget(
     return result_view(result)
 
 
-def _callable(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, AgentTool]:
+def _app_tool(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, AgentTool]:
     """Of the MCP server behind the tool that made the widget, or of the same agent's functions."""
     toolsets = toolsets_within(agent) if agent else []
-    makers = [
-        (toolset, tool) for toolset in toolsets for tool in toolset.tools if tool.name == maker
-    ]
+    makers = [(tools, tool) for tools in toolsets for tool in tools.tools if tool.name == maker]
+    refusal = HTTPException(403, "This widget may not call that tool.")
     # If two members have different tools of that name, it is not known whose widget this is.
-    for toolset, made_by in makers if all(t.func == makers[0][1].func for _, t in makers) else ():
+    if any(one.func != other.func for (_, one), (_, other) in pairwise(makers)):
+        raise refusal
+    for toolset, made_by in makers:
         for tool in toolset.tools:
             if tool.server is made_by.server and tool.own_name == name and "app" in tool.visibility:
                 return toolset, tool
-    raise HTTPException(403, "This widget may not call that tool.")
+    raise refusal
 
 
 def _resource(ui: UIPayload) -> Json:

@@ -32,9 +32,8 @@ class Audio:
     @property
     def samples(self) -> NDArray[np.float32]:
         """From -1 to 1."""
-        return np.frombuffer(self.pcm, "<i2", len(self.pcm) // 2).astype(np.float32) / np.float32(
-            FULL_SCALE
-        )
+        whole = np.frombuffer(self.pcm, "<i2", len(self.pcm) // 2)
+        return whole.astype(np.float32) / np.float32(FULL_SCALE)
 
     @classmethod
     def of(cls, samples: NDArray[Any], rate: int) -> Self:
@@ -42,11 +41,9 @@ class Audio:
         return cls(np.minimum(scaled, FULL_SCALE - 1).astype("<i2").tobytes(), rate)
 
     def at(self, rate: int) -> Self:
-        return (
-            self
-            if rate == self.rate
-            else self.of(soxr.resample(self.samples, self.rate, rate), rate)
-        )
+        if rate == self.rate:
+            return self
+        return self.of(soxr.resample(self.samples, self.rate, rate), rate)
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:

@@ -50,16 +50,17 @@ class Phrases:
 
     def read(self, answer: str) -> Literal["yes", "no", "unclear", "other"]:
         words = " ".join(re.findall(r"\w+", re.sub("['\u2019]", "", answer.lower()))) + " "
-        for meaning, phrases in (("yes", self.yes), ("no", self.no)):
-            one, polite = ("|".join(map(re.escape, choices)) for choices in (phrases, self.polite))
-            is_all = re.fullmatch(f"(?:(?:{one}|{polite}) ){{1,8}}", words)
-            if (
-                is_all
-                and re.search(rf"\b(?:{one}) ", words)
-                and not (meaning == "yes" and "?" in answer)
-            ):
-                return "yes" if meaning == "yes" else "no"
+        if self._is_only(self.yes, words) and "?" not in answer:
+            return "yes"
+        if self._is_only(self.no, words):
+            return "no"
         return "unclear" if len(words.split()) <= MAX_UNCLEAR_WORDS else "other"
+
+    def _is_only(self, phrases: tuple[str, ...], words: str) -> bool:
+        """One or more of these phrases, with nothing but polite words beside them."""
+        one, polite = ("|".join(map(re.escape, choices)) for choices in (phrases, self.polite))
+        is_all = re.fullmatch(f"(?:(?:{one}|{polite}) ){{1,8}}", words)
+        return bool(is_all and re.search(rf"\b(?:{one}) ", words))
 
     def describe(self, call: ToolCall) -> str:
         arguments = (
@@ -84,9 +85,8 @@ class Consent:
         return next(iter(undecided(self.paused, self.decisions)), None)
 
     def answer(self, meaning: str) -> None:
-        if (call := self.next_call) and (
-            meaning == "no" or (meaning == "yes" and self.is_read_out)
-        ):
+        counts = meaning == "no" or (meaning == "yes" and self.is_read_out)
+        if counts and (call := self.next_call):
             self.decisions[call.id], self.is_read_out = meaning == "yes", False
 
 

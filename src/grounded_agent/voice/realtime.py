@@ -107,10 +107,8 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         items = [item for message in request.messages for item in items_of(message)]
         questions = [place for place, item in enumerate(items) if item.get("role") == "user"]
         if self._utterance and items[questions[-1]]["content"][0]["text"] == self._utterance[1]:
-            items[questions[-1]] = {
-                "type": "item_reference",
-                "id": self._utterance[0],
-            }  # it hears the audio
+            # By its id, the model hears the audio itself.
+            items[questions[-1]] = {"type": "item_reference", "id": self._utterance[0]}
         if request.presents:
             request = replace(request, system=f"{request.system}\n\n{ALOUD}")
         take = await respond(socket, self.name, request, items)

@@ -45,12 +45,8 @@ class Utterances:
         self._rest += pcm
         while len(self._rest) >= WINDOW_BYTES:
             window, self._rest = self._rest[:WINDOW_BYTES], self._rest[WINDOW_BYTES:]
-            chance = self._detector(window)
-            yield from (
-                self._waiting(window, chance)
-                if self._windows is None
-                else self._hearing(window, chance)
-            )
+            take = self._waiting if self._windows is None else self._hearing
+            yield from take(window, self._detector(window))
 
     def end(self) -> Iterator[Audio | AudioError]:
         if (windows := self._windows) is not None:

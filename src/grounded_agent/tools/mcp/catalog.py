@@ -48,11 +48,8 @@ async def _listing(server: Connection) -> tuple[str, list[Json]]:
         raise ConfigurationError(f"{config.label} did not list its tools: {error!r}.") from error
     tools = {tool["name"]: tool for tool in listed}
     # A slip of the pen must not leave a tool without its approval.
-    if unknown := [
-        n
-        for n in (*(config.only or ()), *config.approval_rules, *config.grounded)
-        if n not in tools
-    ]:
+    mentioned = [*(config.only or ()), *config.approval_rules, *config.grounded]
+    if unknown := [name for name in mentioned if name not in tools]:
         raise ConfigurationError(
             f"{config.label} has no tool {unknown[0]!r}. It has: {', '.join(tools)}."
         )

@@ -93,10 +93,7 @@ class Connection:
         # would look like one of the call.
         client = Client(streams, extensions=[widgets], validate_tool_results=False)
         try:
-            async with (
-                asyncio.timeout(2 * self.config.timeout) as start,
-                client,
-            ):
+            async with asyncio.timeout(2 * self.config.timeout) as start, client:
                 start.reschedule(None)
                 opened.set_result(client)
                 await is_over.wait()
@@ -115,13 +112,11 @@ class Connection:
             error = error.exceptions[0]
         if isinstance(error, TimeoutError):
             return f"did not answer in {2 * self.config.timeout:g} s"
-        if isinstance(error, OSError) and self.config.type == "stdio":
+        if self.config.type != "stdio":
+            return "cannot be reached, or is no MCP server"
+        if isinstance(error, OSError):
             return f"cannot be started: {error.strerror}"
-        return (
-            "ended at its start"
-            if self.config.type == "stdio"
-            else "cannot be reached, or is no MCP server"
-        )
+        return "ended at its start"
 
     async def close(self) -> None:
         atexit.unregister(self._close_at_exit)
