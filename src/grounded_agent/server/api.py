@@ -3,19 +3,20 @@
 from contextlib import nullcontext
 
 from ag_ui.core import RunAgentInput
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.orchestrator import AgentSquad
-from grounded_agent.orchestrator.requests import apology
+from grounded_agent.orchestrator.squad import AgentSquad, apology
 from grounded_agent.server.access import Access, User
 from grounded_agent.server.ag_ui import TurnRun, WireEvents, result_run
 from grounded_agent.server.event_stream import EventStream
 from grounded_agent.server.json_response import json_response
 from grounded_agent.server.limits import Limits, Slots
 from grounded_agent.server.runs import decisions_in, question_in, read_run
-from grounded_agent.server.views import turn_view
+from grounded_agent.server.views import thread_view
 from grounded_agent.server.widgets import answer_widget
 from grounded_agent.storage import TurnStorage
 from grounded_agent.types.reply import Paused
@@ -51,8 +52,9 @@ class Api:
         squad, ids = self._squad, (user.id, run.thread_id)
         paused = await squad.paused(*ids) if run.resume else None
         if run.resume and not _moves_on(run, paused):
+            if paused is None:
+                raise HTTPException(409, NOT_WAITING)
             decisions = decisions_in(run.resume, paused)
-            assert paused
             events = squad.resume_stream(paused, decisions, *ids, context=user.context)
             return TurnRun(run, self.apology, decisions).of(events)
         question = question_in(run, self._limits.message_chars)
@@ -72,7 +74,7 @@ class Api:
             await self._storage.delete_session(user.id, thread_id)
             return Response(status_code=204)
         turns = await self._storage.fetch_turns(user.id, thread_id, last=MAX_TURNS)
-        return json_response({"turns": [turn_view(turn) for turn in turns]})
+        return json_response(thread_view(turns))
 
     async def health(self, request: Request) -> Response:
         await self._storage.initialize()

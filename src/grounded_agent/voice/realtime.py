@@ -17,6 +17,7 @@ from grounded_agent.models.failures import one_line, reported_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Deltas
 from grounded_agent.types import ConversationMessage
 from grounded_agent.voice.audio import Audio
+from grounded_agent.voice.number_words import NUMBER_WORDS
 from grounded_agent.voice.openai_audio import openai_account
 from grounded_agent.voice.realtime_requests import RATE, Take, items_of, respond, transcribe
 from grounded_agent.voice.realtime_socket import RealtimeSocket
@@ -106,10 +107,8 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         items = [item for message in request.messages for item in items_of(message)]
         questions = [place for place, item in enumerate(items) if item.get("role") == "user"]
         if self._utterance and items[questions[-1]]["content"][0]["text"] == self._utterance[1]:
-            items[questions[-1]] = {
-                "type": "item_reference",
-                "id": self._utterance[0],
-            }  # it hears the audio
+            # By its id, the model hears the audio itself.
+            items[questions[-1]] = {"type": "item_reference", "id": self._utterance[0]}
         if request.role == "presenter":
             request = replace(request, system=f"{request.system}\n\n{ALOUD}")
         take = await respond(socket, self.name, request, items)
@@ -136,6 +135,16 @@ def _says(take: Take, text: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    """A transcript may have "€89" where the text has "eighty-nine euros"."""
+    """A transcript may have "€89" where the text has "eighty-nine euros".
+
+    A pause counts only between two numbers, where it tells "twenty, five" from "twenty-five".
+    """
     said = re.sub(r"(?<=hundred) and|(?<=thousand) and", "", Wording("en").spoken(text).casefold())
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=met|lit)er(?=s?\b)", "re", said))
+    said = re.sub(r"(?<=met|lit)er(?=s?\b)", "re", said)
+    words: list[str] = []
+    for gap, word in re.findall(r"([\W_]*)([^\W_]+)", said):
+        is_pause = gap not in (" ", "-", "\u2010", "\u2011")
+        if is_pause and words and words[-1] in NUMBER_WORDS and word in NUMBER_WORDS:
+            words.append(",")
+        words.append(word)
+    return words
