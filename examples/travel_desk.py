@@ -80,18 +80,27 @@ def my_bookings(turn: ToolContext) -> list[dict]:
     )
 
 
+def find_flight(flight_id: str) -> dict:
+    flights = query("SELECT * FROM flights WHERE flight_id = ?", flight_id)
+    if not flights:
+        raise ToolError("Search first.", for_user="There is no such flight.")
+    return flights[0]
+
+
+def describe_booking(flight_id: str) -> str:
+    line = "{origin_city} to {destination_city}, leaving {departs}, for €{price_eur}"
+    return line.format_map(find_flight(flight_id))
+
+
 def book_flight(flight_id: str, turn: ToolContext) -> ToolResult:
     """Book one seat for the traveller.
 
     Args:
         flight_id: As `search_flights` gives it.
     """
-    flights = query("SELECT * FROM flights WHERE flight_id = ?", flight_id)
-    if not flights:
-        raise ToolError("There is no such flight. Search first.")
-    reference = secrets.token_hex(3).upper()
+    flight, reference = find_flight(flight_id), secrets.token_hex(3).upper()
     query("INSERT INTO bookings VALUES (?, ?, ?)", reference, turn.user_id, flight_id)
-    booking = {"reference": reference, "status": "confirmed", **flights[0]}
+    booking = {"reference": reference, "status": "confirmed", **flight}
     card = UIPayload(resource_uri="ui://travel/card", template=CARD, structured_content=booking)
     return ToolResult(structured_content=booking, ui=card)
 
@@ -106,7 +115,9 @@ agent = GroundedAgent(
     tools=[
         search_flights,
         my_bookings,
-        AgentTool(func=book_flight, needs_approval=True, grounded=["flight_id"]),
+        AgentTool(
+            func=book_flight, needs_approval=True, describe=describe_booking, grounded=["flight_id"]
+        ),
     ],
     instructions="You find and book flights for a traveller. Never answer from memory.",
 )

@@ -75,12 +75,32 @@ async def test_an_approved_booking_is_written_once_and_has_a_card(desk, bookings
     assert bookings() == [(reply.ui.structured_content["reference"], "c-17", "LK418")]
 
 
-@pytest.mark.parametrize(("flight", "approved"), [("LK418", False), ("ZZ100", True)])
-async def test_a_refusal_or_an_unknown_flight_books_nothing(desk, bookings, flight, approved):
-    squad = desk(ToolCall("book_flight", {"flight_id": flight}), "DONE")
-    reply = await squad.run(f"Book {flight}", "c-17", "web")
-    reply = await squad.resume(reply.paused, approved, "c-17", "web")
+async def test_the_traveller_is_told_what_the_booking_is_and_may_refuse_it(desk, bookings):
+    squad = desk(BOOK, "DONE")
+    reply = await squad.run("Book LK418", "c-17", "web")
+    assert reply.approvals[0].summary == "Amsterdam to Lisbon, leaving 2027-03-12 21:30, for €98"
+    reply = await squad.resume(reply.paused, False, "c-17", "web")
     assert (reply.outcome, reply.ui, bookings()) == ("fallback", None, [])
+
+
+async def test_nobody_is_asked_about_an_unknown_flight(desk, bookings):
+    squad = desk(ToolCall("book_flight", {"flight_id": "ZZ100"}), "DONE")
+    reply = await squad.run("Book ZZ100", "c-17", "web")
+    assert reply.text.endswith("it was not done. There is no such flight.") and not bookings()
+
+
+@pytest.mark.parametrize("wrong", ["Your seat is 14A.", "LK418 cost €89."])
+async def test_a_fallback_after_a_booking_says_that_it_was_made(desk, bookings, wrong):
+    squad = desk(BOOK, "DONE", wrong, wrong)
+    reply = await squad.run("Book LK418", "c-17", "web")
+    reply = await squad.resume(reply.paused, True, "c-17", "web")
+    assert reply.text.startswith("What you approved was done.") and len(bookings()) == 1
+
+
+async def test_the_fallback_has_the_field_that_was_wrong(desk):
+    wrong = TABLE.replace("€164", "€154")
+    reply = await desk(SEARCH, "DONE", wrong, wrong).run(QUESTION, "c-17", "web")
+    assert reply.outcome == "fallback" and "price: 164.00 EUR" in reply.text
 
 
 async def test_a_flight_with_no_source_is_not_offered_for_approval(desk, bookings):
@@ -112,3 +132,4 @@ def test_a_booking_through_the_server(server, bookings):
     assert (user, flight) == ("local", "LK418") and reference in str(card)
     assert text_in(events) == "LK418 leaves at 21:30."
     assert (turn["text"], turn["widget"]) == (text_in(events), card)
+    assert turn["decided"][0]["summary"].endswith("for €98")

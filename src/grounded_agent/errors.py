@@ -30,7 +30,14 @@ class ToolError(GroundedAgentError):
     """Raise it in a tool to tell the gatherer what went wrong.
 
     The text of any other exception goes to the log alone.
+
+    Args:
+        for_user: Where the call needs approval, this follows the words that say it was not done.
     """
+
+    def __init__(self, *args: object, for_user: str | None = None) -> None:
+        super().__init__(*args)
+        self.for_user = for_user
 
 
 class StorageError(GroundedAgentError):

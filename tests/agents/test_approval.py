@@ -9,7 +9,7 @@ from support.bank import Bank
 from support.server import Answer
 from support.turns import events_of, scripted
 
-from grounded_agent import Agent, AgentSquad, AgentTool, AgentTools, Fallback, ToolCall
+from grounded_agent import Agent, AgentSquad, AgentTool, AgentTools, Fallback, ToolCall, ToolError
 from grounded_agent.agents import AgentCallbacks, AnthropicAgent
 from grounded_agent.errors import ConfigurationError, InvalidInputError, NotPausedError
 
@@ -251,3 +251,40 @@ async def test_a_new_question_drops_the_approval_and_keeps_what_had_run():
         await squad.resume(response.reply.paused, True, "u", "s")
     done, dropped = bank.gatherer.requests[-1].messages[2].tool_outputs
     assert "250" in done.content and "not run" in dropped.content and bank.ran == ["balance"]
+
+
+async def test_a_summary_is_made_from_the_arguments_and_the_user():
+    async def describe(amount, who):
+        return f"Pay €{amount} as {who.user_id}"
+
+    bank = Bank()
+    tool = AgentTool(func=bank.pay, needs_approval=True, describe=describe)
+    agent, *_ = scripted([tool], ToolCall("pay", {"amount": "5"}))
+    reply = await agent.run("Pay", user_id="u")
+    assert (
+        reply.approvals[0].summary == stored(reply.paused)["calls"][0]["summary"] == "Pay €5 as u"
+    )
+    assert "as u" not in repr(reply.messages) and not bank.ran
+
+
+@pytest.mark.parametrize("rule", [True, lambda arguments: True])
+async def test_a_call_that_cannot_be_described_is_neither_offered_nor_run(rule):
+    bank = Bank()
+    tool = AgentTool(func=bank.pay, needs_approval=rule, describe=lambda: 1 / 0)
+    reply = await scripted([tool], ToolCall("pay", {"amount": 5}))[0].run("Pay")
+    assert (reply.text, reply.approvals, bank.ran) == (WORDS.not_done, [], [])
+
+
+@pytest.mark.parametrize(("needs", "describe"), [(False, lambda: ""), (True, lambda sum: "")])
+def test_a_wrong_describe(needs, describe):
+    with pytest.raises(ConfigurationError, match="describe"):
+        AgentTool(func=Bank().pay, needs_approval=needs, describe=describe)
+
+
+async def test_a_tool_may_tell_the_user_why_it_was_not_done():
+    def book():
+        raise ToolError("SEATS=0", for_user="That flight is sold out.")
+
+    agent, *_ = scripted([AgentTool(func=book, needs_approval=True)], ToolCall("book"))
+    reply = await agent.resume((await agent.run("Book")).paused, True)
+    assert reply.text == f"{WORDS.not_done} That flight is sold out."

@@ -67,12 +67,13 @@ async def test_the_presenter_sees_its_prompt_the_question_and_the_feed_alone():
 
     [request] = presenter.requests
     assert (request.system, request.tools) == (
-        "Be brief.\n\nToday is Monday, 2027-03-01. The time is 09:05.",
+        "Be brief.\n\nToday is Monday, 2027-03-01.",
         [],
     )
     assert [message.text for message in request.messages] == [
         "<user question>\nHow much?\n</user question>\n"
         '<data to present>\n### price\n{\n  "eur": 89,\n  "product": "Halo"\n}\n</data to present>'
+        "\n\n(The time is 09:05.)"
     ]
     assert "DRAFT" not in repr(events)
     assert "one word DONE" in gatherer.requests[0].system
@@ -133,7 +134,8 @@ async def test_both_models_share_the_time():
     agent, gatherer, presenter = scripted([price], PRICE)
     await agent.run("When?", now=datetime(2027, 7, 1, 23, 30, tzinfo=ZoneInfo("Asia/Tokyo")))
     for request in (gatherer.requests[0], presenter.requests[0]):
-        assert "2027-07-01. The time is 23:30 Asia/Tokyo (+0900)." in all_text(request)
+        assert request.system.endswith("2027-07-01.")
+        assert request.messages[-1].text.endswith("(The time is 23:30 Asia/Tokyo (+0900).)")
 
 
 async def test_a_turn_with_no_tool_skips_the_presenter():

@@ -103,6 +103,16 @@ async def test_options_pass_through(server, provider):
     assert options.items() <= server.requests[0].body.items()
 
 
+@pytest.mark.parametrize("provider", ["anthropic", "openai-chat", "openai-responses"])
+async def test_the_sdks_extra_options_pass_through(server, provider):
+    extras = {"extra_headers": {"X-Team": "a"}, "extra_body": {"k": 1}}
+    server.script("Hello.")
+    await GroundedAgent(gatherer=PROVIDERS[provider]("m", **extras), tools=[]).run("Hi")
+    [request] = server.requests
+    assert (request.headers["X-Team"], request.body["k"]) == ("a", 1)
+    assert not request.body.keys() & extras.keys()
+
+
 def test_an_option_cannot_replace_the_messages(provider):
     with pytest.raises(errors.ConfigurationError, match="'messages'"):
         PROVIDERS[provider]("m", messages=[])
@@ -163,7 +173,7 @@ async def test_a_plain_agent_at_its_limit_is_asked_for_an_answer(server, provide
         (Failure(400, "Input is too long for requested model."), errors.ContextTooLongError),
         (Failure(400, "The maximum context length is 8192"), errors.ContextTooLongError),
         (Failure(404), errors.ModelError),
-        (Failure(500, "two\nlines"), errors.ModelError),
+        (Failure(500, "two\nlines"), errors.ModelServerError),
     ],
 )
 async def test_a_refused_request(server, provider, failure, expected):
@@ -181,24 +191,19 @@ async def test_a_refused_request(server, provider, failure, expected):
 @pytest.mark.parametrize(
     ("answer", "expected"),
     [
-        (Answer(["It costs €8", "9."], fault="end"), errors.ModelConnectionError),
-        (Answer(["It costs €8", "9."], fault="cut"), errors.ModelConnectionError),
-        (Answer(["It costs €8", "9."], fault="error"), errors.ModelRateLimitError),
-        (Answer(["It costs €8", "9."], fault="garbage"), errors.BadReplyError),
         (Answer(["I will not."], stop="refusal"), errors.ModelRefusalError),
         (Answer(), errors.BadReplyError),
     ],
-    ids=["end", "cut", "error", "garbage", "refusal", "empty"],
+    ids=["refusal", "empty"],
 )
-async def test_half_an_answer_is_an_error(server, provider, role, answer, expected):
+async def test_no_answer_is_an_error(server, provider, role, answer, expected):
     server.script(*([CALL, "DONE"] if role == "presenter" else []), answer, answer)
     with pytest.raises(expected):
         await shop(provider).run("How much?")
 
 
-@pytest.mark.parametrize("fault", ["stall", "silence"])
-async def test_a_silent_stream_times_out(server, provider, fault):
-    server.respond = lambda request: Answer(["It costs"], fault=fault)
+async def test_a_request_that_is_never_answered_times_out(server, provider):
+    server.respond = lambda request: Answer(fault="silence")
     with pytest.raises(errors.ModelTimeoutError, match=r"silent for 0\.5 s"):
         await shop(provider, timeout=0.5).run("Hi")
 

@@ -127,11 +127,11 @@ FAILED = {"status": "failed", "error": {"code": "server_error", "message": "Oops
         ("openai", stream([1, 2]), errors.BadReplyError),
         ("openai", Raw(b"<html>Log in</html>", "text/html"), errors.BadReplyError),
         ("openai", stream(chunk("stop", refusal="No.")), errors.ModelRefusalError),
-        ("openai", stream(chunk("error", content="Half")), errors.ModelError),
+        ("openai", stream(chunk("error", content="Half")), errors.ModelServerError),
         (
             "openai-responses",
             stream({"type": "response.failed", "response": FAILED}),
-            errors.ModelError,
+            errors.ModelServerError,
         ),
     ],
 )

@@ -53,6 +53,7 @@ class Server(ThreadingHTTPServer):
         self.complaints = []
         self.stalled = threading.Event()
         self.client_left = threading.Event()
+        self.connections, self.answering = set(), set()
         self.script()
 
     def script(self, *answers):
@@ -99,7 +100,20 @@ class Handler(BaseHTTPRequestHandler):
     def log_message(self, *_):
         pass
 
+    def handle(self):
+        self.server.connections.add(self)
+        try:
+            super().handle()
+        finally:
+            self.server.connections.remove(self)
+            self.server.answering.discard(self)
+
     def do_POST(self):
+        self.server.answering.add(self)
+        self.answer()
+        self.server.answering.remove(self)
+
+    def answer(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         wire = wire_for(self.path)
         try:

@@ -12,7 +12,7 @@ from typing import Any, Unpack
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.history import WAITING
 from grounded_agent.agents.parts import agents_within, tools_within
-from grounded_agent.agents.turn import ResumeOptions, Turn, new_turn
+from grounded_agent.agents.turn import ResumeOptions, State, Turn, new_turn
 from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.grounding.fallback import Fallback
 from grounded_agent.storage.rows import as_text
@@ -44,7 +44,7 @@ _resumed: dict[str, None] = {}
 _resumed_lock = threading.Lock()
 
 
-def pausing(turn: Turn, calls: list[ToolCall], state: Any) -> Reply:
+def pausing(turn: Turn, calls: list[ToolCall], state: State) -> Reply:
     """An inner agent's reply. Each agent around it wraps `state` in its own."""
     messages = [*turn.steps(), ConversationMessage("assistant", WAITING)]
     return Reply(text="", outcome="paused", messages=messages, approvals=calls, paused=state)
@@ -71,7 +71,8 @@ def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
     paused = json.loads(as_text(whole))
     steps = [(ToolCall(r.name, r.arguments, r.id), output_for_gatherer(r)) for r in results]
     steps += [
-        (call, ToolOutput(call.id, call.name, NOT_APPROVED, True)) for call in reply.approvals
+        (replace(call, summary=None), ToolOutput(call.id, call.name, NOT_APPROVED, True))
+        for call in reply.approvals
     ]
     messages = without_reply(turn.question, steps, WAITING)
     return replace(reply, messages=messages, tools=results, paused=paused)

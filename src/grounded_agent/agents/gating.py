@@ -140,7 +140,7 @@ class Gating:
         gate, choice, words = self.gate, self._policy.fallback, self._policy.words
         gap = "" if not gate.text.strip() else "\n" if gate.text.endswith("\n") else "\n\n"
         claims: list[Claim] = []
-        text = choice if isinstance(choice, str) else words.unsure
+        text = choice if isinstance(choice, str) else words.without_values(self._results)
         try:
             if isinstance(choice, Fallback) and not gate.is_broken:
                 text = choice.text(gate.cells, self._results)

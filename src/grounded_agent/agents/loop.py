@@ -39,7 +39,9 @@ class Loop:
         turn = self.turn
         self._specs = [tool.spec for tool in self.tools.offered.values()]
         asked = ConversationMessage("user", with_time(turn.asked, turn.now))
-        self._steps = Steps.resumed(turn, self._prefix()) if turn.resumed else Steps([asked])
+        self._steps = Steps([asked])
+        if turn.resumed:
+            self._steps = Steps.resumed(turn.resumed, turn.provenance.results, self._prefix())
         self._history = _for_the_model(turn.history, has_tools=bool(self._specs))
         turn.call_ids.update(call_ids_in(turn.history))
 

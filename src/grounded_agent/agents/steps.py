@@ -1,9 +1,9 @@
 """How far a tool loop has come, in a form that outlasts a pause."""
 
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Self
 
-from grounded_agent.agents.turn import Turn
+from grounded_agent.agents.turn import State
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolCall, ToolOutput
 from grounded_agent.types.messages import Block, call_ids_in, conversation_to_dict
@@ -20,15 +20,15 @@ class Steps:
     """Of the step that is under way."""
 
     @classmethod
-    def resumed(cls, turn: Turn, prefix: str) -> Self:
-        messages = [ConversationMessage(**message) for message in turn.resumed["messages"]]
+    def resumed(cls, state: State, results: list[CapturedToolResult], prefix: str) -> Self:
+        messages = [ConversationMessage(**message) for message in state["messages"]]
         # A provider refuses its signed reasoning once the prompt or the tools before it differ.
-        if prefix != turn.resumed["prefix"]:
+        if prefix != state["prefix"]:
             messages = [ConversationMessage(m.role, _public(m.content)) for m in messages]
-        outputs = {output["id"]: ToolOutput(**output) for output in turn.resumed["outputs"]}
-        return cls(messages, {result.id: result for result in turn.provenance.results}, outputs)
+        outputs = {output["id"]: ToolOutput(**output) for output in state["outputs"]}
+        return cls(messages, {result.id: result for result in results}, outputs)
 
-    def state(self, prefix: str) -> dict[str, Any]:
+    def state(self, prefix: str) -> State:
         outputs = [vars(output) for output in self.outputs.values()]
         return {
             "prefix": prefix,

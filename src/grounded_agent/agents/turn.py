@@ -20,6 +20,8 @@ from grounded_agent.types import CapturedToolResult, ConversationMessage, Reply,
 from grounded_agent.types.feeds import Feed
 from grounded_agent.types.messages import sendable
 
+State = dict[str, Any]
+
 
 class Turn(NamedTuple):
     question: str
@@ -37,8 +39,8 @@ class Turn(NamedTuple):
     """What the library adds to the question for another try."""
     listeners: tuple[Listener, ...] = ()
     """Of the agent at work and those around it. They all hear of each model call."""
-    resumed: Any = None
-    """The state in which the agent at work paused."""
+    resumed: State | None = None
+    """What the agent at work had put into `reply.paused`. Only that agent reads it."""
     decisions: Decisions = MappingProxyType({})
     inherited: Findings | None = None
     """Set if the question may be another agent's words: what the agents so far have found."""
@@ -69,7 +71,7 @@ class Turn(NamedTuple):
             messages.append(ConversationMessage("user", [output.block() for output in outputs]))
         return messages
 
-    def for_member(self, question: str, findings: Findings, resumed: Any) -> "Turn":
+    def for_member(self, question: str, findings: Findings, resumed: State | None) -> "Turn":
         """For an agent whose answer goes to another agent, and not to the user."""
         inherited = findings.after(self.inherited)
         return self._replace(
@@ -92,6 +94,12 @@ class TurnOptions(ResumeOptions, total=False):
     history: History | None
 
 
+def read_question(question: object) -> str:
+    if not isinstance(question, str) or not question.strip():
+        raise InvalidInputError(f"The question must be some text, not {repr(question)[:40]}.")
+    return sendable(question)
+
+
 def new_turn(
     question: str,
     *,
@@ -102,12 +110,10 @@ def new_turn(
     additional_params: dict[str, Any] | None = None,
     now: datetime | None = None,
 ) -> Turn:
-    if not isinstance(question, str) or not question.strip():
-        raise InvalidInputError(f"The question must be some text, not {repr(question)[:40]}.")
     if not isinstance(now, datetime | None):
         raise InvalidInputError(f"now must be a datetime, not {type(now).__name__}.")
     who = ToolContext(context, user_id, session_id, dict(additional_params or {}))
-    question, messages = sendable(question), read_history(history)
+    question, messages = read_question(question), read_history(history)
     outer = active_capture()  # set if a user's own agent passes its work on to one of ours
     caller = outer.caller if outer else Caller()
     provenance = caller.provenance or Provenance(question, messages, now)

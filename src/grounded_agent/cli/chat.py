@@ -18,7 +18,7 @@ from grounded_agent.types.reply import Paused
 
 log = logging.getLogger(__name__)
 
-USER = "terminal"
+USER = "local"  # as on a page that is served with no lock
 ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
 

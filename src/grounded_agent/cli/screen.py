@@ -78,6 +78,8 @@ class Screen:
         self.end_line()
         line = f"? {call.name}({shown}) needs your approval"
         print(styled(line, BOLD, sys.stderr), file=sys.stderr, flush=True)
+        if call.summary:
+            self._aside(call.summary, BOLD)
 
     def begin_turn(self) -> None:
         self._offset = 0

@@ -9,7 +9,7 @@ from grounded_agent.check.language.units import MONEY
 from grounded_agent.check.matching.quantities import unit_of
 from grounded_agent.types import CapturedToolResult, Rejection
 
-MAX_RECORDS, MAX_FIELDS, MAX_VALUE_CHARS = 5, 4, 80
+MAX_RECORDS, MAX_FIELDS, MAX_VALUE_CHARS = 5, 8, 80
 _NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
 _MARKUP = re.compile(r"[\\`*<>\[\]]")
 
@@ -24,6 +24,7 @@ class Fallback:
     failed: str = "Sorry, I couldn't look that up just now."
     yes: str = "yes"
     no: str = "no"
+    done: str = "What you approved was done."
     refused: str = "You did not approve that, so nothing was done."
     not_done: str = "Sorry, that did not work, and it was not done."
     partly_done: str = "Only part of that was done. The rest was not."
@@ -41,12 +42,12 @@ class Fallback:
         if any(result.may_have_run for result in acts):
             return self.maybe_done
         if any(result.error is None for result in acts):
-            return self.partly_done
-        return (
-            self.refused
-            if all(result.approval == "refused" for result in undone)
-            else self.not_done
-        )
+            words = self.partly_done
+        elif all(result.approval == "refused" for result in undone):
+            words = self.refused
+        else:
+            words = self.not_done
+        return " ".join([words, *dict.fromkeys(r.for_user for r in undone if r.for_user)])
 
     def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
         """A line for each record among the `cells` that the rejected text spoke of."""
@@ -59,10 +60,17 @@ class Fallback:
         rows = [row for row in by_record.items() if any(c.field.sort != "id" for c in row[1])]
         lines = list(dict.fromkeys(self._line(*row) for row in rows))
         if lines:
-            return "\n".join([self.intro, "", *lines[:MAX_RECORDS]])
+            intro = f"{self.done} {self.intro}" if _has_acted(results) else self.intro
+            return "\n".join([intro, "", *lines[:MAX_RECORDS]])
         if results and all(result.error is not None for result in results):
             return self.failed
-        return self.nothing if results and all(map(_is_empty, results)) else self.unsure
+        if results and all(map(_is_empty, results)) and not _has_acted(results):
+            return self.nothing
+        return self.without_values(results)
+
+    def without_values(self, results: Sequence[CapturedToolResult]) -> str:
+        """A user who read "I can't confirm that" of a booking would book again."""
+        return self.done if _has_acted(results) else self.unsure
 
     def _line(self, record: Record, cells: list[Cell]) -> str:
         fields = "; ".join(self._field(cell) for cell in cells[:MAX_FIELDS])
@@ -90,6 +98,10 @@ class Fallback:
 
 
 FallbackChoice = Fallback | str | Callable[[Rejection], str]
+
+
+def _has_acted(results: Sequence[CapturedToolResult]) -> bool:
+    return any(result.approval == "approved" and result.error is None for result in results)
 
 
 def _is_empty(result: CapturedToolResult) -> bool:

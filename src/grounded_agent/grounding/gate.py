@@ -37,10 +37,10 @@ class Gate:
         feed: str = "",
         withheld: Sequence[str] | None = None,
     ) -> None:
-        """`gather` starts at once, and so runs while the presenter thinks.
-
+        """
         Args:
-            sources: What `gather` reads, to tell how long it will take.
+            sources: What `gather` reads, to tell how long it will take. If long, it starts at
+                once in a thread, and so runs while the presenter thinks.
             withheld: For small talk, in which a name that is nowhere passes: the texts that
                 only the gatherer has read. A name from those still fails.
         """
@@ -51,8 +51,7 @@ class Gate:
         self._is_repairing = False
         self._evidence: Evidence | None = None
         self._checker: Checker | None = None
-        self._ready = asyncio.create_task(self._guarded(lambda: self._open(gather)))
-        self._span = span
+        self._gather, self._span = gather, span
         self.text = ""
         self.judged: list[Claim] = []
         """Each that a model stated, released or not."""
@@ -63,6 +62,7 @@ class Gate:
         self.awaits_repair = False
         """Nothing has been released since a passage was rejected."""
         self._failure: Exception | None = None
+        self._opening = run_in_thread(gather) if self._is_heavy else None
 
     @property
     def is_broken(self) -> bool:
@@ -78,13 +78,16 @@ class Gate:
         return self.is_broken or self.rejection is not None
 
     def close(self) -> None:
-        self._ready.cancel()
+        if self._opening:
+            self._opening.cancel()
         self._span.judged(self.judged)
         self._span.end(self._failure)
 
     async def ready(self) -> None:
-        if not self._ready.done():
-            await asyncio.wait([self._ready])
+        if self._checker is None:
+            if self._opening:
+                await asyncio.wait([self._opening])
+            await self._guarded(self._open)
 
     def split(self, chunk: str) -> list[Passage]:
         """The passages that this chunk completes, for `release`. An unfinished one is held."""
@@ -129,8 +132,8 @@ class Gate:
         self._splitter = Splitter(in_line=self.text[-1:] not in "\r\n")
         await self._guarded(replay)
 
-    def _open(self, gather: Callable[[], Evidence]) -> None:
-        self._evidence = gather()
+    def _open(self) -> None:
+        self._evidence = self._opening.result() if self._opening else self._gather()
         self._checker = self._new_checker()
 
     def _new_checker(self) -> Checker:

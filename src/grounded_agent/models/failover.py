@@ -71,7 +71,7 @@ class FailoverModel(Model):
                 self._rests_until[at] = time.monotonic() + self._rest
                 if has_spoken or at == order[-1]:
                     raise
-                log.warning("The next model takes over. %s", error)
+                log.warning("The next model takes over. %s", str(error))
 
 
 async def _held_back(deltas: Deltas, request: ModelRequest) -> Deltas:

@@ -38,7 +38,10 @@ class Recording:
         self._decided = dict(resumed.decided) if resumed else {}
         for call in resumed.paused["calls"] if resumed and resumed.paused else ():
             self._decided[call["id"]] = Decided(
-                name=call["name"], arguments=call["arguments"], state="unknown"
+                name=call["name"],
+                arguments=call["arguments"],
+                summary=call.get("summary"),
+                state="unknown",
             )
         self._calls = {call.id: call for message in messages for call in message.tool_calls}
         self._outputs = {output.id: output for m in messages for output in m.tool_outputs}

@@ -16,7 +16,7 @@ from grounded_agent.agents.roles import outer_events
 from grounded_agent.agents.settings import at_least
 from grounded_agent.agents.streaming_agent import on_model, prepare_each
 from grounded_agent.agents.streams import reply_of, run_blocking
-from grounded_agent.agents.turn import Setting, Turn, new_turn
+from grounded_agent.agents.turn import Setting, Turn, new_turn, read_question
 from grounded_agent.classifiers import Classifier, ClassifierResult, ModelClassifier
 from grounded_agent.errors import ConfigurationError, NotPausedError
 from grounded_agent.models import Model
@@ -255,7 +255,7 @@ class AgentSquad:
         self, user_input: str, user_id: str, session_id: str
     ) -> ClassifierResult:
         """With only one agent, the classifier is not asked."""
-        question = new_turn(user_input).question
+        question = read_question(user_input)
         conversation, candidates = self._conversation(user_id, session_id), self.everyone
         if len(candidates) < 2:
             only = next(iter(candidates.values()), None)

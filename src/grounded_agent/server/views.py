@@ -77,10 +77,15 @@ def interrupts_view(paused: Paused | None) -> list[Json]:
         {
             "id": interrupt_id(paused, call["id"]),
             "reason": "tool_call",
-            "message": f"Approve {call['name']} with {json_text(call['arguments'])}?",
+            "message": call.get("summary")
+            or f"Approve {call['name']} with {json_text(call['arguments'])}?",
             "toolCallId": call["id"],
             "responseSchema": _ANSWER,
-            "metadata": {"tool": call["name"], "arguments": call["arguments"]},
+            "metadata": {
+                "tool": call["name"],
+                "arguments": call["arguments"],
+                "summary": call.get("summary"),
+            },
         }
         for call in paused["calls"]
     ]

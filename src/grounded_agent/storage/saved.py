@@ -3,7 +3,7 @@
 import uuid
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
-from typing import Any, Literal, Self, TypedDict
+from typing import Any, Literal, NotRequired, Self, TypedDict
 
 from grounded_agent.types import Claim, ConversationMessage, WidgetEvent
 from grounded_agent.types.reply import Outcome, Paused, Reply
@@ -15,6 +15,7 @@ MAX_TITLE_CHARS = 100
 class Decided(TypedDict):
     name: str
     arguments: dict[str, Any]
+    summary: NotRequired[str | None]
     state: Literal["done", "refused", "failed", "unknown"]
 
 

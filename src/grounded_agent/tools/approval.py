@@ -24,6 +24,7 @@ class Ruling:
     """With a `fault` if it must not run."""
     approval: Literal["approved", "refused", "not_asked"] | None = None
     waits: bool = False
+    for_user: str | None = None
 
 
 async def rule_on(tool: AgentTool | None, call: ToolCall, caller: Caller) -> Ruling:
@@ -32,16 +33,18 @@ async def rule_on(tool: AgentTool | None, call: ToolCall, caller: Caller) -> Rul
         return Ruling(call, "approved") if decisions[call.id] else _refused(call)
     if tool is None or not tool.needs_approval:
         return Ruling(call)
+    is_needed = tool.needs_approval is True  # a function might not have asked about this call
     try:
         if not await _must_ask(tool, call, provenance):
             return Ruling(call)
+        is_needed = True
+        summary = await tool.summary_of(call.arguments, caller.tool_context)
     except Exception as error:
         if not isinstance(error, ToolError):
             log.exception("The arguments of %s could not be checked", tool.name)
-        # A function might not have asked about this call at all.
-        approval: Literal["not_asked"] | None = "not_asked" if tool.needs_approval is True else None
-        fault = str(error) if isinstance(error, ToolError) else UNEXPECTED
-        return Ruling(replace(call, fault=fault), approval)
+        told = error if isinstance(error, ToolError) else ToolError(UNEXPECTED)
+        approval: Literal["not_asked"] | None = "not_asked" if is_needed else None
+        return Ruling(replace(call, fault=str(told)), approval, for_user=told.for_user)
     if decisions is None:
         return Ruling(replace(call, fault=CANNOT_ASK), "not_asked")
     earlier = provenance.results if provenance else []
@@ -49,7 +52,7 @@ async def rule_on(tool: AgentTool | None, call: ToolCall, caller: Caller) -> Rul
         (r.approval, r.name, r.arguments) == ("refused", call.name, call.arguments) for r in earlier
     ):
         return _refused(call)
-    return Ruling(call, waits=True)
+    return Ruling(replace(call, summary=summary), waits=True)
 
 
 def _refused(call: ToolCall) -> Ruling:

@@ -56,6 +56,7 @@ async def run_call(
             log.exception("Tool %s failed", tool.name)
         await notify("on_tool_error", error)
         result = failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
+        result.for_user = error.for_user if isinstance(error, ToolError) else None
         result.may_have_run = isinstance(error, UnknownOutcomeError)
         return result
     await notify("on_tool_end", result.result)

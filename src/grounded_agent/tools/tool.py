@@ -1,9 +1,10 @@
 """A function that a model may call."""
 
+import asyncio
 import inspect
 import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, Literal, get_type_hints
 
@@ -15,7 +16,7 @@ from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.docstrings import description_of, underlying
 from grounded_agent.tools.parameters import Binder, Parameters
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
-from grounded_agent.types.messages import TOOL_NAME, ToolSpec
+from grounded_agent.types.messages import TOOL_NAME, ToolSpec, sendable
 from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult, plain_data
 
 MIN_RESULT_CHARS = 100
@@ -41,6 +42,8 @@ class AgentTool:
         grounded: Arguments that must come from the user's words or from a tool's result.
         needs_approval: Whether the turn pauses for the user's yes before the call runs, or a
             function that tells so from the dict of the arguments.
+        describe: A function that says, for the user who is asked, what the call will do. It takes
+            any of the tool's parameters, and may raise a `ToolError` so that nobody is asked.
         ends_gathering: Once a call succeeds, the presenter starts and the gatherer is not asked
             whether it needs more.
     """
@@ -63,6 +66,7 @@ class AgentTool:
         max_result_chars: int = MAX_RESULT_CHARS,
         grounded: Sequence[str] = (),
         needs_approval: NeedsApproval = False,
+        describe: Callable[..., str | Awaitable[str]] | None = None,
         ends_gathering: bool = False,
     ) -> None:
         if not callable(func):
@@ -78,6 +82,7 @@ class AgentTool:
         self.max_result_chars = max_result_chars
         self.grounded = [grounded] if isinstance(grounded, str) else list(grounded)
         self.needs_approval = needs_approval
+        self.describe = describe
         self.ends_gathering = ends_gathering
         try:
             self._check_settings()
@@ -85,6 +90,7 @@ class AgentTool:
             if unknown := [name for name in self.grounded if name not in self.properties]:
                 raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
             self._check_approval()
+            self._check_describe()
         except ConfigurationError as error:
             raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
 
@@ -120,6 +126,15 @@ class AgentTool:
                 "needs_approval must be True, False or a function of one dict, such as "
                 'lambda arguments: arguments["amount"] > 100.'
             )
+
+    def _check_describe(self) -> None:
+        if self.describe is None:
+            return
+        if not (callable(self.describe) and self.needs_approval):
+            raise ConfigurationError("describe must be a function, and goes with needs_approval.")
+        ours = {*inspect.signature(self.func).parameters, *self.properties}
+        if unknown := [n for n in inspect.signature(self.describe).parameters if n not in ours]:
+            raise ConfigurationError(f"describe takes {unknown[0]!r}, which is no parameter.")
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -166,15 +181,16 @@ class AgentTool:
         return {name: value for name, value in bound.items() if not isinstance(value, ToolContext)}
 
     async def invoke(self, arguments: dict[str, Any], context: ToolContext) -> Any:
-        """Validate the arguments and call the function, a sync one in a thread."""
-        call = partial(self.func, **self._parameters.bind(arguments, context))
-        if inspect.iscoroutinefunction(self.func):
-            result = call()
-        else:  # a cursor must be read in the thread that made it
-            result = await run_in_thread(lambda: _drained(call()))
-        if inspect.isawaitable(result):
-            result = _drained(await result)
-        return [item async for item in result] if isinstance(result, AsyncIterator) else result
+        """Validate the arguments and call the function."""
+        return await _called(self.func, self._parameters.bind(arguments, context))
+
+    async def summary_of(self, arguments: dict[str, Any], context: ToolContext) -> str | None:
+        if self.describe is None:
+            return None
+        given = self.validated(arguments) | self._parameters.bind(arguments, context)
+        wanted = {n: given[n] for n in inspect.signature(self.describe).parameters if n in given}
+        async with asyncio.timeout(self.timeout):
+            return sendable(str(await _called(self.describe, wanted) or "")).strip() or None
 
     def to_claude_format(self) -> dict[str, Any]:
         return anthropic_tool(self.spec)
@@ -184,6 +200,16 @@ class AgentTool:
 
     def to_openai_format(self) -> dict[str, Any]:
         return openai_tool(self.spec)
+
+
+async def _called(func: Callable[..., Any], keywords: dict[str, Any]) -> Any:
+    if inspect.iscoroutinefunction(func):
+        result = func(**keywords)
+    else:  # a cursor must be read in the thread that made it
+        result = await run_in_thread(lambda: _drained(func(**keywords)))
+    if inspect.isawaitable(result):
+        result = _drained(await result)
+    return [item async for item in result] if isinstance(result, AsyncIterator) else result
 
 
 def _schema_of(hint: Any) -> dict[str, Any]:

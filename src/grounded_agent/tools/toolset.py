@@ -183,7 +183,7 @@ class AgentTools:
             result = failed(call, str(call.fault))
         else:
             result = await run_call(tool, call, caller, self._callbacks_for(tool))
-        result.approval = ruling.approval
+        result.approval, result.for_user = ruling.approval, result.for_user or ruling.for_user
         result.pauses = caller.provenance.pauses if caller.provenance else 0
         return result
 

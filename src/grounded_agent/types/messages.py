@@ -48,6 +48,8 @@ class ToolCall:
     arguments: dict[str, Any] = field(default_factory=dict)
     id: str = ""
     fault: str | None = None
+    summary: str | None = None
+    """Of a call that waits for approval: what its tool's `describe` says that it will do."""
 
     @classmethod
     def parse(cls, name: str, arguments: Any, id: str = "") -> Self:

@@ -41,6 +41,8 @@ class CapturedToolResult:
     id: str = ""
     error: str | None = None
     """What the gatherer was told, if the call failed."""
+    for_user: str | None = field(default=None, repr=False)
+    """Why it failed, in the tool's own words for the user."""
     approval: Literal["approved", "refused", "not_asked"] | None = None
     """For a call that needed approval. One with wrong arguments fails before anyone is asked."""
     pauses: int = field(default=0, repr=False)
@@ -78,13 +80,9 @@ class CapturedToolResult:
     def state(self) -> Literal["done", "refused", "failed", "unknown"]:
         if self.error is None:
             return "done"
-        return (
-            "refused"
-            if self.approval == "refused"
-            else "unknown"
-            if self.may_have_run
-            else "failed"
-        )
+        if self.approval == "refused":
+            return "refused"
+        return "unknown" if self.may_have_run else "failed"
 
     def to_dict(self) -> dict[str, Any]:
         """As plain JSON, which has no room for the classes of what the tool returned."""

@@ -68,7 +68,8 @@ class Phrases:
             for name, value in call.arguments.items()
             if value is not None
         )
-        return f"{self.about_to} {', '.join([_as_words(call.name), *arguments])}. "
+        summary = f"{call.summary.rstrip('. ')}. " if call.summary else ""
+        return f"{self.about_to} {', '.join([_as_words(call.name), *arguments])}. {summary}"
 
 
 @dataclass

@@ -106,9 +106,11 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         socket = await self._connected()
         items = [item for message in request.messages for item in items_of(message)]
         questions = [place for place, item in enumerate(items) if item.get("role") == "user"]
-        if self._utterance and items[questions[-1]]["content"][0]["text"] == self._utterance[1]:
+        question, *notes = items[at := questions[-1]]["content"][0]["text"].split("\n\n")
+        if self._utterance and question == self._utterance[1]:
             # By its id, the model hears the audio itself.
-            items[questions[-1]] = {"type": "item_reference", "id": self._utterance[0]}
+            added = (item for note in notes for item in items_of(ConversationMessage("user", note)))
+            items[at : at + 1] = [{"type": "item_reference", "id": self._utterance[0]}, *added]
         if request.role == "presenter":
             request = replace(request, system=f"{request.system}\n\n{ALOUD}")
         take = await respond(socket, self.name, request, items)

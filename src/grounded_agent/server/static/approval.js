@@ -38,8 +38,8 @@ export class Approvals {
 }
 
 /** One that was answered before the page was loaded. */
-export function answeredCard({ name, arguments: values, state }) {
-  const card = cardOf(name, values, []);
+export function answeredCard({ name, arguments: values, summary, state }) {
+  const card = cardOf({ tool: name, arguments: values, summary }, []);
   settle(card, STATES[state]);
   return card;
 }
@@ -47,16 +47,17 @@ export function answeredCard({ name, arguments: values, state }) {
 function cardFor(interrupt, answer) {
   const button = (label, approved) =>
     element("button", { type: "button", class: approved ? "primary" : null, click: () => answer(interrupt, card, approved) }, label);
-  const card = cardOf(interrupt.metadata.tool, interrupt.metadata.arguments, [button("Approve", true), button("Decline", false)]);
+  const card = cardOf(interrupt.metadata, [button("Approve", true), button("Decline", false)]);
   return card;
 }
 
-function cardOf(tool, values, buttons) {
+function cardOf({ tool, arguments: values, summary }, buttons) {
   const rows = Object.entries(values).flatMap(([name, value]) => [element("dt", {}, asWords(name)), element("dd", {}, exactly(value))]);
   return element(
     "div",
     { class: "approval", role: "group", tabindex: -1, "aria-label": `Approval: ${asWords(tool)}` },
     element("h2", {}, `${asWords(tool)}?`),
+    summary ? element("p", {}, exactly(summary)) : null,
     element("dl", {}, rows),
     element("div", { class: "choice" }, buttons),
   );

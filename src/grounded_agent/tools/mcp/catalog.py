@@ -48,7 +48,12 @@ async def _listing(server: Connection) -> tuple[str, list[Json]]:
         raise ConfigurationError(f"{config.label} did not list its tools: {error!r}.") from error
     tools = {tool["name"]: tool for tool in listed}
     # A slip of the pen must not leave a tool without its approval.
-    mentioned = [*(config.only or ()), *config.approval_rules, *config.grounded]
+    mentioned = [
+        *(config.only or ()),
+        *config.approval_rules,
+        *config.grounded,
+        *config.ends_gathering,
+    ]
     if unknown := [name for name in mentioned if name not in tools]:
         raise ConfigurationError(
             f"{config.label} has no tool {unknown[0]!r}. It has: {', '.join(tools)}."

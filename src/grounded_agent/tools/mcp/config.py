@@ -13,6 +13,7 @@ TYPES = ("stdio", "streamable-http", "sse")
 _LISTS: dict[str, tuple[type, ...]] = {
     "args": (list, tuple),
     "only": (list, tuple, set),
+    "ends_gathering": (list, tuple, set),
     "needs_approval": (bool, list, tuple, set, Mapping),
 }
 
@@ -40,6 +41,8 @@ class MCPServerConfig:
     """For all tools, for those in a list, or a rule for each."""
     grounded: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For each tool, the arguments that must have a source."""
+    ends_gathering: Sequence[str] = ()
+    """The tools after whose result the presenter starts."""
 
     def __post_init__(self) -> None:
         self.type = self.type or ("stdio" if self.command else "streamable-http")

@@ -49,6 +49,7 @@ class MCPTool(AgentTool):
             timeout=config.timeout,
             grounded=config.grounded.get(own_name, ()),
             needs_approval=config.approval_rules.get(own_name, config.needs_approval is True),
+            ends_gathering=own_name in config.ends_gathering,
         )
         self.own_name = own_name
 

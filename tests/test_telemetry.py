@@ -1,0 +1,174 @@
+"""Spans and metrics, as OpenTelemetry's real SDK records them."""
+
+import asyncio
+import json
+import sys
+from collections import Counter
+from contextlib import aclosing
+from types import SimpleNamespace
+
+import pytest
+from opentelemetry import metrics, trace
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import InMemoryMetricReader
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from support.command import run
+from support.server import Answer
+from support.turns import price, scripted
+
+from grounded_agent import AgentTool, ChainAgent, GroundedAgent, ToolCall, errors
+from grounded_agent.testing import ScriptedModel
+
+PRICE = ToolCall("price", {"product": "Halo"})
+CONTENT = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+
+
+@pytest.fixture
+def otel(monkeypatch):
+    """The API lets a process set its providers only once, so each test swaps its own in."""
+    exporter, reader, tracers = InMemorySpanExporter(), InMemoryMetricReader(), TracerProvider()
+    tracers.add_span_processor(SimpleSpanProcessor(exporter))
+    monkeypatch.setattr(trace, "_TRACER_PROVIDER", tracers)
+    monkeypatch.setattr(metrics._internal, "_METER_PROVIDER", MeterProvider([reader]))
+    monkeypatch.delenv(CONTENT, raising=False)
+
+    def points(name):
+        [resource] = reader.get_metrics_data().resource_metrics
+        found = (m for scope in resource.scope_metrics for m in scope.metrics if m.name == name)
+        return [point for metric in found for point in metric.data.data_points]
+
+    def counts(name, label):
+        totals = Counter()
+        for point in points(f"grounded_agent.{name}"):
+            totals[point.attributes[label]] += point.value
+        return totals
+
+    def named(start):
+        return [span for span in exporter.get_finished_spans() if span.name.startswith(start)]
+
+    return SimpleNamespace(
+        tracer=tracers.get_tracer("app"), named=named, points=points, counts=counts
+    )
+
+
+def shop(*replies, tools=(price,), **options):
+    model = ScriptedModel([PRICE, "DONE", *replies])
+    return GroundedAgent(name="Shop", gatherer=model, tools=tools, **options)
+
+
+async def test_the_spans_of_a_turn(otel, server, provider):
+    server.script(Answer(calls=[("a", "price", '{"product": "Halo"}')]), "DONE", "It is €89.")
+    agent = GroundedAgent(name="Shop", gatherer=f"{provider}:m:1", tools=[price])
+    with otel.tracer.start_as_current_span("request") as request:
+        await agent.run("How much?", session_id="s-1")
+
+    [turn], [tool], [gate] = map(otel.named, ["invoke_agent Shop", "execute_tool price", "gate"])
+    calls = otel.named("chat m:1")
+    assert len(otel.named("")) == 7, "the SDK must not add spans of its own"
+    assert turn.parent.span_id == request.context.span_id
+    assert {span.parent.span_id for span in (tool, gate, *calls)} == {turn.context.span_id}
+    assert turn.attributes["gen_ai.conversation.id"] == "s-1"
+    assert turn.attributes["grounded_agent.outcome"] == "grounded"
+    assert tool.attributes["gen_ai.tool.call.id"] == "a"
+    assert (gate.attributes["grounded_agent.claims"], calls[0].kind) == (1, trace.SpanKind.CLIENT)
+    assert dict(calls[0].attributes) == {
+        "gen_ai.operation.name": "chat",
+        "gen_ai.agent.name": "Shop",
+        "gen_ai.provider.name": provider.partition("-")[0].replace("bedrock", "aws.bedrock"),
+        "gen_ai.request.model": "m:1",
+        "gen_ai.response.finish_reasons": ("tool_call",),
+        "gen_ai.usage.input_tokens": 15,
+        "gen_ai.usage.output_tokens": 7,
+        "gen_ai.usage.cache_read.input_tokens": 5,
+        "gen_ai.usage.cache_creation.input_tokens": 0,
+        "grounded_agent.role": "gatherer",
+    }
+    assert sum(point.sum for point in otel.points("gen_ai.client.token.usage")) == 3 * 22
+
+
+async def test_outcomes_and_verdicts_are_counted_with_what_was_held_back(otel):
+    await shop("It is €89.").run("How much?")
+    await shop("It is €79.", "It is €89.").run("How much?")
+    await shop("It is €79.", on_ungrounded="flag").run("How much?")
+    await shop("It is €79.", max_repairs=0).run("How much?")
+    with pytest.raises(errors.UngroundedError):
+        await shop("It is €79.", on_ungrounded="raise").run("How much?")
+
+    outcomes = ["grounded", "repaired", "flagged", "fallback", "error"]
+    assert otel.counts("turns", "grounded_agent.outcome") == Counter(outcomes)
+    assert otel.counts("claims", "grounded_agent.verdict") == {"supported": 2, "unsupported": 4}
+    assert otel.counts("claims", "gen_ai.request.model") == {"scripted": 6}
+
+
+async def test_content_is_opt_in(otel, monkeypatch):
+    async def recorded():
+        await shop("It is €79.", "It is €89.", instructions="RULES").run("QUESTION")
+        return repr([dict(span.attributes) for span in otel.named("")])
+
+    secrets = ("QUESTION", "RULES", "Halo", "€79", "€89")
+    assert [secret for secret in secrets if secret in await recorded()] == []
+    monkeypatch.setenv(CONTENT, "true")
+    assert [secret for secret in secrets if secret not in await recorded()] == []
+    asked = json.loads(otel.named("chat")[-3].attributes["gen_ai.input.messages"])
+    assert [(message["role"], message["parts"][0]["type"]) for message in asked] == [
+        ("user", "text"),
+        ("assistant", "tool_call"),
+        ("tool", "tool_call_response"),
+    ]
+
+
+async def test_a_failure_has_its_type_and_not_its_message(otel):
+    def fail(product: str):
+        raise OSError("password=hunter2")
+
+    agent = shop(errors.ModelServerError("hunter2"), tools=[AgentTool("price", func=fail)])
+    with pytest.raises(errors.ModelServerError):
+        await agent.run("How much?")
+    failed = [span for span in otel.named("") if not span.status.is_ok]
+    assert [(span.name, span.attributes["error.type"]) for span in failed] == [
+        ("execute_tool price", "OSError"),
+        ("chat scripted", "ModelServerError"),
+        ("invoke_agent Shop", "ModelServerError"),
+    ]
+    assert not any("hunter2" in span.to_json() for span in otel.named(""))
+
+
+async def test_a_tools_spans_are_under_it_and_the_readers_are_not(otel):
+    def traced(product: str):
+        otel.tracer.start_span("query").end()
+
+    async for _ in shop("Here.", tools=[AgentTool("price", func=traced)]).stream("How much?"):
+        assert trace.get_current_span() is trace.INVALID_SPAN
+    assert otel.named("query")[0].parent.span_id == otel.named("execute_tool")[0].context.span_id
+
+
+@pytest.mark.parametrize(("last", "outcome"), [("text", "cancelled"), ("done", "grounded")])
+async def test_a_reader_that_leaves_ends_each_span(otel, last, outcome):
+    async with aclosing(shop("It is €89. That is all. Bye.").stream("How much?")) as events:
+        async for event in events:
+            if event.type == last:
+                break
+    assert len(otel.named("")) == 6 and all(span.status.is_ok for span in otel.named(""))
+    assert otel.counts("turns", "grounded_agent.outcome") == {outcome: 1}
+
+
+async def test_turns_at_once_have_traces_of_their_own_and_members_are_no_turns(otel):
+    def chain():
+        return ChainAgent(name="Chain", agents=[scripted([price], PRICE, name="Link")[0]])
+
+    await asyncio.gather(*(chain().run("How much?") for _ in range(5)))
+    assert set(Counter(span.context.trace_id for span in otel.named("")).values()) == {7}
+    assert otel.counts("turns", "gen_ai.agent.name") == {"Chain": 5}
+
+
+def test_nothing_of_it_is_imported_unless_the_application_has():
+    program = """
+import sys
+from grounded_agent import GroundedAgent
+from grounded_agent.testing import ScriptedModel
+GroundedAgent(gatherer=ScriptedModel(["Hi."]), tools=[]).run_sync("Hi")
+print("opentelemetry" in sys.modules)
+"""
+    assert run([sys.executable, "-c", program]) == (0, "False\n", "")
