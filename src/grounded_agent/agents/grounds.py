@@ -41,10 +41,9 @@ class Grounds:
         results = [*self.results, *self._inherited.results]
         data = [result.structured_content or result.content for result in results]
         sources = [self.feed, data, [m.content for m in self._history], self.turn.question]
-        outputs = [output.content for message in self._history for output in message.tool_outputs]
         model = model_within(self.writer)
         span = self.turn.span.gate(mode, model.name if model else None)
-        withheld = None if results else outputs
+        withheld = None if results else [o.content for m in self._history for o in m.tool_outputs]
         return Gate(self._evidence, sources, span, feed=self.feed, withheld=withheld)
 
     def _evidence(self) -> Evidence:

@@ -54,6 +54,7 @@ class Loop:
             tools=self._specs,
             must_answer=count >= self.max_steps,
             discards_text=self.role == "gatherer" and count > 0,
+            is_held=self.turn.is_held,
             role=self.role,
         )
         return ask_model(self.model, request, self.turn.meter, self.turn.span)
@@ -146,7 +147,7 @@ def _for_the_model(
 ) -> list[ConversationMessage]:
     if not has_tools:  # providers refuse calls in a history that comes without tools
         return text_only(history)
-    return [message.without("feed", "exchange") for message in history]
+    return [m.without("feed", "exchange") if len(m.content) > 1 else m for m in history]
 
 
 def _with_usable_calls(message: ConversationMessage, taken: set[str]) -> ConversationMessage:

@@ -52,7 +52,8 @@ class AnthropicModel(SdkModel):
         # A paused reply goes on when it is sent back.
         for _ in range(MAX_PAUSES + 1):
             reader = AnthropicReader(self.name)
-            async with aclosing(reader.deltas(self._events(self._body(request, reply)))) as deltas:
+            events = self._events(self._body(request, reply))
+            async with aclosing(reader.deltas(events, joined=request.is_held)) as deltas:
                 async for delta in deltas:
                     if isinstance(delta, str):
                         yield delta

@@ -21,6 +21,8 @@ class ModelRequest:
     """No more calls will be run. The tools stay listed, as the earlier calls refer to them."""
     discards_text: bool = False
     """Only calls count in this reply, so a model that is able to may cut its text short."""
+    is_held: bool = False
+    """Nobody reads the text as it comes, so pieces that arrive together may be joined."""
     role: Role | None = None
     """In a grounded turn. A model that is able to may also speak a presenter's reply."""
 

@@ -27,7 +27,7 @@ class OpenAIChatModel(OpenAISdkModel):
             body["tools"] = [openai_tool(tool) for tool in request.tools]
             if request.must_answer:
                 body["tool_choice"] = "none"
-        return ChatReader(self.name).deltas(self._events(body))
+        return ChatReader(self.name).deltas(self._events(body), joined=request.is_held)
 
 
 def _wire_messages(message: ConversationMessage) -> Iterator[dict[str, Any]]:

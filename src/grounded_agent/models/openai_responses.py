@@ -29,7 +29,7 @@ class OpenAIResponsesModel(OpenAISdkModel):
             ]
             if request.must_answer:
                 body["tool_choice"] = "none"
-        return ResponsesReader(self.name).deltas(self._events(body))
+        return ResponsesReader(self.name).deltas(self._events(body), joined=request.is_held)
 
 
 def _item(role: str, block: Block) -> dict[str, Any]:

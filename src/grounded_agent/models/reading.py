@@ -1,10 +1,11 @@
 """Reading a provider's events into deltas, the same way for each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Sequence
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, Iterator, Sequence
+from contextlib import aclosing, contextmanager
 from typing import Any
 
+from grounded_agent.errors import ModelError
 from grounded_agent.models.failures import malformed, unfinished
 from grounded_agent.models.model import Deltas, ModelResponse
 
@@ -28,25 +29,29 @@ class ReplyReader(ABC):
     def response(self) -> ModelResponse:
         """The whole reply, once the stream has finished."""
 
-    async def deltas(self, events: WireEvents) -> Deltas:
-        # No SDK validates what a server sends, so any field may be missing or of another type.
-        shape_errors = (AttributeError, LookupError, TypeError, ValueError)
+    async def deltas(self, events: WireEvents, *, joined: bool = False) -> Deltas:
         async with aclosing(events):
             async for batch in events:
-                text = ""
-                for event in batch:
-                    try:
-                        text = "" + self.read(event)
-                    except shape_errors as error:
-                        raise malformed(self.model, error) from error
-                    if text:
-                        yield text
-                if not text:
-                    yield ""  # a sign of life
+                pieces: list[str] = []
+                try:
+                    with self._shape_errors():
+                        for event in batch:
+                            pieces.append("" + self.read(event))
+                except ModelError:
+                    yield "".join(pieces)
+                    raise
+                for piece in ["".join(pieces)] if joined else pieces:
+                    yield piece
         if not self.finished:
             raise unfinished(self.model)
-        try:
+        with self._shape_errors():
             response = self.response()
-        except shape_errors as error:
-            raise malformed(self.model, error) from error
         yield response
+
+    @contextmanager
+    def _shape_errors(self) -> Iterator[None]:
+        """No SDK validates what a server sends, so any field may be missing or of another type."""
+        try:
+            yield
+        except (AttributeError, LookupError, TypeError, ValueError) as error:
+            raise malformed(self.model, error) from error

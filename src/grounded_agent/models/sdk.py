@@ -25,8 +25,6 @@ from grounded_agent.threads import stream_from_thread
 
 END_OF_STREAM = {"type": "[DONE]"}
 PING = {"type": "ping"}
-# The keywords of the SDKs' `create` that are no fields of the request, and their names in `post`.
-SDK_OPTIONS = {"extra_headers": "headers", "extra_query": "params", "extra_body": "extra_json"}
 
 
 class SdkModel(Model):
@@ -117,14 +115,25 @@ class SdkModel(Model):
         `post` has the SDK's authentication and retries, without its slow typed requests and chunks.
         """
         from httpx2 import Response
+        from pydantic_core import to_json
 
         client = await self.client()
-        body = {**body, "model": self.model_id, "stream": True}
-        given = {option: body.pop(name) for name, option in SDK_OPTIONS.items() if name in body}
-        options = {name: value for name, value in (self.request_options | given).items() if value}
-        send = partial(
-            client.post, self.path, body=body, options=options, cast_to=Response, stream=True
-        )
+        body = {
+            **body,
+            "model": self.model_id,
+            "stream": True,
+        }
+        options = {
+            "headers": body.pop("extra_headers", None) or {},
+            "params": body.pop("extra_query", None) or {},
+            **self.request_options,
+        }
+        body |= body.pop("extra_body", None) or {}
+        send = partial(client.post, options=options, cast_to=Response, stream=True)
+        if self._given_client:  # those for Azure, Vertex and Bedrock read the path and the body
+            send = partial(send, self.path, body=body)
+        else:
+            send = partial(send, f"{client.base_url}{self.path[1:]}", content=to_json(body))
         if inspect.iscoroutinefunction(client.post):
             return _read_async(send)
         return stream_from_thread(partial(_read_sync, send))
