@@ -32,6 +32,13 @@ async def one(turn):
     return first
 
 
+async def start_up(build):
+    """Milliseconds from before the imports to the end of the first turn."""
+    start = time.perf_counter()
+    await one(build("0/0", scenario.tools(1), []))
+    return 1000 * (time.perf_counter() - start)
+
+
 async def cpu(build, tools=1, messages=0):
     """Milliseconds of the process's CPU time a turn, with a model that answers at once."""
     turn = build("0/0", scenario.tools(tools), scenario.history(messages))
@@ -59,12 +66,13 @@ async def throughput(build):
 
 async def first_sentence(build):
     """Milliseconds, at 400 ms to the first token and 50 tokens a second."""
-    await one(build("0/0", scenario.tools(1), []))
     turn = build("400/20", scenario.tools(1), [])
+    await one(turn)
     return 1000 * statistics.median([await one(turn) for _ in range(3)])
 
 
 MEASURES = {
+    "start_up": start_up,
     "cpu": cpu,
     "cpu_large": partial(cpu, tools=10, messages=40),
     "throughput": throughput,

@@ -1,5 +1,7 @@
 """The turn on agent-squad. Its OpenAI agent takes no tools, so this one speaks to Anthropic."""
 
+import logging
+
 import scenario
 from agent_squad.agents import (
     AnthropicAgent,
@@ -11,6 +13,8 @@ from agent_squad.agents import (
 from agent_squad.types import ConversationMessage
 from agent_squad.utils import AgentTool, AgentTools
 from anthropic import AsyncAnthropic
+
+logging.disable(logging.INFO)  # or it logs each request
 
 
 def build(url, tools, history):

@@ -1,4 +1,4 @@
-"""The turn's three requests on the OpenAI SDK's fastest public path, with no framework or check."""
+"""The turn's three requests by hand on the OpenAI SDK and aiohttp, with no framework or check."""
 
 import json
 
@@ -8,10 +8,7 @@ from openai import AsyncOpenAI, DefaultAioHttpClient
 
 
 def build(url, tools, history):
-    limits = httpx2.Limits(max_connections=1000)
-    client = AsyncOpenAI(
-        base_url=url, api_key="dummy", http_client=DefaultAioHttpClient(limits=limits)
-    )
+    client = AsyncOpenAI(base_url=url, api_key="dummy", http_client=DefaultAioHttpClient())
     specs = [{"type": "function", "function": {"name": tool.__name__}} for tool in tools]
     earlier = [{"role": role, "content": text} for role, text in history]
 

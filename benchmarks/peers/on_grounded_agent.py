@@ -1,30 +1,30 @@
-"""The turn on grounded-agent, with the gate on."""
+"""The turn on grounded-agent. With no `kind`, it has the defaults and the gate is on."""
 
 import scenario
 
-from grounded_agent import GroundedAgent
+from grounded_agent import AgentTool, GroundedAgent
+from grounded_agent.agents import OpenAIAgent
 from grounded_agent.models import AnthropicModel, OpenAIChatModel
 
 
-def build(url, tools, history, kind="chat"):
-    def model(name):
-        if kind == "anthropic":
-            return AnthropicModel(name, base_url=url, api_key="dummy")
-        return OpenAIChatModel(name, base_url=url, api_key="dummy")
-
+def build(url, tools, history, kind=None):
+    model = AnthropicModel if kind == "anthropic" else OpenAIChatModel
     agent = GroundedAgent(
-        gatherer=model("gatherer"),
-        presenter=model("presenter"),
-        tools=tools,
+        gatherer=model("model", base_url=url, api_key="dummy"),
+        tools=[AgentTool(func=tool, ends_gathering=kind == "ends") for tool in tools],
         instructions=scenario.INSTRUCTIONS,
         presenter_prompt=scenario.PRESENTER_PROMPT,
+        present_early=False if kind == "late" else None,
     )
+    if kind == "plain":
+        agent = OpenAIAgent(model="plain", tool_config={"tool": tools})
+        agent = agent.with_model(model("plain", base_url=url, api_key="dummy"))
     messages = [{"role": role, "content": text} for role, text in history]
 
     async def turn(question):
         async for event in agent.stream(question, history=messages):
             if event.type == "text":
                 yield event.text
-        assert event.reply.outcome == "grounded" and len(event.reply.claims) >= 7
+        assert kind == "plain" or (event.reply.outcome, len(event.reply.claims)) == ("grounded", 7)
 
     return turn

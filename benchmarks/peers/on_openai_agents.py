@@ -4,14 +4,15 @@ import json
 
 import scenario
 from agents import Agent, OpenAIChatCompletionsModel, Runner, function_tool, set_tracing_disabled
-from openai import AsyncOpenAI
+from openai import AsyncOpenAI, DefaultAioHttpClient
 
 set_tracing_disabled(True)
 
 
-def build(url, tools, history, kind="grounded"):
-    client = AsyncOpenAI(base_url=url, api_key="dummy")
-    model = OpenAIChatCompletionsModel(kind, client)
+def build(url, tools, history, kind=None):
+    transport = DefaultAioHttpClient() if kind == "aiohttp" else None
+    client = AsyncOpenAI(base_url=url, api_key="dummy", http_client=transport)
+    model = OpenAIChatCompletionsModel(kind or "model", client)
     described = [function_tool(tool) for tool in tools]
     gatherer = Agent("gatherer", instructions=scenario.INSTRUCTIONS, model=model, tools=described)
     presenter = Agent("presenter", instructions=scenario.PRESENTER_PROMPT, model=model)

@@ -27,7 +27,7 @@ def products(budget):
 
 
 def reply(budget):
-    """Four sentences with eight values, in chunks of about a token."""
+    """Four sentences with seven values, in chunks of about a token."""
     first, second, third = products(budget)
     text = (
         f"The {first['name']} cost €{first['price_eur']:.2f} and are rated {first['rating']}. "

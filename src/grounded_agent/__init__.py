@@ -1,26 +1,30 @@
 """Assistants that answer from tools, with each value checked before the user sees it."""
 
-from grounded_agent.agents import Agent, ChainAgent, GroundedAgent, SupervisorAgent
-from grounded_agent.budget import Budget
-from grounded_agent.check import verify
-from grounded_agent.errors import GroundedAgentError, ToolError, UngroundedError
-from grounded_agent.grounding import (
-    DataBlockCurator,
-    Example,
-    Fallback,
-    PerToolCurator,
-    PresenterPrompt,
-)
-from grounded_agent.orchestrator import AgentSquad
-from grounded_agent.storage import SqlChatStorage
-from grounded_agent.tools import (
-    AgentTool,
-    AgentTools,
-    MCPServerConfig,
-    MCPToolProvider,
-    ToolContext,
-)
-from grounded_agent.types import Reply, ToolCall, ToolResult, UIPayload, UIPolicy, UISecurity
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from grounded_agent.agents import Agent, ChainAgent, GroundedAgent, SupervisorAgent
+    from grounded_agent.budget import Budget
+    from grounded_agent.check import verify
+    from grounded_agent.errors import GroundedAgentError, ToolError, UngroundedError
+    from grounded_agent.grounding import (
+        DataBlockCurator,
+        Example,
+        Fallback,
+        PerToolCurator,
+        PresenterPrompt,
+    )
+    from grounded_agent.orchestrator import AgentSquad
+    from grounded_agent.storage import SqlChatStorage
+    from grounded_agent.tools import (
+        AgentTool,
+        AgentTools,
+        MCPServerConfig,
+        MCPToolProvider,
+        ToolContext,
+    )
+    from grounded_agent.types import Reply, ToolCall, ToolResult, UIPayload, UIPolicy, UISecurity
 
 __all__ = [
     "Agent",
@@ -51,3 +55,29 @@ __all__ = [
     "UngroundedError",
     "verify",
 ]
+
+# From the bottom up, so that a program which only calls `verify` loads no agent.
+_LAYERS = (
+    "errors",
+    "types",
+    "check",
+    "budget",
+    "tools",
+    "grounding",
+    "agents",
+    "storage",
+    "orchestrator",
+)
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name):
+        if name in _LAYERS:
+            return import_module(f"{__name__}.{name}")
+        for layer in _LAYERS if name in __all__ else ():
+            if found := vars(import_module(f"{__name__}.{layer}")).get(name):
+                return globals().setdefault(name, found)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__():
+        return sorted({*globals(), *__all__})

@@ -3,9 +3,7 @@
 from collections.abc import Sequence
 from contextlib import aclosing
 from dataclasses import dataclass, replace
-from typing import Annotated, Any
-
-from pydantic import Field
+from typing import Any
 
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.errand import Errand
@@ -35,12 +33,10 @@ NO_ANSWER = "(It gave no answer. If it has acted, do not ask it to act again.)"
 @dataclass
 class Message:
     recipient: str
-    content: Annotated[str, Field(pattern=r"\S")]
+    content: str
 
 
-def send_messages(
-    messages: Annotated[list[Message], Field(min_length=1, max_length=MAX_MESSAGES)],
-) -> None:
+def send_messages(messages: list[Message]) -> None:
     """Ask members of your team, each by its name. They work at the same time."""
 
 
@@ -89,6 +85,8 @@ class Team(AgentTools):
             if call.fault:
                 raise ToolError(call.fault)
             listed = self._sending.validated(call.arguments)["messages"]
+            if not (0 < len(listed) <= MAX_MESSAGES and all(m.content.strip() for m in listed)):
+                raise ToolError(f"Send 1 to {MAX_MESSAGES} messages, each with some content.")
         except ToolError as error:
             yield ToolResultEvent(replace(failed(call, str(error)), is_hearsay=True))
             return

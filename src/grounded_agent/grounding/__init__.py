@@ -3,10 +3,9 @@
 from grounded_agent.grounding.curators import DataBlockCurator, PerToolCurator, ToolOutputCurator
 from grounded_agent.grounding.examples import Example
 from grounded_agent.grounding.fallback import Fallback
-from grounded_agent.grounding.prompts import DEFAULT_PRESENTER_PROMPT, PresenterPrompt
+from grounded_agent.grounding.prompts import PresenterPrompt
 
 __all__ = [
-    "DEFAULT_PRESENTER_PROMPT",
     "DataBlockCurator",
     "Example",
     "Fallback",

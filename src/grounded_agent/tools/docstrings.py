@@ -6,8 +6,6 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-import docstring_parser
-
 _TITLE = r"(?:Args|Arguments|Parameters|Params|Returns|Yields|Raises)"
 # Cut out of the raw text, because the parser drops or misplaces a note after these sections.
 _SECTIONS = re.compile(
@@ -31,6 +29,8 @@ def description_of(func: Callable[..., Any]) -> str:
 
 
 def parameter_descriptions(func: Callable[..., Any]) -> dict[str, str]:
+    import docstring_parser
+
     sections = "\n".join(_SECTIONS.findall(_docstring(func)))
     return {
         parameter.arg_name: " ".join(parameter.description.split())

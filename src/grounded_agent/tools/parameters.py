@@ -7,7 +7,7 @@ import json
 from collections.abc import Callable, Iterator
 from inspect import Parameter
 from types import NoneType, SimpleNamespace, UnionType
-from typing import Annotated, Any, Literal, Protocol, Union, get_args, get_origin, get_type_hints
+from typing import Annotated, Any, Literal, Union, get_args, get_origin, get_type_hints
 
 from pydantic import ConfigDict, Field, PydanticUserError, ValidationError, create_model
 from pydantic.fields import FieldInfo
@@ -18,12 +18,6 @@ from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.docstrings import parameter_descriptions, underlying
 
 MAX_PROBLEMS_NAMED = 10
-
-
-class Binder(Protocol):
-    schema: dict[str, Any]
-
-    def bind(self, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]: ...
 
 
 def wrong_arguments(problems: list[str]) -> ToolError:

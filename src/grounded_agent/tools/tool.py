@@ -6,15 +6,12 @@ import re
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
-from typing import Any, Literal, get_type_hints
-
-from pydantic import TypeAdapter
+from typing import Any, Literal, Protocol, get_type_hints
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.docstrings import description_of, underlying
-from grounded_agent.tools.parameters import Binder, Parameters
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
 from grounded_agent.types.messages import TOOL_NAME, ToolSpec, sendable
 from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult, plain_data
@@ -23,6 +20,12 @@ MIN_RESULT_CHARS = 100
 MAX_YIELDED = 1_000_000
 
 NeedsApproval = bool | Callable[[dict[str, Any]], bool | Awaitable[bool]]
+
+
+class Binder(Protocol):
+    schema: dict[str, Any]
+
+    def bind(self, arguments: dict[str, Any], context: ToolContext) -> dict[str, Any]: ...
 
 
 class AgentTool:
@@ -97,6 +100,8 @@ class AgentTool:
     def _read_parameters(
         self, properties: dict[str, Any] | None, required: list[str] | None, enums: dict[str, Any]
     ) -> Binder:
+        from grounded_agent.tools.parameters import Parameters  # pydantic is slow to load
+
         return Parameters(self.func, properties, required, enums)
 
     def _check_settings(self) -> None:
@@ -164,6 +169,8 @@ class AgentTool:
 
     def restored(self, data: Any) -> Any:
         """A result that has been through JSON, in the classes of the return hint if it fits."""
+        from pydantic import TypeAdapter
+
         try:
             typed = TypeAdapter(self._return_hint).validate_python(data)
         except Exception:  # pydantic cannot read every hint
@@ -221,6 +228,8 @@ def _schema_of(hint: Any) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _described(hint: Any) -> dict[str, Any]:
+    from pydantic import TypeAdapter
+
     try:
         return TypeAdapter(hint).json_schema(mode="serialization")
     except Exception:  # a tool may return anything, and pydantic cannot describe it all

@@ -6,8 +6,6 @@ from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from enum import Enum
 from typing import Any, Literal, Self
 
-from pydantic_core import to_jsonable_python
-
 from grounded_agent.types.messages import sendable
 from grounded_agent.types.widgets import UIPayload
 
@@ -108,6 +106,8 @@ def json_text(data: Any) -> str:
 
 def plain_data(value: Any) -> Any:
     """A copy in JSON values, which keeps the names of fields and drops widgets."""
+    from pydantic_core import to_jsonable_python  # slow to load, and `verify` seldom needs it
+
     return to_jsonable_python(_unwrapped(value), inf_nan_mode="null", fallback=str)
 
 

@@ -21,9 +21,9 @@ from grounded_agent.tools.mcp.results import (
     template_uri,
     ui_of,
 )
-from grounded_agent.tools.parameters import Binder, wrong_arguments
+from grounded_agent.tools.parameters import wrong_arguments
 from grounded_agent.tools.running import UnknownOutcomeError
-from grounded_agent.tools.tool import AgentTool
+from grounded_agent.tools.tool import AgentTool, Binder
 from grounded_agent.types import ToolResult, UIPayload
 
 log = logging.getLogger(__name__)
