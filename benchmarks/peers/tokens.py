@@ -8,7 +8,6 @@ is counted whole, which is the most that it can cost.
 
 import asyncio
 import json
-from os.path import commonprefix
 
 import scenario
 from huggingface_hub import hf_hub_download
@@ -35,6 +34,10 @@ def parts_of(message):
     return [message.role, message.text, *calls, *(out.content for out in message.tool_outputs)]
 
 
+def shared(one, other):
+    return next((at for at, (a, b) in enumerate(zip(one, other)) if a != b), len(other))  # noqa: B905
+
+
 class Counting(Model):
     """It makes `steps` calls. What repeats the start of an earlier request counts as cacheable."""
 
@@ -57,7 +60,7 @@ class Counting(Model):
         sent = tokens_of(request.system, *map(vars, request.tools), *messages)
         usage = Usage(
             input_tokens=len(sent),
-            cache_read_tokens=max(len(commonprefix([sent, earlier])) for earlier in self._sent),
+            cache_read_tokens=max(shared(sent, earlier) for earlier in self._sent),
             output_tokens=len(tokens_of(*parts_of(answer)[1:])),
         )
         self._sent.append(sent)
@@ -94,8 +97,8 @@ async def main():
                 asked = agent.with_model(Counting(steps))
                 usage = (await asked.run(scenario.question(BUDGET), history=history)).usage
                 print(
-                    f"  {name}: {usage.input_tokens} in, of which {usage.cache_read_tokens} repeat; "
-                    f"{usage.output_tokens} out; {usage.model_calls} calls"
+                    f"  {name}: {usage.input_tokens} in ({usage.cache_read_tokens} repeat), "
+                    f"{usage.output_tokens} out, {usage.model_calls} calls"
                 )
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import sys
 
 import numpy as np
 import pytest
@@ -9,6 +10,8 @@ from grounded_agent.voice import Piper
 
 @pytest.fixture(scope="session")
 def question():
+    if sys.version_info >= (3, 15):
+        pytest.importorskip("piper", reason="Piper needs onnxruntime, which has no wheel for 3.15")
     return asyncio.run(Piper().speak("How much are the Halo headphones?")).at(RATE)
 
 

@@ -133,7 +133,9 @@ class SdkModel(Model):
         if self._given_client:  # those for Azure, Vertex and Bedrock read the path and the body
             send = partial(send, self.path, body=body)
         else:
-            send = partial(send, f"{client.base_url}{self.path[1:]}", content=to_json(body))
+            send = partial(
+                send, str(client.base_url).rstrip("/") + self.path, content=to_json(body)
+            )
         if inspect.iscoroutinefunction(client.post):
             return _read_async(send)
         return stream_from_thread(partial(_read_sync, send))
