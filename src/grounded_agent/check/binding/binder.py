@@ -1,5 +1,6 @@
 """Binding a sentence: its names and ids, its clauses, and the subject of each clause."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
@@ -18,6 +19,7 @@ from grounded_agent.check.reading.stated import stated_values
 from grounded_agent.check.reading.value import Value
 
 _HINTS_KEPT, _RECORDS_KEPT, _FEW = 20, 24, 6
+_LETTERS_BEFORE = re.compile(r"\b([A-Z]{1,4}) $")
 
 
 @dataclass
@@ -50,6 +52,7 @@ class Binder:
         """Those that the reply has singled out, the latest first."""
 
     def bind(self, sentence: Sentence) -> Bound:
+        sentence.values = [self._as_spaced_id(v, sentence) or v for v in sentence.values]
         found = self._finder.find(sentence)
         spans = [(mention.start, mention.end) for mention in found.names + found.misnumbered]
         values = stated_values(sentence, outside=spans)
@@ -73,6 +76,17 @@ class Binder:
         among_names = self.context.among_names
         return Bound(sentence, found, values, clauses, inherited, anchors, odd, among_names)
 
+    def _as_spaced_id(self, value: Value, sentence: Sentence) -> Value | None:
+        """As "LK 412" is, where the data has LK412."""
+        if value.kind != "number":
+            return None
+        letters = _LETTERS_BEFORE.search(sentence.cased, max(0, value.start - 5), value.start)
+        if not letters:
+            return None
+        key = letters[1].lower() + sentence.text[value.start : value.end]
+        is_known = any(self._evidence.data.facts(key))
+        return Value("id", letters.start(), value.end, (key,)) if is_known else None
+
     def _add_hints(self, clause: Clause, found: Mentions, inherited: Topic) -> None:
         hints = [*inherited.hints, *(hint.referent for hint in found.hints)]
         if not clause.own:
@@ -94,8 +108,9 @@ class Binder:
     def remember(self, bound: Bound, *, has_stranger: bool) -> None:
         inherited, found = bound.inherited, bound.mentions
         named = [anchor.referent for anchor in bound.anchors if anchor not in bound.misfits]
+        is_lost = (has_stranger and not named) or any(c.picks_by_time for c in bound.clauses.all)
         topic = Topic(
-            Subject() if has_stranger and not named else inherited.names.with_named(named),
+            Subject() if is_lost else inherited.names.with_named(named),
             inherited.moments.with_named(moment.referent for moment in bound.moments),
             (*(h.referent for h in found.hints), *(() if named else inherited.hints))[:_HINTS_KEPT],
             bound.arithmetic,

@@ -38,6 +38,24 @@ class Clause:
     def has(self, cue: Cue) -> bool:
         return self.sentence.has(cue, self.start, self.end)
 
+    def is_named_by(self, value: Value) -> bool:
+        """Whether this value is an id that picks the clause's records."""
+        return any(mention.start == value.start for mention in self.own)
+
+    @property
+    def picks_by_time(self) -> bool:
+        """As "the 07:15" and "the morning train" do, which need not be the subject before."""
+        sentence = self.sentence
+        times = [value.start for value in self.values if value.kind == "time"]
+        times += (a for a, b in sentence.cues.get(Cue.TIME_OF_DAY, ()) if sentence.nouns_after(b))
+        return any(
+            self.start <= start < self.end
+            and sentence.word_before(start) == "the"
+            and sentence.words_in(self.start, start)[-2:] != ["in", "the"]
+            and not (self.own or sentence.has(Cue.SAME, self.start, start))
+            for start in times
+        )
+
     @property
     def is_only_a_name(self) -> bool:
         """Whether it ends with its name, and so leaves what is said of that to the next clause."""
@@ -113,7 +131,7 @@ class Clauses:
 
         subjects, subject, waiting = list[Subject](), inherited, list[Referent]()
         for at, clause in enumerate(self.all):
-            if at and not named[at] and clause.turns_away:
+            if not named[at] and ((at and clause.turns_away) or clause.picks_by_time):
                 subject, waiting = Subject(), []
             waiting += named[at]
             if not stated[at]:

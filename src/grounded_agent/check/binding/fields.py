@@ -24,8 +24,10 @@ class Wording:
         self._value, self._clause, self._evidence = value, clause, evidence
         sentence = clause.sentence
         others = [other for other in clause.values if not other.is_ordinal]
-        since = max((v.end for v in others if v.end <= value.start), default=clause.start)
-        theirs = sentence.nouns_after(since) if since > clause.start else []
+        last = next((v for v in reversed(others) if v.end <= value.start), None)
+        since = last.end if last else clause.start
+        is_a_name = last and (last.kind == "id" or clause.is_named_by(last))  # "LK412 departs"
+        theirs = sentence.nouns_after(since) if last and not is_a_name else []
         if theirs and ":" not in sentence.text[since : value.start]:
             since = sentence.ends[theirs[-1]]  # the words right after an earlier value are its own
         until = min((v.start for v in others if v.start >= value.end), default=clause.end)

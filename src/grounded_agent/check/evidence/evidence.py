@@ -29,6 +29,8 @@ class Evidence:
         store = Store(self.data)
         self._walk = Walk(store, self._prose)
         self.fields, self.listings = store.fields, store.listings
+        self.results = store.roots.records
+        """The records that stand for whole results."""
         self.choices: dict[str, list[str]] = {}
         """By a field's name, the values that a schema allows."""
         self.question = ""

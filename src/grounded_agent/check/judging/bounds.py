@@ -10,9 +10,11 @@ from grounded_agent.check.judging.finding import Finding, stating
 from grounded_agent.check.judging.statement import Statement
 from grounded_agent.check.language import Cue
 from grounded_agent.check.matching.quantities import in_unit_of
+from grounded_agent.check.reading.times import MINUTES_IN_DAY
 from grounded_agent.check.reading.value import NUMERIC, Value
 
 _CELLS_COMPARED = 5000
+_DAWN, _NOON = 5 * 60, 12 * 60
 
 
 class Limit(NamedTuple):
@@ -70,6 +72,7 @@ def _compare(limit: Value, bound: Limit, cells: Iterable[Cell]) -> Iterator[_Com
         if pair := _on_one_scale(limit, fact):
             ours, theirs = pair
             is_near = limit.kind in NUMERIC and abs(ours - theirs) <= max(map(abs, pair)) / 2
+            is_near = is_near or (limit.kind == "time" and limit.spelled and ours % _NOON == 0)
             yield _Comparison(fact, theirs <= ours if bound.is_upper else theirs >= ours, is_near)
 
 
@@ -78,6 +81,8 @@ def _on_one_scale(limit: Value, fact: Fact) -> tuple[float, float] | None:
     if limit.kind in NUMERIC and fact.value.kind in NUMERIC:
         return next(((ours, number) for number, _ in in_unit_of(limit, fact)), None)
     if limit.kind == fact.value.kind == "time":
+        if ours == 0:  # midnight comes after the evening, and before the small hours
+            return MINUTES_IN_DAY, theirs + (MINUTES_IN_DAY if theirs < _DAWN else 0)
         return ours, theirs
     if limit.kind == fact.value.kind == "date" and all((*ours[1:3], *theirs[1:3])):
         years = ours.year - theirs.year if ours.year and theirs.year else 0

@@ -2,11 +2,14 @@
 
 from collections import Counter
 
+from grounded_agent.check.binding.clauses import Clause
 from grounded_agent.check.evidence import Fact
 from grounded_agent.check.evidence.records import Listing
 from grounded_agent.check.judging.finding import Finding
 from grounded_agent.check.judging.statement import Statement
-from grounded_agent.check.language import Cue
+from grounded_agent.check.language import ENGLISH, Cue
+from grounded_agent.check.language.keys import read_key
+from grounded_agent.check.language.stems import stem
 from grounded_agent.check.language.units import DAY
 from grounded_agent.types.claims import Source
 
@@ -18,7 +21,7 @@ def as_count(statement: Statement) -> Finding | None:
     if value.unit == DAY:
         sources = _of_days(statement)
     elif value.kind == "number" and isinstance(value.readings[0], int):
-        sources = _of_all(statement) or _of_some(statement)
+        sources = _of_all(statement) or _of_some(statement) or _of_one(statement)
     else:
         return None
     return statement.finding("derived", sources) if sources else None
@@ -49,9 +52,31 @@ def _is_of_any(statement: Statement) -> bool:
     return bool(nouns) and sentence.has(Cue.RESULTS, end, sentence.ends[nouns[-1]])
 
 
+def _unnamed(statement: Statement) -> list[Listing]:
+    """The lists that it may count with no word for them. "LK412 has 1 stop" counts no flights."""
+    clause, sentence, value = statement.clause, statement.sentence, statement.value
+    listings = statement.evidence.listings
+    is_of_a_record = clause.asserts and (
+        clause.own or sentence.has(Cue.SAME, clause.start, value.start)
+    )
+    if not is_of_a_record or sentence.language is not ENGLISH or _is_of_any(statement):
+        return listings
+    if any(map(clause.has, (Cue.FOUND, Cue.OTHER))) or statement.follows(Cue.AMONG):
+        return listings
+    if sentence.has(Cue.EXAMPLE, value.end, clause.end):
+        return listings
+    return [listing for listing in listings if not _has_the_subject(listing, clause)]
+
+
+def _has_the_subject(listing: Listing, clause: Clause) -> bool:
+    """Whether just one of its rows is what the clause speaks of."""
+    rows = listing.rows[:_ROWS_COMPARED]
+    return sum(clause.named.reaches(row) and not clause.named.rules_out(row) for row in rows) == 1
+
+
 def _of_all(statement: Statement) -> list[Source]:
     number, clause, named = statement.value.readings[0], statement.clause, _named(statement)
-    lists = named or statement.evidence.listings
+    lists = named or _unnamed(statement)
     if statement.wording.named_fields:  # "a 5 star hotel" is no count of hotels
         is_attribute = statement.sentence.word_before(statement.value.start) in ("a", "an", "with")
         lists = (
@@ -74,7 +99,7 @@ def _of_some(statement: Statement) -> list[Source]:
     is_filtered = sentence.has(Cue.BELOW) or sentence.has(Cue.ABOVE)
     is_found = statement.clause.has(Cue.FOUND) and not is_filtered
     is_loose = statement.sentence.word_before(statement.value.start) not in ("a", "an", "with")
-    for listing in _named(statement) or (evidence.listings if is_loose else []):
+    for listing in _named(statement) or (_unnamed(statement) if is_loose else []):
         if number < listing.size and (
             number in _group_sizes(listing) if is_found else listing.rows
         ):
@@ -85,6 +110,23 @@ def _of_some(statement: Statement) -> list[Source]:
     }
     firsts = (table.records[0].cells for table in named if number <= len(table.records))
     return [cells[0].source() for cells in firsts if cells][:1]
+
+
+def _of_one(statement: Statement) -> list[Source]:
+    """As in "I have booked 1 seat", where a call gave one record that counts nothing itself."""
+    value, clause, sentence = statement.value, statement.clause, statement.sentence
+    if value.readings[0] != 1 or statement.wording.named_fields:
+        return []
+    verb = stem(sentence.word_before(value.start))
+    is_our_doing = sentence.has(Cue.SPEAKER, clause.start, value.start)
+    for record in (r.children[0] for r in statement.evidence.results if len(r.children) == 1):
+        is_meant = verb in read_key(record.document.tool or "").stems or (
+            is_our_doing and clause.subject.reaches(record)
+        )
+        counts = any(c.field.sort == "count" or c.field.is_list for c in record.cells)
+        if is_meant and not (counts or record.children or clause.rules_out(record)):
+            return [cell.source() for cell in record.cells[:1]]
+    return []
 
 
 def _group_sizes(listing: Listing) -> set[int]:

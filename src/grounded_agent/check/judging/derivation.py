@@ -6,10 +6,11 @@ from itertools import chain, combinations, groupby
 from grounded_agent.check.evidence import Cell, Fact, Field
 from grounded_agent.check.judging import arithmetic
 from grounded_agent.check.judging.finding import Finding
-from grounded_agent.check.judging.operands import Result, Working
+from grounded_agent.check.judging.operands import Operand, Result, Working
 from grounded_agent.check.judging.periods import periods
 from grounded_agent.check.judging.statement import MAX_SOURCES, Statement
 from grounded_agent.check.language import Cue
+from grounded_agent.check.matching import matches
 from grounded_agent.check.matching.quantities import in_unit_of, is_hedged, tolerance
 from grounded_agent.check.reading.value import NUMERIC, Value
 
@@ -83,14 +84,23 @@ def _numbers(claim: Value, cells: Sequence[Cell]) -> list[float]:
 
 
 def _for_several(statement: Statement, working: Working) -> Iterator[Result]:
-    """As in "three Halos cost €267": the user's count, said again, times the subject's price."""
+    """As in "three Halos cost €267": a count of the user's or the reply's, times the price."""
     if statement.value.kind != "money":
         return
-    said = (o for o in working.operands if o.value in statement.sentence.values)
-    counts = arithmetic.counts([o for o in said if any(s.origin == "user" for s in o.sources)])
+    counts = arithmetic.counts([o for o in working.operands if _is_how_many(o, statement)])
     for cell in statement.rivals[:_FEW_RECORDS] if counts else ():
         for price in _numbers(statement.value, [cell]):
             yield from (count.times(price, [cell.source()]) for count in counts)
+
+
+def _is_how_many(operand: Operand, statement: Statement) -> bool:
+    """A total may leave the user's count unsaid. A field's value, such as a stock, is no count."""
+    value, sentence = operand.value, statement.sentence
+    if value not in sentence.values:
+        is_theirs = any(source.origin == "user" for source in operand.sources)
+        return is_theirs and statement.clause.has(Cue.SUM)
+    is_counted = operand.is_result and value.kind == "number" and not sentence.has(Cue.FOUND)
+    return is_counted or any(matches(value, sentence, statement.evidence.said))
 
 
 def _between_records(statement: Statement, working: Working) -> Iterator[Result]:

@@ -38,7 +38,16 @@ def described(cell: Cell) -> str:
         return f'the text "{shown(cell.entry.raw)}"'
     title = cell.record.title
     of = f" of {shown(title.entry.raw)}" if title and title is not cell else ""
-    return f"the {shown(cell.field.label) or 'value'}{of}"
+    return f"the {shown(_as_a_noun(cell))}{of}"
+
+
+def _as_a_noun(cell: Cell) -> str:
+    """The field's name, so that it can follow "the"."""
+    label = cell.field.label
+    is_a_moment = any(value.kind in ("date", "time") for value in cell.entry.values[:1])
+    if is_a_moment and label.endswith(("s", "ed", " at", " on")):  # a verb: `departs`, `paid_at`
+        return f'"{label}" value'
+    return label or "value"
 
 
 def stating(cell: Cell) -> str:

@@ -21,7 +21,10 @@ def is_known(sentence: Sentence, at: int, evidence: Evidence) -> bool:
         return True
     if sentence.stems[at] in evidence.key_stems or word in evidence.key_stems:
         return True
-    if word.upper() in calendar.ZONES or word in unit_names() or word in calendar.months():
+    written = sentence.cased[sentence.starts[at] : sentence.ends[at]]
+    if (word.upper() if len(word) == 2 else written) in calendar.ZONES:  # WEST, and not West
+        return True
+    if word in unit_names() or word in calendar.months():
         return True
     if singular in calendar.weekdays() or word in calendar.weekdays("abbreviated"):
         return True
@@ -38,7 +41,7 @@ def is_known(sentence: Sentence, at: int, evidence: Evidence) -> bool:
         ]
     if any(form in labels or form in evidence.prose_words for form in forms):
         return True
-    is_technical = len(word) > 5 and sentence.cased[sentence.starts[at]].islower()  # "microSD"
+    is_technical = len(word) > 5 and written[0].islower()  # "microSD"
     return is_technical and any(label.startswith(word) for label in labels)
 
 

@@ -28,9 +28,11 @@ def counts_something_else(statement: Statement, fact: Fact) -> bool:
 
 
 def is_misplaced(statement: Statement, fact: Fact) -> bool:
+    clause = statement.clause
     return (
-        statement.clause.rules_out(fact.cell.record)
-        or is_in_a_rival_sentence(fact, statement.clause, statement.evidence)
+        # With "respectively", an id may stand in the clause that has another record's value.
+        (clause.rules_out(fact.cell.record) and not clause.is_named_by(statement.value))
+        or is_in_a_rival_sentence(fact, clause, statement.evidence)
         or statement.wording.names_another_field(fact)
         or statement.wording.passes_over_a_field(fact)
         or _is_said_as_a_difference(statement, fact)

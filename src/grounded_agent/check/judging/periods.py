@@ -4,16 +4,19 @@ from collections.abc import Iterator
 from datetime import date
 from itertools import combinations, pairwise
 
-from grounded_agent.check.evidence import Fact
+from grounded_agent.check.evidence import Fact, Record
 from grounded_agent.check.judging.finding import Finding
 from grounded_agent.check.judging.operands import Operand, Result, Working
 from grounded_agent.check.judging.statement import Statement
 from grounded_agent.check.language import Cue
+from grounded_agent.check.language.keys import Key, read_key
+from grounded_agent.check.language.stems import stem
 from grounded_agent.check.language.units import DAY, MINUTE
 from grounded_agent.check.reading.dates import nearest_date
 from grounded_agent.check.reading.times import MINUTES_IN_DAY
+from grounded_agent.types.claims import Source
 
-_RECENT = 6
+_RECENT, _WIDEST_RECORD = 6, 60
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _NIGHTS = frozenset(["night", "nacht", "nuit", "noch"])
 
@@ -35,9 +38,30 @@ def periods(statement: Statement, working: Working) -> Iterator[Result]:
         if today:
             yield Result(DAY.convert(abs((day - today).days), unit), operand.sources)
     times = [operand for operand in moments if operand.value.kind == "time"][-_RECENT:]
+    timed = list(_ends_of_durations(statement))
     for one, other in combinations(times, 2):
+        if any(ends.issuperset([*one.sources, *other.sources]) for ends in timed):
+            continue
         minutes = (other.value.readings[0] - one.value.readings[0]) % MINUTES_IN_DAY
         yield Result(MINUTE.convert(minutes, unit), [*one.sources, *other.sources])
+
+
+def _ends_of_durations(statement: Statement) -> Iterator[set[Source]]:
+    """The two times of each record that says how long it lasts. They may be in different zones."""
+    for record in _records(statement):
+        cells = record.cells[:_WIDEST_RECORD]
+        own = read_key(f"{record.table.name} {record.document.tool} total").stems
+        ends = {Fact(v, c).source() for c in cells for v in c.entry.values if v.kind == "time"}
+        if len(ends) == 2 and any(
+            _is_the_duration(c.field.key, own) for c in cells if c.entry.values
+        ):
+            yield ends
+
+
+def _is_the_duration(key: Key, own: frozenset[str]) -> bool:
+    """Of the record itself, as `flight_duration` is of a flight and `slot_duration` is not."""
+    words = key.words[:-1] if key.unit else key.words
+    return set(map(stem, words)) - own == {stem("duration")}
 
 
 def as_next_day(statement: Statement, working: Working) -> Finding | None:
@@ -93,9 +117,12 @@ def _days(
     return [(day, o) for o in dated if (day := nearest_date(o.value.readings[0], today))]
 
 
+def _records(statement: Statement) -> list[Record]:
+    return (statement.clause.subject.records() or statement.evidence.only_records)[:3]
+
+
 def _of_the_subject(statement: Statement) -> Iterator[Operand]:
-    records = statement.clause.subject.records() or statement.evidence.only_records
-    for cell in (cell for record in records[:3] for cell in record.cells[:60]):
+    for cell in (cell for record in _records(statement) for cell in record.cells[:_WIDEST_RECORD]):
         for value in cell.entry.values:
             if value.kind in ("date", "time"):
                 yield Operand(value, [Fact(value, cell).source()])

@@ -97,7 +97,7 @@ def _otherwise(statement: Statement, working: Working) -> Finding | None:
 
 
 def _in_parts(statement: Statement) -> Finding | None:
-    """The data may have the hours and the minutes in two fields."""
+    """The data may have the hours and the minutes in two fields, or "3h05" as a duration."""
     parts = statement.value.parts if statement.value.kind != "date" else ()
     found = [look_up(Statement(part, statement.clause, statement.evidence)) for part in parts]
     sources = [source for finding in found if finding for source in finding.sources]

@@ -42,6 +42,8 @@ _CUES = {
         least lowest highest earliest latest earlier later larger largest smaller smallest best
         better options new replacement original previous
     """,
+    Cue.TIME_OF_DAY: "morning afternoon evening night",
+    Cue.SPEAKER: "i we",
     Cue.IN_TURN: "respectively",
     Cue.ALL: "all both each",
     Cue.REQUEST: """
@@ -86,6 +88,8 @@ _CUES = {
     Cue.NEXT_DAY: "next_day day_after day_later following_day overnight",
     Cue.FOUND: "found find located there_are there_is returned",
     Cue.OF_THEM: "are have of_them of_these of_your of_which",
+    Cue.AMONG: "of among than the these those our",
+    Cue.EXAMPLE: "including like such_as starting_with",
     Cue.RESULTS: """
         result results match matches item items option options entry entries record records
         suggestions choices

@@ -25,6 +25,8 @@ class Cue(Enum):
     THEIRS = auto()  # the clause reports what the user said or wants
     SAME = auto()  # still the record of the sentence before
     OTHER = auto()  # no longer that record
+    TIME_OF_DAY = auto()
+    SPEAKER = auto()  # "I", "we"
     IN_TURN = auto()  # "respectively"
     ALL = auto()
     REQUEST = auto()  # the sentence asks the user for a value
@@ -48,6 +50,8 @@ class Cue(Enum):
     NEXT_DAY = auto()
     FOUND = auto()  # the count that follows is that of a whole result
     OF_THEM = auto()  # "2 are open"
+    AMONG = auto()  # "the best of the 3"
+    EXAMPLE = auto()  # "3 hotels, including the Astoria"
     RESULTS = auto()  # a noun for any records
     TALK = auto()  # a noun for parts of the reply itself
     EXTRA = auto()  # a charge beside the price: "shipping for"

@@ -37,6 +37,7 @@ _NAMED_ZONE = re.compile(rf" ?\(?(?P<name>{any_of(calendar.ZONES)})(?![A-Za-z])(
 _STAMP_ZONE = re.compile(rf"(?<=:\d\d:\d\d)(?=[+-]\d\d(?!:\d\d:)){_OFFSET}")
 _ISO_ZONE = re.compile(rf"(?=[+-]\d\d){_OFFSET}")
 _AT = re.compile(r"\b(?:a|vers|des|avant|apres|entre|et|de|las|la|um|ab|bis) $")
+_COUNT_AFTER_A_PERIOD = re.compile(r"1\b|\d+ (?!works|suits|sounds)[a-z]{3,}s\b")
 _SPANISH_AT = re.compile(r"\b(?:a|hasta|desde|entre|y|de|sobre) (?:las |la (?=1\b))")
 _FIRST_OF_RANGE = re.compile(r"(?<![\w:.,$€£])(\d\d?)( ?(?:-|to|and|or|until|bis|und) ?)$")
 
@@ -69,7 +70,18 @@ def read_time(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     first = _FIRST_OF_RANGE.search(scan.text, max(0, match.start() - 10), match.start())
     if first and (half or match["mark"]) and int(first[1]) <= 24:
         yield Value("time", *first.span(1), _minutes([int(first[1]), int(first[1]) + 12], 0))
-    yield Value("time", match.start(), end, _minutes(hours, minute), zones=zones)
+    time = Value("time", match.start(), end, _minutes(hours, minute), zones=zones)
+    if (
+        match["mark"] == "h"
+        and match["after"]
+        and not (half or period or _is_after_at(scan, match))
+    ):
+        time.parts = (Value("quantity", *match.span(), (hour * 60 + minute,), MINUTE),)
+    yield time
+
+
+def _is_after_at(scan: Scan, match: re.Match[str]) -> bool:
+    return scan.text.endswith((" at ", " a ", " um "), 0, match.start())
 
 
 def _minutes(hours: list[int], minute: int) -> tuple[int, ...]:
@@ -77,8 +89,11 @@ def _minutes(hours: list[int], minute: int) -> tuple[int, ...]:
 
 
 def _is_time(scan: Scan, match: re.Match[str]) -> bool:
-    if match["minute"] or match["lead"] or match["tail"] or match["early"]:
+    if match["minute"] or match["lead"] or match["tail"]:
         return True
+    if match["early"]:  # but not "the morning one", or "in the morning two trains leave"
+        is_bare = match[0] == f"{match['early']} {match['hour']}"
+        return not (is_bare and _COUNT_AFTER_A_PERIOD.match(scan.text, match.start("hour")))
     if match["period"]:
         return not scan.text.startswith(" night", match.end("hour"))  # a "2 night" stay
     start = match.start()

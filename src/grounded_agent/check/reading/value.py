@@ -35,7 +35,7 @@ class Value:
     zones: tuple[float, ...] = ()
     """The hours from UTC that the zone of a time may mean."""
     parts: tuple["Value", ...] = ()
-    """Both halves of "2 hours 30 minutes", or the weekday beside a date."""
+    """Both halves of "2 hours 30 minutes", the weekday beside a date, or "3h05" as a duration."""
     spelled: bool = False
     """It is written in words."""
     faint: bool = False
