@@ -8,7 +8,7 @@ from grounded_agent.check.binding.clauses import Clause, Clauses
 from grounded_agent.check.binding.context import Context, Topic
 from grounded_agent.check.binding.mentions import Finder, Mentions
 from grounded_agent.check.binding.misfits import misfits
-from grounded_agent.check.binding.subjects import Mention, Subject
+from grounded_agent.check.binding.subjects import ANY_RECORD, Mention
 from grounded_agent.check.evidence import Cell, Evidence, Record
 from grounded_agent.check.language import ARITHMETIC, Cue
 from grounded_agent.check.language.keys import read_key
@@ -40,7 +40,7 @@ class Bound:
 
     @property
     def arithmetic(self) -> frozenset[Cue]:
-        return self.inherited.arithmetic | {cue for cue in ARITHMETIC if self.sentence.has(cue)}
+        return self.inherited.arithmetic | set(filter(self.sentence.cues.get, ARITHMETIC))
 
 
 class Binder:
@@ -110,8 +110,8 @@ class Binder:
         named = [anchor.referent for anchor in bound.anchors if anchor not in bound.misfits]
         is_lost = (has_stranger and not named) or any(c.picks_by_time for c in bound.clauses.all)
         topic = Topic(
-            Subject() if is_lost else inherited.names.with_named(named),
-            inherited.moments.with_named(moment.referent for moment in bound.moments),
+            ANY_RECORD if is_lost else inherited.names.with_named(named),
+            inherited.moments.with_named([moment.referent for moment in bound.moments]),
             (*(h.referent for h in found.hints), *(() if named else inherited.hints))[:_HINTS_KEPT],
             bound.arithmetic,
         )

@@ -4,8 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import chain
 
-from grounded_agent.check.binding.subjects import Mention, Referent, Subject
+from grounded_agent.check.binding.subjects import ANY_RECORD, Mention, Referent, Subject
 from grounded_agent.check.evidence import Record
 from grounded_agent.check.language import Cue
 from grounded_agent.check.reading.sentence import Sentence, Span
@@ -24,9 +25,11 @@ class Clause:
     thought: int
     """Where the run of clauses begins that no "but" or semicolon divides."""
     values: list[Value] = field(default_factory=list)
-    named: Subject = field(default_factory=Subject)
+    times: tuple[int, ...] = ()
+    """Where its times start, and such words for them as in "morning train"."""
+    named: Subject = ANY_RECORD
     """The records that its names and ids pick, or those of the text before it."""
-    subject: Subject = field(default_factory=Subject)
+    subject: Subject = ANY_RECORD
     """The same, narrowed by its dates and times."""
     hints: list[Referent] = field(default_factory=list)
     """Records that ordinary words may refer to. They can widen the subject, and never narrow it."""
@@ -46,14 +49,13 @@ class Clause:
     def picks_by_time(self) -> bool:
         """As "the 07:15" and "the morning train" do, which need not be the subject before."""
         sentence = self.sentence
-        times = [value.start for value in self.values if value.kind == "time"]
-        times += (a for a, b in sentence.cues.get(Cue.TIME_OF_DAY, ()) if sentence.nouns_after(b))
+        if self.own or not self.times:
+            return False
         return any(
-            self.start <= start < self.end
-            and sentence.word_before(start) == "the"
+            sentence.word_before(start) == "the"
             and sentence.words_in(self.start, start)[-2:] != ["in", "the"]
-            and not (self.own or sentence.has(Cue.SAME, self.start, start))
-            for start in times
+            and not sentence.has(Cue.SAME, self.start, start)
+            for start in self.times
         )
 
     @property
@@ -88,17 +90,16 @@ class Clauses:
     def __init__(self, sentence: Sentence, whole: Sequence[Span], values: Sequence[Value]) -> None:
         """No clause ends within one of the spans in `whole`."""
         cuts = {mark.start(): mark[0] in _ENDS_THOUGHT for mark in _MARK.finditer(sentence.text)}
-        cuts |= {start: False for start, _ in sentence.cues.get(Cue.JOIN, ())}
-        cuts |= {start: True for start, _ in sentence.cues.get(Cue.CONTRAST, ())}
-        firsts = [start for start, _ in sentence.cues.get(Cue.RANGE, ())]
+        for cue in (Cue.JOIN, Cue.CONTRAST):
+            for start, _ in sentence.cues.get(cue, ()):
+                cuts[start] = cue is Cue.CONTRAST
         if len(sentence.values) > 2:  # "from 41 in 1950 to 73 in 2021"
+            firsts = [start for start, _ in sentence.cues.get(Cue.RANGE, ())]
             following = {value.start - 1 for value in sentence.values}
             cuts |= {a: False for a in firsts if sentence.text.find(" ", a) in following}
         cuts |= {value.start: False for value in values[_MOST_VALUES::_MOST_VALUES]}
-        for start, end in whole if cuts else ():
-            for inside in range(start + 1, end):
-                cuts.pop(inside, None)
-        self._starts = sorted({0, *cuts})
+        inside = set(chain.from_iterable(range(start + 1, end) for start, end in whole))
+        self._starts = sorted({0, *cuts} - inside)
         self.all: list[Clause] = []
         thought = 0
         for start, end in zip(self._starts, [*self._starts[1:], len(sentence.text)], strict=True):
@@ -106,6 +107,11 @@ class Clauses:
             self.all.append(Clause(sentence, start, end, thought))
         for value in values:
             self.at(value.start).values.append(value)
+            if value.kind == "time":
+                self.at(value.start).times += (value.start,)
+        for start, end in sentence.cues.get(Cue.TIME_OF_DAY, ()):
+            if sentence.nouns_after(end):
+                self.at(start).times += (start,)
 
     def at(self, position: int) -> Clause:
         return self.all[self.index(position)]
@@ -129,10 +135,12 @@ class Clauses:
         first_name = min(own, default=0)
         leading = {v.kind for values in stated for v in values if v.start < first_name}
 
-        subjects, subject, waiting = list[Subject](), inherited, list[Referent]()
+        subjects: list[Subject] = []
+        waiting: list[Referent] = []
+        subject = inherited
         for at, clause in enumerate(self.all):
             if not named[at] and ((at and clause.turns_away) or clause.picks_by_time):
-                subject, waiting = Subject(), []
+                subject, waiting = ANY_RECORD, []
             waiting += named[at]
             if not stated[at]:
                 subjects.append(subject.with_named(waiting))
@@ -148,10 +156,12 @@ class Clauses:
             ):
                 after = []
             before = subject.with_named(waiting)
-            if waiting or not before:
+            if not after:
+                subjects.append(before)
+            elif waiting or not before:
                 subjects.append(subject.with_named(waiting + after))
             else:  # "..., and for €59, you get the Nimbus"
-                subjects.append(Subject().with_named([*before, *after]) if after else before)
+                subjects.append(ANY_RECORD.with_named([*before, *after]))
             subject, waiting = before, []
         self._share(
             subjects, mentions, inherited, [at for at, values in enumerate(stated) if values]
@@ -172,7 +182,7 @@ class Clauses:
             shared += [self.index(start) - 1, self.index(start)]
         for at in shared:
             if at > 0 and not self.all[at].own:
-                subjects[at] = inherited.with_named(mention.referent for mention in mentions)
+                subjects[at] = inherited.with_named([mention.referent for mention in mentions])
         if sentence.has(Cue.IN_TURN) and len(places) == len(mentions):
             for at, mention in zip(places, mentions, strict=True):
                 subjects[at] = inherited.with_named([mention.referent])

@@ -1,9 +1,9 @@
 """What a sentence takes over from the text before it."""
 
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from grounded_agent.check.binding.clauses import Clause, Clauses
-from grounded_agent.check.binding.subjects import Referent, Subject
+from grounded_agent.check.binding.subjects import ANY_RECORD, Referent, Subject
 from grounded_agent.check.language import Cue
 from grounded_agent.check.reading.outline import Outline
 from grounded_agent.check.reading.sentence import Sentence
@@ -11,10 +11,9 @@ from grounded_agent.check.reading.sentence import Sentence
 _LONGEST_LABEL = 40
 
 
-@dataclass(frozen=True)
-class Topic:
-    names: Subject = field(default_factory=Subject)
-    moments: Subject = field(default_factory=Subject)
+class Topic(NamedTuple):
+    names: Subject = ANY_RECORD
+    moments: Subject = ANY_RECORD
     """Dates and times, which pick records too, but only for the lines under them."""
     hints: tuple[Referent, ...] = ()
     arithmetic: frozenset[Cue] = frozenset()
@@ -67,7 +66,7 @@ class Context:
         if self._header:
             clause.heading = heading = self._header.get(_column(clause))
             if heading and heading.own and sum(bool(c.own) for c in self._header.values()) > 1:
-                named = Subject().with_named(mention.referent for mention in heading.own)
+                named = ANY_RECORD.with_named([mention.referent for mention in heading.own])
                 clause.subject = clause.named = named
 
     def remember(self, clauses: Clauses, topic: Topic, *, begins_with_name: bool) -> None:

@@ -23,34 +23,40 @@ class Wording:
     def __init__(self, value: Value, clause: Clause, evidence: Evidence) -> None:
         self._value, self._clause, self._evidence = value, clause, evidence
         sentence = clause.sentence
-        others = [other for other in clause.values if not other.is_ordinal]
-        last = next((v for v in reversed(others) if v.end <= value.start), None)
+        last, until = None, clause.end
+        for other in clause.values:
+            if not other.is_ordinal and other.end <= value.start:
+                last = other
+            elif not other.is_ordinal and other.start >= value.end:
+                until = min(until, other.start)
         since = last.end if last else clause.start
         is_a_name = last and (last.kind == "id" or clause.is_named_by(last))  # "LK412 departs"
         theirs = sentence.nouns_after(since) if last and not is_a_name else []
         if theirs and ":" not in sentence.text[since : value.start]:
             since = sentence.ends[theirs[-1]]  # the words right after an earlier value are its own
-        until = min((v.start for v in others if v.start >= value.end), default=clause.end)
         after = [at for at in sentence.nouns_after(value.end) if sentence.ends[at] <= until]
         self.after = self._with_beginnings([sentence.stems[at] for at in after])
         self.before = self._with_beginnings(sentence.content(since, value.start)[-_WORDS_BEFORE:])
         if heading := clause.heading:
             self.before |= set(heading.sentence.content(heading.start, heading.end))
-        for place in (
-            v
-            for v in clause.values
-            if not value.is_ordinal and v.is_ordinal and value.end <= v.start < until
-        ):
-            nouns = {sentence.stems[at] for at in sentence.nouns_after(place.end)}
-            self.after |= {str(place.readings[0]), *nouns}  # "2 in the third quarter": `quarter3`
-        self.anywhere = self.before | self.after
-        self.anywhere |= self._with_beginnings(sentence.content(clause.start, clause.end))
+        for place in () if value.is_ordinal else clause.values:
+            if place.is_ordinal and value.end <= place.start < until:
+                nouns = {sentence.stems[at] for at in sentence.nouns_after(place.end)}
+                self.after |= {str(place.readings[0]), *nouns}  # "2 in the 3rd quarter": `quarter3`
+
+    @cached_property
+    def anywhere(self) -> set[str]:
+        clause = self._clause
+        in_clause = self._with_beginnings(clause.sentence.content(clause.start, clause.end))
+        return self.before | self.after | in_clause
 
     def _with_beginnings(self, stems: list[str]) -> set[str]:
         """A word also names the field that it begins with, as "bedrooms" does `beds`."""
-        known = self._evidence.fields_by_stem
-        starts = (s[:n] for s in stems if s not in known for n in range(3, min(len(s), 20) - 3))
-        return {*stems, *(start for start in starts if start in known)}
+        known, found = self._evidence.fields_by_stem, set(stems)
+        for word in stems:
+            if len(word) > 6 and word not in known:
+                found.update(known.keys() & (word[:n] for n in range(3, min(len(word), 20) - 3)))
+        return found
 
     @cached_property
     def named_fields(self) -> list[Field]:
@@ -64,12 +70,11 @@ class Wording:
 
     def _can_be_named(self, field: Field) -> bool:
         """Small whole numbers are counts, as in "Bags: €50". Others may be money."""
+        if self.could_hold(field):
+            return True
         held = (value for cell in field.cells[:_SAMPLE] for value in cell.entry.values[:1])
         numbers = (value.readings[0] for value in held if value.kind in NUMERIC)
-        return self.could_hold(field) or (
-            self.might_hold(field)
-            and any(abs(number) > _LARGEST_COUNT or number % 1 for number in numbers)
-        )
+        return self.might_hold(field) and any(abs(n) > _LARGEST_COUNT or n % 1 for n in numbers)
 
     def could_hold(self, field: Field) -> bool:
         """Whether its name and its values fit the claim's kind."""
@@ -110,6 +115,8 @@ class Wording:
                 return not (field.stems - _GENERIC) & self.anywhere
         if not self.named_fields:
             return field.sort == "money" and value.kind == "number" and self._counts_a_thing(field)
+        if self.named_fields == [field]:
+            return False
         own = field.stems | set(map(stem, cell.entry.words[:_WIDEST_RECORD]))
         for other in self.named_fields:
             for_other = (other.stems & (self.after | self.before)) - own - _GENERIC

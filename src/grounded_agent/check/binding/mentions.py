@@ -43,9 +43,12 @@ class Finder:
 
     def find(self, sentence: Sentence) -> Mentions:
         found = Mentions()
-        valued = {at for v in sentence.values for at in sentence.between(v.start, v.end)}
-        starts = {value.start for value in sentence.values}  # "8MP" is no name
-        valued |= {at for at, start in enumerate(sentence.starts) if start in starts}
+        valued: set[int] = set()
+        for value in sentence.values:
+            words = sentence.between(value.start, value.end)
+            valued.update(words)
+            if sentence.starts[words.start : words.start + 1] == [value.start]:
+                valued.add(words.start)  # "8MP" is no name
         wholes = dict(self._wholes(sentence, valued))
         covered = {at for whole in wholes for at in whole}
         for run in _capitalised_runs(sentence, valued):
@@ -75,17 +78,17 @@ class Finder:
 
     def _wholes(self, sentence: Sentence, valued: set[int]) -> Iterator[tuple[range, list[Entry]]]:
         """From left to right, the longest runs of words that are all of a value in the data."""
-        words, at = sentence.words, 0
-        while at < len(words):
-            step = 1
-            for length in sorted(self._lengths.get(words[at], ()), reverse=True):
+        words, since = sentence.words, 0
+        for at, word in enumerate(words):
+            if at < since or word not in self._lengths:
+                continue
+            for length in sorted(self._lengths[word], reverse=True):
                 run = range(at, at + length)
                 entries = self._evidence.data.by_words.get(tuple(words[at : at + length]))
                 if entries and run.stop <= len(words) and _stands_alone(sentence, run, valued):
                     yield run, entries
-                    step = length
+                    since = run.stop
                     break
-            at += step
 
     def _shortened(self, sentence: Sentence, run: range, valued: set[int]) -> Mention | None:
         if sentence.words[run.start] in sentence.language.function_words:
@@ -98,8 +101,8 @@ class Finder:
         ):
             return None
         entries = self._evidence.data.with_words(words)
-        is_ordinary = all(map(sentence.language.is_ordinary, words))
-        if not (entries or is_ordinary) and self._evidence.prose_words.issuperset(words):
+        is_unknown = not (entries or all(map(sentence.language.is_ordinary, words)))
+        if is_unknown and self._evidence.prose_words.issuperset(words):
             entries = [e for e in self._evidence.prose.with_words(words) if _has_capital(e, words)]
         # "the Aurora headphones", where there is an Aurora speaker too
         while entries and run.stop < len(sentence.words) and run.stop not in valued:
@@ -111,13 +114,14 @@ class Finder:
         return self._mention(sentence, run, entries, "part") if entries else None
 
     def _loose_words(self, sentence: Sentence, taken: set[int]) -> Iterator[Mention]:
-        by_word = self._evidence.data.by_word
+        by_word, keys = self._evidence.data.by_word, self._evidence.key_stems
         for at, word in enumerate(sentence.words):
-            is_key = sentence.stems[at] in self._evidence.key_stems
-            if at not in taken and len(word) > 2 and sentence.is_content(at) and not is_key:
-                entries = by_word.get(word) or by_word.get(word.removesuffix("s"))
-                if entries := entries or by_word.get(f"{word}s"):
-                    yield self._mention(sentence, range(at, at + 1), entries, "word")
+            if at in taken or len(word) < 3:
+                continue
+            entries = by_word.get(word) or by_word.get(word.removesuffix("s"))
+            entries = entries or by_word.get(f"{word}s")
+            if entries and sentence.is_content(at) and sentence.stems[at] not in keys:
+                yield self._mention(sentence, range(at, at + 1), entries, "word")
 
     def _mention(self, sentence: Sentence, run: range, entries: list[Entry], how: str) -> Mention:
         key = how, *sentence.words[run.start : run.stop]
@@ -159,10 +163,11 @@ def _reads_as_a_name(sentence: Sentence, run: range, entries: list[Entry]) -> bo
 
 
 def _other_number(sentence: Sentence, name: Mention) -> Mention | None:
-    first = sentence.between(name.start, name.end).start
-    if len(sentence.between(name.start, name.end)) < 2:
+    words = sentence.between(name.start, name.end)
+    first = words.start
+    if len(words) < 2 or not first:
         return None
-    if not first or not sentence.words[first - 1].isdigit() or not _adjoin(sentence, first):
+    if not sentence.words[first - 1].isdigit() or not _adjoin(sentence, first):
         return None
     theirs = [cell.entry.words[:2] for cell in name.referent.cells[:50]]
     if all(

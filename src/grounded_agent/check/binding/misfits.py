@@ -23,6 +23,8 @@ def misfits(
         clause = clauses.at(group[0].start)
         if _continues(clause, group[0], inherited, referents):
             referents += 2 * list(inherited)  # what was said before has the greater weight
+        if len(referents) == 1:
+            continue
         against = [sum(_exclude(m.referent, other) for other in referents) for m in group]
         if any(against) and not _are_wishes(group, clause, evidence):
             yield from (m for m, count in zip(group, against, strict=True) if count == max(against))

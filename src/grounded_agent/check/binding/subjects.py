@@ -1,6 +1,6 @@
 """What a name points to, and which records a clause may therefore speak of."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
@@ -85,26 +85,22 @@ class Subject:
     def __iter__(self) -> Iterator[Referent]:
         return (referent for group in self.groups for referent in group)
 
-    def with_named(self, named: Iterable[Referent]) -> "Subject":
+    def with_named(self, named: Sequence[Referent]) -> "Subject":
         """Rivals among these are alternatives. Each replaces its rivals from before."""
+        if not named:
+            return self
         groups: list[Group] = []
         for referent in dict.fromkeys(named):
             same = [group for group in groups if any(map(referent.rivals, group))]
             groups = [group for group in groups if group not in same]
             groups.append((*(other for group in same for other in group), referent))
-        if not groups:
-            return self
-        return Subject((*self._fitting(Subject(tuple(groups))).groups, *groups))
+        kept = [g for g in self.groups if not any(new.rivals(old) for new in named for old in g)]
+        return Subject((*kept, *groups))
 
     def narrowed(self, other: "Subject") -> "Subject":
         """With those of the other's groups that leave some of our records."""
         kept = (g for g in other.groups if not any(new.clashes(old) for new in g for old in self))
         return Subject((*self.groups, *kept))
-
-    def _fitting(self, other: "Subject") -> "Subject":
-        """Less the groups that the other subject has a rival for."""
-        kept = (g for g in self.groups if not any(new.rivals(old) for new in other for old in g))
-        return Subject(tuple(kept))
 
     def rules_out(self, record: Record) -> bool:
         return any(all(referent.rules_out(record) for referent in group) for group in self.groups)
@@ -125,3 +121,6 @@ class Subject:
         cells = (cell for referent in referents for cell in referent.cells[: 5 * MAX_RECORDS])
         named = dict.fromkeys(cell.record for cell in cells)
         return list(islice((record for record in named if not self.rules_out(record)), MAX_RECORDS))
+
+
+ANY_RECORD = Subject()

@@ -16,7 +16,7 @@ from grounded_agent.check.reading.values import read_values
 _SIMPLE = re.compile(
     r"(?P<number>-?\d{1,30}(?:\.\d{1,30})?)|(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)"
     r"|(?P<hour>[01]\d|2[0-3]):(?P<minute>[0-5]\d)(?::\d\d)?"
-    r"|(?P<id>(?:#[a-z]*+|[a-z][a-z_]{3,40}+)\d[a-z0-9]{2,60})"
+    r"|(?P<id>(?:#[a-z]*+|[a-z][a-z_]{3,40}+)\d[a-z0-9]{2,60}|[a-z]{1,2}-?\d{1,30})"
 )
 _SIGN_OF_A_VALUE = re.compile(r"[0-9@¼-¾⅓-⅞]|://|\.[a-z]{2}|(?:zig|sig|hundert|tausend)\b")
 _EPOCH_SECONDS = range(10**9, 22 * 10**8)

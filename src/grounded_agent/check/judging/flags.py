@@ -37,6 +37,8 @@ class Flags:
         self, bound: Bound, others: Sequence[Finding]
     ) -> Iterator[tuple[Span, list[Flag], bool]]:
         sentence = bound.sentence
+        if self._by_stem.keys().isdisjoint(sentence.stems):
+            return
         taken = {at for other in others for at in sentence.between(other.start, other.end)}
         said: dict[Span, list[Flag]] = defaultdict(list)
         for at, word in enumerate(sentence.stems):

@@ -20,7 +20,9 @@ def look_up(statement: Statement) -> Finding | None:
         for find in (matches, near_matches):
             fitting = _fitting(statement, find(statement.value, statement.sentence, index))
             if candidates := list(islice(fitting, _CANDIDATES)):
-                statement.fact, likeness = max(candidates, key=lambda m: _fitness(statement, m))
+                if len(candidates) > 1:
+                    candidates.sort(key=lambda match: _fitness(statement, match), reverse=True)
+                statement.fact, likeness = candidates[0]
                 sources = [statement.fact.source()]
                 return statement.finding("supported" if likeness == "same" else "derived", sources)
     return None

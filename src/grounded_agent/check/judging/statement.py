@@ -36,7 +36,8 @@ class Statement:
     @property
     def counts_a_field(self) -> bool:
         """As "bag" does in "one bag"."""
-        named, after = self.wording.named_fields, self.wording.after
+        after = self.wording.after
+        named = self.wording.named_fields if after else []
         return any(field.sort == "count" and field.stems & after for field in named)
 
     def follows(self, cue: Cue) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import groupby
 
 from grounded_agent.check.binding.binder import Binder, Bound
 from grounded_agent.check.evidence import Evidence, Fact
@@ -35,6 +36,8 @@ class Values:
             if value.start not in misfits
         ]
         statements = [statement for statement in statements if not _is_only_a_word(statement)]
+        if not statements:
+            return
         findings = self._look_up(bound, statements)
         for at, statement in enumerate(statements):
             if findings[statement] is None:
@@ -55,12 +58,14 @@ class Values:
         """Dates, then times, then the rest: each that holds narrows the subject of the next."""
         findings: dict[Statement, Finding | None] = {}
         moments: list[Value] = []
-        for rank in range(3):
-            if ranked := [statement for statement in statements if _rank(statement.value) == rank]:
-                if rank:
-                    self._binder.narrow(bound, moments)
-                findings |= {statement: look_up(statement) for statement in ranked}
-                moments = [s.value for s in ranked if rank < 2 and _picks_records(s)]
+        for rank, ranked in groupby(sorted(statements, key=_rank), _rank):
+            if rank:
+                self._binder.narrow(bound, moments)
+            moments = []
+            for statement in ranked:
+                findings[statement] = look_up(statement)
+                if rank < 2 and _picks_records(statement):
+                    moments.append(statement.value)
         if moments:  # for the lines under this one
             self._binder.narrow(bound, moments)
         return findings
@@ -109,7 +114,8 @@ def _operand(statement: Statement, finding: Finding) -> Operand:
     return Operand(statement.value, finding.sources, is_result)
 
 
-def _rank(value: Value) -> int:
+def _rank(statement: Statement) -> int:
+    value = statement.value
     is_year = value.kind == "number" and value.end - value.start == 4
     if value.kind in ("date", "id") or (is_year and 1800 <= value.readings[0] <= 2100):
         return 0

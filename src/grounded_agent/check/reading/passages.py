@@ -17,6 +17,7 @@ _END = re.compile(
     r"\n|\r(?=[^\n])|(?P<stop>[.!?…।؟])[\"'\u201d\u2019»)\]*_]{0,6}+[ \t\u00a0]{1,40}+(?=[^\r\n])"
     r"|[。\uff01\uff1f][」』\uff09\u201d]{0,3}+(?=[^\r\n])"
 )
+_MAY_END = re.compile(r"[\n\r.!?…।؟。\uff01\uff1f](?!(?<=\.)\d)")  # far quicker to rule out
 _PAUSE = re.compile(
     r"[,;] (?=[^\W\d])(?<!\d, )|[、\uff0c\uff1b](?=\D)|(?<=[^\W\d]{7}) (?=[^\W\d]{7})"
 )
@@ -63,6 +64,9 @@ class Splitter:
     def feed(self, chunk: str, *, last: bool = False) -> Iterator[Passage]:
         """The passages that this chunk completes. With `last`, also what remains."""
         text, at = self._held + chunk, 0
+        if not last and len(text) <= LONG_PASSAGE and not _MAY_END.search(text):
+            self._held = text
+            return
         while at < len(text):
             window = text[at : at + LONGEST_PASSAGE]
             opening = None if self._in_line else _LINE_START.match(window)

@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from datetime import date
+from itertools import chain, pairwise, starmap
 
 from grounded_agent.check.language import Cue, Language, detect
 from grounded_agent.check.language.folding import WORD, Folded
@@ -39,10 +40,10 @@ class Sentence:
         self.folded = Folded(" " * passage.body + passage.text[passage.body :])
         self.cased, self.text = self.folded.cased, self.folded.lower
         matches = list(WORD.finditer(self.text))
-        self.words = [match[0] for match in matches]
-        self.starts = [match.start() for match in matches]
-        self.ends = [match.end() for match in matches]
-        self.stems = [stem(word) for word in self.words]
+        self.words: list[str] = list(map(re.Match.group, matches))
+        self.starts = list(map(re.Match.start, matches))
+        self.ends = list(map(re.Match.end, matches))
+        self.stems = list(map(stem, self.words))
         self.language = detect(self.words, language) if detects else language
         self.values = read_values(self.cased, self.words, self.language, today)
         self.asks = "?" in self.text and self.text.rstrip(" \n\r\"')_").endswith("?")
@@ -50,10 +51,12 @@ class Sentence:
         self._find_cues()
 
     def _find_cues(self) -> None:
-        phrases = self.language.phrases
-        for at, word in enumerate(self.words):
+        phrases, words = self.language.phrases, self.words
+        for at, (word, following) in enumerate(pairwise([*words, ""])):
             for rest, cue in phrases.get(word, ()):
-                if not rest or self.words[at + 1 : at + 1 + len(rest)] == rest:
+                if not rest or (
+                    rest[0] == following and words[at + 1 : at + 1 + len(rest)] == rest
+                ):
                     self.cues[cue].append((self.starts[at], self.ends[at + len(rest)]))
         for start, end in self.cues.get(Cue.NEXT_DAY, ()):
             self.cues[Cue.OTHER] = [at for at in self.cues[Cue.OTHER] if not start <= at[0] < end]
@@ -63,9 +66,11 @@ class Sentence:
 
     def mute(self, spans: list[Span]) -> None:
         """Words within names and values, as in "Best Western" and "next Friday", are no cues."""
-        inside = {at for start, end in spans for at in range(start, end)}
-        for cue, places in self.cues.items():
-            self.cues[cue] = [(a, b) for a, b in places if not (a in inside and b - 1 in inside)]
+        inside = set(chain.from_iterable(starmap(range, spans)))
+        for places in self.cues.values() if inside else ():
+            for start, end in places.copy():
+                if start in inside and end - 1 in inside:
+                    places.remove((start, end))
 
     def has(self, cue: Cue, start: int = 0, end: int = 1 << 30) -> bool:
         spans = self.cues.get(cue)

@@ -61,7 +61,7 @@ def _read(scan: Scan, words: list[str]) -> list[Value]:
 
 
 def _read_digits(scan: Scan, has_marks: bool) -> None:
-    if not scan.text.isascii():
+    if "月" in scan.text or "월" in scan.text:
         scan.take(dates.EAST_ASIAN, dates.read_year_first)
     if times.TIME_SIGN.search(scan.text):
         if "h" in scan.text:
