@@ -8,6 +8,7 @@ from typing import Any
 
 from grounded_agent.check.evidence.limits import MAX_DEPTH, too_deep
 from grounded_agent.check.evidence.records import Scalar
+from grounded_agent.check.language.patterns import lazy
 
 
 @dataclass(slots=True)
@@ -19,8 +20,8 @@ class Excerpt:
     end: int
 
 
-_OPENING = re.compile(r"""\{\s{0,200}+["']|\[\s{0,200}+(?:[{"']|\[\s{0,200}+[{"'\d])|^\[[-\d\]]""")
-_TOKEN = re.compile(
+_OPENING = lazy(r"""\{\s{0,200}+["']|\[\s{0,200}+(?:[{"']|\[\s{0,200}+[{"'\d])|^\[[-\d\]]""")
+_TOKEN = lazy(
     r"""[\s,:]*+(?:(?P<open>[{\[])|(?P<close>[}\]])|(?P<string>"(?:[^"\\\n]++|\\.)*+"|"""
     r"""'(?:[^'\\\n]++|\\.)*+')|(?P<number>-?\d{1,30}+(?:\.\d{1,30}+)?(?:[eE][-+]?\d{1,2})?)"""
     r"""(?=[\s,}\]])|(?P<word>true|false|null|True|False|None|NaN|nan)\b)"""
@@ -31,7 +32,7 @@ _WORDS = {"true": True, "false": False}
 def embedded_json(text: str) -> Iterator[tuple[int, int, Any]]:
     """The start, the end and the data of each object or array."""
     at = 0
-    while opening := _OPENING.search(text, at):
+    while opening := _OPENING().search(text, at):
         data, at, is_whole = _parse(text, opening.start())
         if is_whole or (data and at - opening.start() > 40):
             yield opening.start(), at, data
@@ -41,7 +42,7 @@ def _parse(text: str, at: int) -> tuple[Any, int, bool]:
     top: list[Any] = []
     open_ones: list[Any] = [top]
     key: str | None = None
-    while token := _TOKEN.match(text, at):
+    while token := _TOKEN().match(text, at):
         at, inner = token.end(), open_ones[-1]
         if token["close"]:
             open_ones.pop()

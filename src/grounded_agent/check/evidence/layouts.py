@@ -7,19 +7,18 @@ from typing import Any
 
 from grounded_agent.check.evidence.embedded import Excerpt, embedded_json
 from grounded_agent.check.language.keys import is_a_name
+from grounded_agent.check.language.patterns import lazy
 
 Layout = tuple[int, int, Any]
 
-_LINE = re.compile(r"[^\r\n]++(?:\r?\n|\r|$)")
+_LINE = lazy(r"[^\r\n]++(?:\r?\n|\r|$)")
 _SEPARATORS = "|\t;,"
 _CELLS = {
-    mark: re.compile(rf' *+(?:"((?:[^"]|"")*+)" *+(?=[{mark}]|$)|([^{mark}]*+))[{mark}]?')
+    mark: lazy(rf' *+(?:"((?:[^"]|"")*+)" *+(?=[{mark}]|$)|([^{mark}]*+))[{mark}]?')
     for mark in _SEPARATORS
 }
-_RULE = re.compile(r"[\s|:-]+")
-_PAIR = re.compile(
-    r"[ \t#*-]{0,8}+(?P<key>[^\W\d][^:=|\d.!?,]{0,40}+)(?:: |:\*\* |=)\s*+(?P<value>\S.*)"
-)
+_RULE = lazy(r"[\s|:-]+")
+_PAIR = lazy(r"[ \t#*-]{0,8}+(?P<key>[^\W\d][^:=|\d.!?,]{0,40}+)(?:: |:\*\* |=)\s*+(?P<value>\S.*)")
 _MAX_HEADER_WORDS = 5
 
 
@@ -34,7 +33,7 @@ def layouts(text: str) -> Iterator[Layout]:
 
 
 def _in_lines(text: str, start: int, end: int) -> Iterator[Layout]:
-    lines = [Excerpt(m[0].rstrip(), *m.span()) for m in _LINE.finditer(text, start, end)]
+    lines = [Excerpt(m[0].rstrip(), *m.span()) for m in _LINE().finditer(text, start, end)]
     at = 0
     while at < len(lines) - 1:
         rows, used = _table(lines, at) or _pairs(lines, at) or (None, 1)
@@ -49,7 +48,7 @@ def _table(lines: list[Excerpt], first: int) -> tuple[list[Any], int] | None:
     if mark is None or head.endswith((".", ":", "!", "?")):
         return None
     header = [str(cell.value).strip("* \ufeff") for cell in _cells(lines[first], mark)]
-    is_ruled = mark == "|" and _RULE.fullmatch(below)
+    is_ruled = mark == "|" and _RULE().fullmatch(below)
     is_wordy = any(len(name.split()) > _MAX_HEADER_WORDS or ":" in name for name in header)
     has_numbers = any(re.search(r"(?<![a-zA-Z_\d])\d", name) for name in header)
     if len(header) < 2 or (not is_ruled and (is_wordy or has_numbers or head[0] in "-*#")):
@@ -70,7 +69,7 @@ def _cells(line: Excerpt, mark: str) -> list[Excerpt]:
     start, end = 0, len(text)
     if mark == "|":
         start, end = len(text) - len(text.lstrip(" |")), len(text.removesuffix("|"))
-    for cell in _CELLS[mark].finditer(text, start, end):
+    for cell in _CELLS[mark]().finditer(text, start, end):
         if not cell[0] and text[end - 1] != mark:
             break
         group = 2 if cell[1] is None else 1
@@ -84,7 +83,7 @@ def _pairs(lines: list[Excerpt], first: int) -> tuple[list[Any], int] | None:
     """A record ends where its first key comes again. Other keys may hold several values."""
     pairs: list[tuple[str, Excerpt]] = []
     at = first
-    while at < len(lines) and (pair := _PAIR.fullmatch(str(lines[at].value))):
+    while at < len(lines) and (pair := _PAIR().fullmatch(str(lines[at].value))):
         if len(pair["value"]) > 100 and at == first:
             break
         start = lines[at].start + pair.start("value")

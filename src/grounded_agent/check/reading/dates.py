@@ -7,24 +7,25 @@ from datetime import date, timedelta
 from functools import cache
 
 from grounded_agent.check.language import calendar
+from grounded_agent.check.language.patterns import lazy
 from grounded_agent.check.reading.scan import Scan, any_of
 from grounded_agent.check.reading.value import Day, Value
 
 _EDGE = r"(?<![a-z0-9_])(?<!\d[.,:/-])"
-YEAR_FIRST = re.compile(
+YEAR_FIRST = lazy(
     r"(?<![a-z0-9_])(?<![a-z]-)(?P<year>[12]\d{3})(?P<mark>[-/.])(?P<month>\d\d?)"
     r"(?:(?P=mark)(?P<day>\d\d?)(?!\d)|(?<=-\d\d)(?![\w-]))"
 )
 # 03/12/2027 and 12.3.27; with no year, 12.03. and 03/12
-YEAR_LAST = re.compile(
+YEAR_LAST = lazy(
     _EDGE + r"(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)"
     r"(?:(?P=mark)(?P<year>[12]\d{3}|\d\d)(?!\w|[./-]\d)"
     r"|(?<=\.\d\d)\.(?!\d)|(?<=\d\d/\d\d)(?![\w/]))"
 )
-EAST_ASIAN = re.compile(
+EAST_ASIAN = lazy(
     r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?:(?P<day>\d\d?) ?[日일号])?"
 )
-DAY_ALONE = re.compile(
+DAY_ALONE = lazy(
     r"(?<=the )(?P<day>\d\d?)(?:st|nd|rd|th)(?= *(?:[^\w ]|$)| (?:of (?:this|next|the) month"
     r"|instead|at|and|to|from|for|in|with|or|is|until|through)\b)|\b(?P<bare>\d\d?)(?:st|nd|rd|th)"
     r"(?= of (?:this|next) month)"
@@ -33,9 +34,9 @@ _TH = r"(?:st|nd|rd|th|er|°)?"
 _TO = r" ?(?:-|to|through|and|or|/|&|bis(?: zum)?|und|au|et|al|y) ?"
 _NOT_A_DAY = r"(?![\d%]|[.,:]\d| ?[ap]\.?m\b|[a-z])"
 _MONTHS_THAT_ARE_WORDS = frozenset(["may", "mar", "march", "ago", "set", "sept", "mars", "mai"])
-_IN = re.compile(r"\b(?:in|im|en|until|since|early|late|mid|of)[ -]$")
-_GERMAN_ON = re.compile(r"(?:\b(?:am|vom|zum|den|dem|ab|bis)|tag,|woch,) $")
-_NOT_TOMORROW = re.compile(r"\b(?:guten|am|heute|jeden|la|esta|cada) $")
+_IN = lazy(r"\b(?:in|im|en|until|since|early|late|mid|of)[ -]$")
+_GERMAN_ON = lazy(r"(?:\b(?:am|vom|zum|den|dem|ab|bis)|tag,|woch,) $")
+_NOT_TOMORROW = lazy(r"\b(?:guten|am|heute|jeden|la|esta|cada) $")
 
 
 def whole_day(day: date) -> Day:
@@ -73,7 +74,7 @@ def read_year_last(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     if match["mark"] != "/" and year and len(year) == 2 and len(first + second) < 4:
         return  # a version, or a score
     if match["mark"] == "." and not year:  # or is it 18.03 at the end of a sentence?
-        is_dated = _GERMAN_ON.search(scan.text, max(0, match.start() - 6), match.start())
+        is_dated = _GERMAN_ON().search(scan.text, max(0, match.start() - 6), match.start())
         if not (is_dated or (scan.language.code == "de" and scan.text[match.end() :].strip())):
             return
     readings = day_of(year, second, first)
@@ -111,7 +112,7 @@ def read_with_month(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     capital = scan.cased[match.start("month")].isupper()
     if not days and not year:
         named = len(match["month"]) > 3 or (capital and match["month"] in ("may", "mai"))
-        if named and _IN.search(scan.text, max(0, match.start() - 7), match.start()):
+        if named and _IN().search(scan.text, max(0, match.start() - 7), match.start()):
             yield Value("date", *match.span(), (Day(month=month),))
         return
     if match["month"] in _MONTHS_THAT_ARE_WORDS and not (capital or year):
@@ -128,7 +129,7 @@ def read_with_month(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
             yield Value("date", *span, readings)
 
 
-MORE_DAYS = re.compile(rf"(?<=\x01)(?:, \d\d?{_TH}){{1,6}},? (?:and|or|&) \d\d?{_TH}{_NOT_A_DAY}")
+MORE_DAYS = lazy(rf"(?<=\x01)(?:, \d\d?{_TH}){{1,6}},? (?:and|or|&) \d\d?{_TH}{_NOT_A_DAY}")
 
 
 def read_more_days(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
@@ -162,7 +163,7 @@ def read_relative(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     if match["named"]:
         days = calendar.DAYS_FROM_TODAY[match["named"]]
         is_here = match["named"] == "hier" and scan.language.code != "fr"
-        is_morning = days == 1 and _NOT_TOMORROW.search(scan.text, 0, match.start())
+        is_morning = days == 1 and _NOT_TOMORROW().search(scan.text, 0, match.start())
         is_noun = scan.cased.startswith(" Morgen", match.start() - 1)
         if today and not (is_here or is_morning or is_noun):
             readings = (whole_day(today + timedelta(days)),)
@@ -185,7 +186,7 @@ def read_relative(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
     yield Value("date", *match.span(), tuple(whole_day(today + timedelta(n)) for n in offsets))
 
 
-_BESIDE = re.compile(r"\.?,? {0,3}\(?(?:the |den |der |le |el )?")
+_BESIDE = lazy(r"\.?,? {0,3}\(?(?:the |den |der |le |el )?")
 
 
 def join_weekdays(values: list[Value], text: str) -> list[Value]:
@@ -196,7 +197,7 @@ def join_weekdays(values: list[Value], text: str) -> list[Value]:
         if last and last.kind == value.kind == "date" and not last.parts:
             weekday, dated = (last, value) if last.readings[0].day is None else (value, last)
             is_pair = weekday.readings[0][:3] == (None,) * 3 and dated.readings[0].day
-            if is_pair and _BESIDE.fullmatch(text, last.end, value.start):
+            if is_pair and _BESIDE().fullmatch(text, last.end, value.start):
                 dated.parts = (weekday,)
                 joined[-1] = dated
                 continue

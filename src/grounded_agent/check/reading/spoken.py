@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grounded_agent.check.language import ENGLISH
+from grounded_agent.check.language.patterns import lazy
 from grounded_agent.check.reading.spelled import Spelled
 
-_GAP = re.compile(r"[ -](?P<zeros>(?:oh?[ -]){0,9})(?P<double>double )?")
-_BEFORE_A_TIME = re.compile(r"\b(?:at|by|until|till|from|around|before|after) $")
+_GAP = lazy(r"[ -](?P<zeros>(?:oh?[ -]){0,9})(?P<double>double )?")
+_BEFORE_A_TIME = lazy(r"\b(?:at|by|until|till|from|around|before|after) $")
 _CURRENCY = r" (?:euro|dollar|pound|buck)s?\b"
-_AFTER_AN_AMOUNT, _BEFORE_CENTS = re.compile(_CURRENCY), re.compile(f"{_CURRENCY} ")
-_COUNTS_SOMETHING = re.compile(r"-[a-z]| (?:percent|cent|pence|(?!plus|was|has)[a-z]{2,}s)\b")
-_LETTERS_BEFORE = re.compile(r"(?<!\S)(?![AI] $)(?:[A-Z] ){1,4}$")
-_TAIL = re.compile(r" (?:(?P<half>and a half)|grand(?! [a-z]{4}))\b")
+_AFTER_AN_AMOUNT, _BEFORE_CENTS = lazy(_CURRENCY), lazy(f"{_CURRENCY} ")
+_COUNTS_SOMETHING = lazy(r"-[a-z]| (?:percent|cent|pence|(?!plus|was|has)[a-z]{2,}s)\b")
+_LETTERS_BEFORE = lazy(r"(?<!\S)(?![AI] $)(?:[A-Z] ){1,4}$")
+_TAIL = lazy(r" (?:(?P<half>and a half)|grand(?! [a-z]{4}))\b")
 
 _DIGITS = {word: str(value) for word, value in ENGLISH.numbers.items() if value < 10} | {"oh": "0"}
 _DICTATED = rf"(?:(?i:double )?(?:(?i:{'|'.join(_DIGITS)})|\d|[A-Z]))\b"
-_DICTATION = re.compile(rf"(?<![\w.']){_DICTATED}(?:(?:,? |-){_DICTATED}){{1,40}}")
+_DICTATION = lazy(rf"(?<![\w.']){_DICTATED}(?:(?:,? |-){_DICTATED}){{1,40}}")
 
 
 def as_said(cased: str, numbers: Sequence[Spelled]) -> Iterator[Spelled]:
@@ -32,7 +33,7 @@ def as_said(cased: str, numbers: Sequence[Spelled]) -> Iterator[Spelled]:
 
 def dictated(text: str) -> Iterator[str]:
     """Codes that a user gives a sign at a time. In a reply, "one, two, three" is a list."""
-    for found in _DICTATION.finditer(text):
+    for found in _DICTATION().finditer(text):
         signs = re.findall(r"(?i)(double )?(\w+)", found[0])
         yield "".join(
             _DIGITS.get(sign.lower(), sign) * (2 if twice else 1) for twice, sign in signs
@@ -44,7 +45,7 @@ def _rows(text: str, numbers: Sequence[Spelled]) -> Iterator[tuple[list[Spelled]
     row: list[Spelled] = []
     groups: list[str] = []
     for number in numbers:
-        gap = _GAP.fullmatch(text, row[-1].end, number.start) if row else None
+        gap = _GAP().fullmatch(text, row[-1].end, number.start) if row else None
         if row and not (gap and number.digits.isdigit() and row[-1].digits.isdigit()):
             yield row, groups
             row, groups, gap = [], [], None
@@ -58,8 +59,8 @@ def _rows(text: str, numbers: Sequence[Spelled]) -> Iterator[tuple[list[Spelled]
 def _code(cased: str, row: list[Spelled], groups: list[str]) -> Spelled | None:
     """As in "gate B twelve"."""
     start, end, digits = row[0].start, row[-1].end, "".join(groups)
-    letters = _LETTERS_BEFORE.search(cased, max(0, start - 8), start)
-    if not (letters and digits.isdigit() and len(digits) > 1) or _COUNTS_SOMETHING.match(
+    letters = _LETTERS_BEFORE().search(cased, max(0, start - 8), start)
+    if not (letters and digits.isdigit() and len(digits) > 1) or _COUNTS_SOMETHING().match(
         cased, end
     ):
         return None
@@ -81,10 +82,10 @@ def _joined(text: str, row: list[Spelled], groups: list[str]) -> Spelled | None:
 
 def _pair(text: str, start: int, end: int, first: str, second: str) -> Spelled:
     price, whole = f"{first}.{second}", first + second
-    if _AFTER_AN_AMOUNT.match(text, end):  # "one twenty-nine euros" is 129
+    if _AFTER_AN_AMOUNT().match(text, end):  # "one twenty-nine euros" is 129
         return Spelled(start, end, price, int(whole) if len(first) == 1 else None)
     fits_a_clock = int(first) <= 24 and int(second) < 60
-    if fits_a_clock and _BEFORE_A_TIME.search(text, max(0, start - 8), start):
+    if fits_a_clock and _BEFORE_A_TIME().search(text, max(0, start - 8), start):
         return Spelled(start, end, f"{first}:{second}")
     if first in ("19", "20"):  # a year
         return Spelled(start, end, whole, float(price))
@@ -93,7 +94,7 @@ def _pair(text: str, start: int, end: int, first: str, second: str) -> Spelled:
 
 def _with_its_tail(text: str, number: Spelled) -> Spelled | None:
     """As in "five and a half" and "five grand"."""
-    tail = _TAIL.match(text, number.end)
+    tail = _TAIL().match(text, number.end)
     return tail and Spelled(
         number.start, tail.end(), number.digits + (".5" if tail["half"] else "000")
     )
@@ -101,12 +102,12 @@ def _with_its_tail(text: str, number: Spelled) -> Spelled | None:
 
 def _cents(text: str, previous: Spelled | None, number: Spelled) -> Spelled | None:
     """As in "eighty-nine euros fifty"."""
-    is_next = previous and _BEFORE_CENTS.fullmatch(text, previous.end, number.start)
+    is_next = previous and _BEFORE_CENTS().fullmatch(text, previous.end, number.start)
     if (
         not is_next
         or number.digits == "1"
         or len(number.digits) > 2
-        or _COUNTS_SOMETHING.match(text, number.end)
+        or _COUNTS_SOMETHING().match(text, number.end)
     ):
         return None
     return number._replace(digits=f"{number.digits} cents")

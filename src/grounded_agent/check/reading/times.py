@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from grounded_agent.check.language import calendar
+from grounded_agent.check.language.patterns import lazy
 from grounded_agent.check.language.units import MINUTE
 from grounded_agent.check.reading.scan import Scan, any_of
 from grounded_agent.check.reading.value import Value
@@ -13,7 +14,7 @@ MINUTES_IN_DAY = 24 * 60
 _HALF = r"[ap]\.m\.?|[ap]\. m\.|[ap] ?m(?![a-z])"
 _PERIOD = rf"{calendar.MORNING}|{calendar.EVENING}"
 _MARK = r"uhr\b|o'clock|o\"clock|heures?\b|h(?![a-z])|horas\b|[時点시]"
-TIME = re.compile(
+TIME = lazy(
     rf"(?:(?<![a-z0-9])(?<!\d[.,:])(?<![$€£#])|(?<=\x01t))"
     rf"(?:(?P<early>{_PERIOD}) (?:at )?|(?P<lead>{any_of(calendar.MINUTES_BEFORE_HOUR)}) )?"
     r"(?P<hour>\d\d?)"
@@ -27,19 +28,17 @@ TIME_SIGN = re.compile(
     rf"\d(?::\d| {{0,3}}(?:[ap]\.? ?m\b|{_MARK}|in the |at night|du |de l))|half past|quarter|halb "
     r"|viertel|las \d|la 1|(?:morning|noon|evening|night) \d"
 )
-NAMED_HOUR = re.compile(rf"\b(?:12 )?({any_of(calendar.NAMED_HOURS)})\b(?<!apres-midi)")
-ISO_DURATION = re.compile(
-    r"\bp(?:(\d{1,4})d)?t(?=\d)(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?\b"
-)
-HOURS_AND_MINUTES = re.compile(r"(?<!a )\b(\d\d?) ?h ?(\d\d?)(?: ?m(?:ins?)?\b|(?= de ))")
+NAMED_HOUR = lazy(rf"\b(?:12 )?({any_of(calendar.NAMED_HOURS)})\b(?<!apres-midi)")
+ISO_DURATION = lazy(r"\bp(?:(\d{1,4})d)?t(?=\d)(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?\b")
+HOURS_AND_MINUTES = lazy(r"(?<!a )\b(\d\d?) ?h ?(\d\d?)(?: ?m(?:ins?)?\b|(?= de ))")
 _OFFSET = r"(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d)"
-_NAMED_ZONE = re.compile(rf" ?\(?(?P<name>{any_of(calendar.ZONES)})(?![A-Za-z])(?:{_OFFSET})?")
-_STAMP_ZONE = re.compile(rf"(?<=:\d\d:\d\d)(?=[+-]\d\d(?!:\d\d:)){_OFFSET}")
-_ISO_ZONE = re.compile(rf"(?=[+-]\d\d){_OFFSET}")
-_AT = re.compile(r"\b(?:a|vers|des|avant|apres|entre|et|de|las|la|um|ab|bis) $")
-_COUNT_AFTER_A_PERIOD = re.compile(r"1\b|\d+ (?!works|suits|sounds)[a-z]{3,}s\b")
-_SPANISH_AT = re.compile(r"\b(?:a|hasta|desde|entre|y|de|sobre) (?:las |la (?=1\b))")
-_FIRST_OF_RANGE = re.compile(r"(?<![\w:.,$€£])(\d\d?)( ?(?:-|to|and|or|until|bis|und) ?)$")
+_NAMED_ZONE = lazy(rf" ?\(?(?P<name>{any_of(calendar.ZONES)})(?![A-Za-z])(?:{_OFFSET})?")
+_STAMP_ZONE = lazy(rf"(?<=:\d\d:\d\d)(?=[+-]\d\d(?!:\d\d:)){_OFFSET}")
+_ISO_ZONE = lazy(rf"(?=[+-]\d\d){_OFFSET}")
+_AT = lazy(r"\b(?:a|vers|des|avant|apres|entre|et|de|las|la|um|ab|bis) $")
+_COUNT_AFTER_A_PERIOD = lazy(r"1\b|\d+ (?!works|suits|sounds)[a-z]{3,}s\b")
+_SPANISH_AT = lazy(r"\b(?:a|hasta|desde|entre|y|de|sobre) (?:las |la (?=1\b))")
+_FIRST_OF_RANGE = lazy(r"(?<![\w:.,$€£])(\d\d?)( ?(?:-|to|and|or|until|bis|und) ?)$")
 
 
 def read_time(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
@@ -67,7 +66,7 @@ def read_time(scan: Scan, match: re.Match[str]) -> Iterator[Value]:
         hours = [hour] if match["hour"][0] == "0" else [hour, hour + 12]
     zones, end = _zone(scan, match.start(), end)
 
-    first = _FIRST_OF_RANGE.search(scan.text, max(0, match.start() - 10), match.start())
+    first = _FIRST_OF_RANGE().search(scan.text, max(0, match.start() - 10), match.start())
     if first and (half or match["mark"]) and int(first[1]) <= 24:
         yield Value("time", *first.span(1), _minutes([int(first[1]), int(first[1]) + 12], 0))
     time = Value("time", match.start(), end, _minutes(hours, minute), zones=zones)
@@ -93,22 +92,22 @@ def _is_time(scan: Scan, match: re.Match[str]) -> bool:
         return True
     if match["early"]:  # but not "the morning one", or "in the morning two trains leave"
         is_bare = match[0] == f"{match['early']} {match['hour']}"
-        return not (is_bare and _COUNT_AFTER_A_PERIOD.match(scan.text, match.start("hour")))
+        return not (is_bare and _COUNT_AFTER_A_PERIOD().match(scan.text, match.start("hour")))
     if match["period"]:
         return not scan.text.startswith(" night", match.end("hour"))  # a "2 night" stay
     start = match.start()
     if (match["mark"] or "h").startswith("h"):  # "2 h" and "2 heures" are durations too
         if scan.language.code == "es":
-            return any(at.end() == start for at in _SPANISH_AT.finditer(scan.text, 0, start + 2))
-        after_at = scan.language.code != "en" and _AT.search(scan.text, max(0, start - 7), start)
+            return any(at.end() == start for at in _SPANISH_AT().finditer(scan.text, 0, start + 2))
+        after_at = scan.language.code != "en" and _AT().search(scan.text, max(0, start - 7), start)
         return bool(match["mark"] and (match["after"] or after_at))
     return True
 
 
 def _zone(scan: Scan, start: int, end: int) -> tuple[tuple[float, ...], int]:
     is_iso = scan.text[start - 1 : start] == "t"
-    zone = _NAMED_ZONE.match(scan.cased, end)
-    zone = zone or (_ISO_ZONE if is_iso else _STAMP_ZONE).match(scan.cased, end)
+    zone = _NAMED_ZONE().match(scan.cased, end)
+    zone = zone or (_ISO_ZONE if is_iso else _STAMP_ZONE)().match(scan.cased, end)
     if not zone:
         return (), end
     end = end if "(" in zone[0] else zone.end()

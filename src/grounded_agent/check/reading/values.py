@@ -38,18 +38,18 @@ def _read(scan: Scan, words: list[str]) -> list[Value]:
     # Each test is a quick one for a sign that the slower pattern after it needs.
     whole = scan.text
     if "@" in whole:
-        scan.take(codes.EMAIL, codes.read_email)
+        scan.take(codes.EMAIL(), codes.read_email)
     if codes.URL_SIGN.search(whole):
-        scan.take(codes.URL, codes.read_url)
+        scan.take(codes.URL(), codes.read_url)
     if has_marks := _MARK_IN_DIGITS.search(whole):
-        scan.take(dates.YEAR_FIRST, dates.read_year_first)
+        scan.take(dates.YEAR_FIRST(), dates.read_year_first)
         if _MARK_IN_DIGITS.search(scan.text):
-            scan.take(dates.YEAR_LAST, dates.read_year_last)
+            scan.take(dates.YEAR_LAST(), dates.read_year_last)
     if not calendar.months().keys().isdisjoint(words):
         scan.take(dates.with_month(), dates.read_with_month)
-        scan.take(dates.MORE_DAYS, dates.read_more_days)
+        scan.take(dates.MORE_DAYS(), dates.read_more_days)
     if not calendar.NAMED_HOURS.keys().isdisjoint(words):
-        scan.take(times.NAMED_HOUR, times.read_named_hour)
+        scan.take(times.NAMED_HOUR(), times.read_named_hour)
     if _DIGIT.search(scan.text):
         _read_digits(scan, bool(has_marks))
     if not dates.relative_words().isdisjoint(words):
@@ -62,23 +62,23 @@ def _read(scan: Scan, words: list[str]) -> list[Value]:
 
 def _read_digits(scan: Scan, has_marks: bool) -> None:
     if "月" in scan.text or "월" in scan.text:
-        scan.take(dates.EAST_ASIAN, dates.read_year_first)
+        scan.take(dates.EAST_ASIAN(), dates.read_year_first)
     if times.TIME_SIGN.search(scan.text):
         if "h" in scan.text:
-            scan.take(times.HOURS_AND_MINUTES, times.read_hours_and_minutes)
-        scan.take(times.TIME, times.read_time)
+            scan.take(times.HOURS_AND_MINUTES(), times.read_hours_and_minutes)
+        scan.take(times.TIME(), times.read_time)
     if has_marks and _MARK_IN_DIGITS.search(scan.text):
-        scan.take(codes.GROUPED_ID, codes.read_grouped_id)
-        scan.take(codes.PHONE, codes.read_phone)
-        scan.take(codes.VERSION, codes.read_version)
+        scan.take(codes.GROUPED_ID(), codes.read_grouped_id)
+        scan.take(codes.PHONE(), codes.read_phone)
+        scan.take(codes.VERSION(), codes.read_version)
     elif "+" in scan.text:
-        scan.take(codes.PHONE, codes.read_phone)
+        scan.take(codes.PHONE(), codes.read_phone)
     if _LETTER_AT_DIGIT.search(scan.text):
         if "pt" in scan.text:
-            scan.take(times.ISO_DURATION, times.read_iso_duration)
+            scan.take(times.ISO_DURATION(), times.read_iso_duration)
         if "th" in scan.text:
-            scan.take(dates.DAY_ALONE, dates.read_day_alone)
-        scan.take(codes.ID, codes.read_id)
+            scan.take(dates.DAY_ALONE(), dates.read_day_alone)
+        scan.take(codes.ID(), codes.read_id)
     scan.take(numbers.NUMBER, numbers.read_number)
 
 
