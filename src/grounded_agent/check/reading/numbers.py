@@ -12,11 +12,12 @@ from grounded_agent.check.reading.value import NUMERIC, Value
 from grounded_agent.types.claims import Kind
 
 NUMBER = re.compile(
+    r"(?=[\d.¼-¾⅓-⅞])(?:"  # most places fail here, before any of the forms is tried
     r"(?:(?P<whole>\d{1,3}) ?)??(?P<fraction>[¼-¾⅓-⅞]|(?<![\d/])(?:1/[2348]|2/3|3/[48])(?= [a-z]))"
     r"|\d{1,3}(?:(?:,\d\d){0,6}(?:,\d{3}){1,9}(?:\.\d{1,30})?|(?:\.\d{3}){1,9}(?:,\d{1,30})?"
     r"|(?:'\d{3}){1,9}(?:[.,]\d{1,30})?)(?!\d)"
     r"|(?P<spaced>\d{1,3}(?: \d{3}){1,9}(?:[.,]\d{1,30})?)(?!\d)"
-    r"|\d{1,30}(?:[.,]\d{1,30})?|(?<![\w.])\.\d{1,30}"
+    r"|\d{1,30}(?:[.,]\d{1,30})?|(?<![\w.])\.\d{1,30})"
 )
 _CURRENCY_BEFORE = re.compile(r"(?:(?<![a-z])[a-z]{1,3}[$¥]?\.?|[^\w\s]) {0,3}-?$")
 _MINUS = re.compile(r"(?:(?<![\w\x01%°)\]-])-|\b(?:minus|negative|moins|menos) )$")

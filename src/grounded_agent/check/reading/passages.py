@@ -103,7 +103,8 @@ def _end(text: str, opening: re.Match[str] | None, final: bool) -> int | None:
     """Where the first passage ends. None if that depends on text that is yet to come."""
     is_row = opening is not None and opening["row"] is not None
     end = None
-    for stop in _END.finditer(text, opening.end() if opening else 0):
+    first = _MAY_END.search(text, opening.end() if opening else 0)
+    for stop in _END.finditer(text, first.start()) if first else ():
         if stop[0] in "\r\n" or (not is_row and not stop["stop"]):
             end = stop.end()
         elif not is_row:
