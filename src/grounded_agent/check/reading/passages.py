@@ -17,6 +17,7 @@ _END = re.compile(
     r"\n|\r(?=[^\n])|(?P<stop>[.!?…।؟])[\"'\u201d\u2019»)\]*_]{0,6}+[ \t\u00a0]{1,40}+(?=[^\r\n])"
     r"|[。\uff01\uff1f][」』\uff09\u201d]{0,3}+(?=[^\r\n])"
 )
+_MAY_END = re.compile(r"[\n\r.!?…।؟。\uff01\uff1f](?!(?<=\.)\d)")  # far quicker to rule out
 _PAUSE = re.compile(
     r"[,;] (?=[^\W\d])(?<!\d, )|[、\uff0c\uff1b](?=\D)|(?<=[^\W\d]{7}) (?=[^\W\d]{7})"
 )
@@ -63,6 +64,9 @@ class Splitter:
     def feed(self, chunk: str, *, last: bool = False) -> Iterator[Passage]:
         """The passages that this chunk completes. With `last`, also what remains."""
         text, at = self._held + chunk, 0
+        if not last and len(text) <= LONG_PASSAGE and not _MAY_END.search(text):
+            self._held = text
+            return
         while at < len(text):
             window = text[at : at + LONGEST_PASSAGE]
             opening = None if self._in_line else _LINE_START.match(window)
@@ -99,7 +103,8 @@ def _end(text: str, opening: re.Match[str] | None, final: bool) -> int | None:
     """Where the first passage ends. None if that depends on text that is yet to come."""
     is_row = opening is not None and opening["row"] is not None
     end = None
-    for stop in _END.finditer(text, opening.end() if opening else 0):
+    first = _MAY_END.search(text, opening.end() if opening else 0)
+    for stop in _END.finditer(text, first.start()) if first else ():
         if stop[0] in "\r\n" or (not is_row and not stop["stop"]):
             end = stop.end()
         elif not is_row:
