@@ -117,7 +117,7 @@ async def test_a_repair_reads_as_one_answer(second_try):
     assert reply.usage.model_calls == 4
     note = requests(agent.presenter)[1].messages[-1].text
     assert TRUE.strip() in note
-    assert '"€777" is not in the data; the price eur of Wren City is 640.5.' in note
+    assert '"€777" is not in the data; the price (EUR) of Wren City is 640.5.' in note
 
 
 async def test_after_the_last_repair_comes_the_fallback():

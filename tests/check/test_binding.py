@@ -165,7 +165,7 @@ def test_reasons_say_what_the_data_holds():
     report = check("Orbit Max has a monthly fee of «€12» and «90 GB» of data.", PLANS)
     assert [claim.reason for claim in report.failures] == [
         '"€12" is the monthly fee of Orbit Mini; the monthly fee of Orbit Max is 45.',
-        '"90 GB" is not in the data; the data gb of Orbit Max is 80.',
+        '"90 GB" is not in the data; the data (gb) of Orbit Max is 80.',
     ]
 
 

@@ -105,11 +105,11 @@ async def test_options_pass_through(server, provider):
 
 @pytest.mark.parametrize("provider", ["anthropic", "openai-chat", "openai-responses"])
 async def test_the_sdks_extra_options_pass_through(server, provider):
-    extras = {"extra_headers": {"X-Team": "a"}, "extra_body": {"k": 1}}
+    extras = {"extra_headers": {"x-team": "a"}, "extra_body": {"k": 1}}
     server.script("Hello.")
     await GroundedAgent(gatherer=PROVIDERS[provider]("m", **extras), tools=[]).run("Hi")
     [request] = server.requests
-    assert (request.headers["X-Team"], request.body["k"]) == ("a", 1)
+    assert (request.headers["x-team"], request.body["k"]) == ("a", 1)
     assert not request.body.keys() & extras.keys()
 
 

@@ -108,7 +108,7 @@ def test_an_approval_is_an_interrupt_that_only_its_user_answers_once(start):
     own, other = clients(user="u"), clients(user="v")
     paused = own.ask("pay 5")
     [interrupt] = paused[-1]["outcome"]["interrupts"]
-    assert interrupt["metadata"] == {"tool": "pay", "arguments": {"amount": 5}}
+    assert interrupt["metadata"] == {"tool": "pay", "arguments": {"amount": 5}, "summary": None}
     assert own.get("threads/t").json()["turns"][0]["interrupts"] == [interrupt]
     assert other.answer(paused, True).status_code == 409
     assert own.answer(paused, "yes").status_code == 422
@@ -245,7 +245,7 @@ def test_a_widget_cannot_widen_its_policy(start):
     [
         (b"{", 400, "not JSON"),
         (b"\xff\xfe\xfd", 400, "not JSON"),
-        (b"[" * 4000, 400, "nested too deeply"),
+        (b"[" * 4000, 400, "not JSON"),
         ([], 422, "no RunAgentInput"),
         ({"runId": "r", "messages": []}, 422, "threadId: Field required"),
         (run_input(), 422, "no user message"),

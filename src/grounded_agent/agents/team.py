@@ -86,7 +86,7 @@ class Team(AgentTools):
                 raise ToolError(call.fault)
             listed = self._sending.validated(call.arguments)["messages"]
             if not (0 < len(listed) <= MAX_MESSAGES and all(m.content.strip() for m in listed)):
-                raise ToolError(f"Send 1 to {MAX_MESSAGES} messages, each with some content.")
+                raise ToolError(f"Wrong arguments. Send 1 to {MAX_MESSAGES} messages, none empty.")
         except ToolError as error:
             yield ToolResultEvent(replace(failed(call, str(error)), is_hearsay=True))
             return

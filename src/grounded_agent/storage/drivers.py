@@ -53,7 +53,10 @@ class Sqlite(Driver):
         if self._file:
             self._create(self._file)
         connection = sqlite3.connect(
-            self._file or ":memory:", self._timeout, isolation_level=None, check_same_thread=False
+            self._file or ":memory:",
+            timeout=self._timeout,
+            isolation_level=None,
+            check_same_thread=False,
         )
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")  # a deleted user is gone from the file

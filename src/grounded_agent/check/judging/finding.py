@@ -43,7 +43,10 @@ def described(cell: Cell) -> str:
 
 def _as_a_noun(cell: Cell) -> str:
     """The field's name, so that it can follow "the"."""
-    label = cell.field.label
+    label, unit = cell.field.label, cell.field.key.unit
+    name, _, last = label.rpartition(" ")
+    if unit and name and last.isalpha():
+        return f"{name.removesuffix(' in')} ({last.upper() if unit.currencies else last})"
     is_a_moment = any(value.kind in ("date", "time") for value in cell.entry.values[:1])
     if is_a_moment and label.endswith(("s", "ed", " at", " on")):  # a verb: `departs`, `paid_at`
         return f'"{label}" value'
