@@ -84,6 +84,8 @@ async def test_a_turn_reads_by_index_and_sorts_nothing(database, monkeypatch):
         for _ in range(1500)
     ]
     await storage.save_turns("u", "s", old)
+    for other in range(40):  # where one session is the whole table, a scan is as good as an index
+        await storage.save_turns("u", str(other), old[:50])
     monkeypatch.setattr(
         Transaction, "rows", lambda db, *asked: reads.append(asked) or rows(db, *asked)
     )
