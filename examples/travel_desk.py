@@ -87,7 +87,7 @@ def find_flight(flight_id: str) -> dict:
     return flights[0]
 
 
-def describe_booking(flight_id: str) -> str:
+def booking_summary(flight_id: str) -> str:
     line = "{origin_city} to {destination_city}, leaving {departs}, for €{price_eur}"
     return line.format_map(find_flight(flight_id))
 
@@ -116,7 +116,7 @@ agent = GroundedAgent(
         search_flights,
         my_bookings,
         AgentTool(
-            func=book_flight, needs_approval=True, describe=describe_booking, grounded=["flight_id"]
+            func=book_flight, needs_approval=True, summarize=booking_summary, grounded=["flight_id"]
         ),
     ],
     instructions="You find and book flights for a traveller. Never answer from memory.",

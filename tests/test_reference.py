@@ -37,7 +37,7 @@ def test_a_module_exports_what_is_described(name):
             inherited = getattr(
                 getattr(agents, f"{public}Options", None), "__dataclass_fields__", {}
             )
-            assert set(listed.split(", ")) <= {*takes, *inherited}, public
+            assert set(listed.replace("*", "").split(", ")) <= {*takes, *inherited}, public
 
 
 @pytest.mark.parametrize("name", [*SECTIONS, "grounded_agent.orchestrator", "grounded_agent.utils"])
@@ -51,7 +51,7 @@ import sys, grounded_agent
 assert "asyncio" not in sys.modules and not hasattr(grounded_agent, "nothing")
 assert grounded_agent.verify("It is €5.", [{"result": {"price": 5}}]).ok
 assert "grounded_agent.agents" not in sys.modules
-assert grounded_agent.GroundedAgent and grounded_agent.errors.ModelError
+assert grounded_agent.GroundedAgent and grounded_agent.models.Model
 assert not {"pydantic", "openai", "anthropic", "boto3", "mcp"} & sys.modules.keys()
 """
     assert run([sys.executable, "-c", program]) == (0, "", "")

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from opentelemetry import metrics, trace
-from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics import Meter, MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
@@ -172,3 +172,9 @@ GroundedAgent(gatherer=ScriptedModel(["Hi."]), tools=[]).run_sync("Hi")
 print("opentelemetry" in sys.modules)
 """
     assert run([sys.executable, "-c", program]) == (0, "False\n", "")
+
+
+async def test_a_provider_that_is_too_old_does_not_fail_the_turn(otel, monkeypatch, caplog):
+    monkeypatch.setattr(Meter, "create_histogram", lambda self, name, unit="": None)
+    assert (await shop("It is €89.").run("How much?")).outcome == "grounded"
+    assert "too old" in caplog.text and not otel.named("")

@@ -23,7 +23,7 @@ PEERS = {
     "openai-agents": ["openai-agents==0.28.0", "openai[aiohttp]"],
     "langchain": ["langchain==1.7.1", "langchain-openai==1.8.11"],
 }
-ALL = ["start_up", "cpu", "cpu_large", "throughput", "first_sentence"]
+ALL = ["start_up", "cpu", "cpu_large", "cpu_paced", "throughput", "first_sentence"]
 # A row's name, its environment, its module and kind, and its measures.
 SUBJECTS = [
     ("grounded-agent", None, "on_grounded_agent", ALL),
@@ -34,6 +34,7 @@ SUBJECTS = [
     ("pydantic-ai", "pydantic-ai", "on_pydantic_ai", ALL),
     ("openai-agents on aiohttp", "openai-agents", "on_openai_agents:aiohttp", ALL),
     ("the SDK by hand", None, "on_bare_sdk", ALL),
+    ("a history with calls and feeds", None, "on_grounded_agent:stored", ["cpu_large"]),
     ("present_early=False", None, "on_grounded_agent:late", ["first_sentence"]),
     ("ends_gathering=True", None, "on_grounded_agent:ends", ["cpu", "first_sentence"]),
     ("plain agent, ours", None, "on_grounded_agent:plain", ["first_sentence"]),

@@ -39,15 +39,15 @@ async def start_up(build):
     return 1000 * (time.perf_counter() - start)
 
 
-async def cpu(build, tools=1, messages=0):
-    """Milliseconds of the process's CPU time a turn, with a model that answers at once."""
-    turn = build("0/0", scenario.tools(tools), scenario.history(messages))
-    for _ in range(20):
+async def cpu(build, tools=1, messages=0, pace="0/0", turns=100):
+    """Milliseconds of the process's CPU time a turn. By default each reply comes in one piece."""
+    turn = build(pace, scenario.tools(tools), scenario.history(messages))
+    for _ in range(turns // 5):
         await one(turn)
     start = time.process_time()
-    for _ in range(100):
+    for _ in range(turns):
         await one(turn)
-    return 1000 * (time.process_time() - start) / 100
+    return 1000 * (time.process_time() - start) / turns
 
 
 async def throughput(build):
@@ -75,6 +75,7 @@ MEASURES = {
     "start_up": start_up,
     "cpu": cpu,
     "cpu_large": partial(cpu, tools=10, messages=40),
+    "cpu_paced": partial(cpu, pace="2/2", turns=25),
     "throughput": throughput,
     "first_sentence": first_sentence,
 }

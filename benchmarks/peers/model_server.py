@@ -104,14 +104,15 @@ def answer(protocol, step, budget):
 
 def frames_for(path, body):
     """It searches the bytes, as parsing them would take time from the client's second core."""
-    has_result = b'"tool_call_id"' in body or b'"tool_result"' in body
+    this_turn = body[body.rfind(b"budget is") :]
+    has_result = b'"tool_call_id"' in this_turn or b'"tool_result"' in this_turn
     if b'"tools"' not in body or (has_result and b'"plain"' in body):
         step = "reply"
     else:
         step = "close" if has_result else "call"
     is_streamed = b'"stream":true' in body or b'"stream": true' in body
     protocol = "messages" if b"/messages" in path else "chat" if is_streamed else "whole"
-    return answer(protocol, step, int(re.search(rb"budget is (\d+)", body)[1]))
+    return answer(protocol, step, int(re.match(rb"budget is (\d+)", this_turn)[1]))
 
 
 async def serve(reader, writer):

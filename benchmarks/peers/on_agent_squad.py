@@ -24,8 +24,9 @@ def build(url, tools, history):
     shared = {"description": "", "client": client, "streaming": True}
     presenter = AnthropicAgent(AnthropicAgentOptions(name="presenter", **shared))
 
-    async def turn(question):
-        # A turn swaps the tools' callbacks, so turns that run at once each need their own set.
+    idle = []
+
+    def new_agent():
         own = AgentTools(described)
         prompt = {"template": scenario.INSTRUCTIONS}
         gatherer = AnthropicAgentOptions(
@@ -39,7 +40,13 @@ def build(url, tools, history):
             tools=own,
             presenter_prompt=PresenterPrompt(scenario.PRESENTER_PROMPT),
         )
-        async for chunk in await GroundedAgent(options).process_request(question, "", "", messages):
+        return GroundedAgent(options)
+
+    async def turn(question):
+        # A turn swaps its tools' callbacks, so turns that run at once need an agent each.
+        agent = idle.pop() if idle else new_agent()
+        async for chunk in await agent.process_request(question, "", "", messages):
             yield chunk.text
+        idle.append(agent)
 
     return turn

@@ -19,9 +19,12 @@ def build(url, tools, history, kind=None):
     if kind == "plain":
         agent = OpenAIAgent(model="plain", tool_config={"tool": tools})
         agent = agent.with_model(model("plain", base_url=url, api_key="dummy"))
-    messages = [{"role": role, "content": text} for role, text in history]
+    messages = [{"role": role, "content": text} for role, text in history if kind != "stored"]
 
     async def turn(question):
+        while len(messages) < len(history):  # of real turns, with their calls and feeds
+            earlier = scenario.question(scenario.BUDGETS[len(messages)])
+            messages.extend((await agent.run(earlier, history=messages)).messages)
         async for event in agent.stream(question, history=messages):
             if event.type == "text":
                 yield event.text

@@ -1,13 +1,19 @@
 """Assistants that answer from tools, with each value checked before the user sees it."""
 
 from importlib import import_module
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from grounded_agent.agents import Agent, ChainAgent, GroundedAgent, SupervisorAgent
     from grounded_agent.budget import Budget
     from grounded_agent.check import verify
-    from grounded_agent.errors import GroundedAgentError, ToolError, UngroundedError
+    from grounded_agent.errors import (
+        BudgetExceededError,
+        GroundedAgentError,
+        ToolError,
+        UngroundedError,
+    )
     from grounded_agent.grounding import (
         DataBlockCurator,
         Example,
@@ -32,6 +38,7 @@ __all__ = [
     "AgentTool",
     "AgentTools",
     "Budget",
+    "BudgetExceededError",
     "ChainAgent",
     "DataBlockCurator",
     "Example",
@@ -72,11 +79,11 @@ _LAYERS = (
 if not TYPE_CHECKING:
 
     def __getattr__(name):
-        if name in _LAYERS:
-            return import_module(f"{__name__}.{name}")
         for layer in _LAYERS if name in __all__ else ():
             if found := vars(import_module(f"{__name__}.{layer}")).get(name):
                 return globals().setdefault(name, found)
+        if not name.startswith("_") and name.isidentifier() and find_spec(f"{__name__}.{name}"):
+            return import_module(f"{__name__}.{name}")
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
     def __dir__():

@@ -1,6 +1,7 @@
 """Caps on what a turn may spend, and the count of what it has spent."""
 
 import asyncio
+import math
 import time
 from collections.abc import Iterator
 from contextlib import aclosing
@@ -35,13 +36,16 @@ class Meter:
 
     def __init__(self, budget: Budget | None = None, outer: "Meter | None" = None) -> None:
         self._budget, self._outer = budget or NO_CAPS, outer
-        self._start = time.monotonic()
         self._reported = Usage()
         self._model_calls = self._tool_calls = 0
 
     @property
     def usage(self) -> Usage:
         return replace(self._reported, model_calls=self._model_calls)
+
+    @property
+    def model_calls_left(self) -> float:
+        return min((m._budget.model_calls or math.inf) - m._model_calls for m in self._outwards())
 
     def start_model_call(self) -> None:
         for meter in self._outwards():
@@ -64,17 +68,19 @@ class Meter:
         return events if seconds is None else self._within(seconds, events)
 
     async def _within(self, seconds: float, events: Events) -> Events:
-        """The timer runs only while an event is awaited, or it would cancel the reader's code."""
+        """The clock runs only while an event is awaited: the reader's time is its own."""
+        left = seconds
         async with aclosing(events):
             while True:
-                self._require("seconds", spent := time.monotonic() - self._start)
+                start = time.monotonic()
                 try:
-                    async with asyncio.timeout(seconds - spent) as timer:
+                    async with asyncio.timeout(left) as timer:
                         event = await anext(events)
                 except TimeoutError:
                     if not timer.expired():
                         raise
                     raise BudgetExceededError("seconds", seconds, self.usage) from None
+                left -= time.monotonic() - start
                 yield event
                 if event.type == "done":
                     return

@@ -64,14 +64,14 @@ class UngroundedError(GroundedAgentError):
 
 
 class BudgetExceededError(GroundedAgentError):
-    """A turn reached the `cap` of its `Budget` that has this name, after spending `usage`."""
+    """A turn reached a `limit` of its `Budget`. `cap` is that field's name."""
 
-    def __init__(self, cap: str, allowed: float, usage: "Usage") -> None:
-        super().__init__(cap, allowed, usage)
-        self.cap, self.usage, self._allowed = cap, usage, allowed
+    def __init__(self, cap: str, limit: float, usage: "Usage") -> None:
+        super().__init__(cap, limit, usage)
+        self.cap, self.limit, self.usage = cap, limit, usage
 
     def __str__(self) -> str:
-        return f"The turn was stopped at its budget of {self.cap}={self._allowed}."
+        return f"The turn was stopped at its budget of {self.cap}={self.limit}."
 
 
 class ModelError(GroundedAgentError):

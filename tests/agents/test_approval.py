@@ -254,11 +254,11 @@ async def test_a_new_question_drops_the_approval_and_keeps_what_had_run():
 
 
 async def test_a_summary_is_made_from_the_arguments_and_the_user():
-    async def describe(amount, who):
+    async def summarize(amount, who):
         return f"Pay €{amount} as {who.user_id}"
 
     bank = Bank()
-    tool = AgentTool(func=bank.pay, needs_approval=True, describe=describe)
+    tool = AgentTool(func=bank.pay, needs_approval=True, summarize=summarize)
     agent, *_ = scripted([tool], ToolCall("pay", {"amount": "5"}))
     reply = await agent.run("Pay", user_id="u")
     assert (
@@ -268,17 +268,17 @@ async def test_a_summary_is_made_from_the_arguments_and_the_user():
 
 
 @pytest.mark.parametrize("rule", [True, lambda arguments: True])
-async def test_a_call_that_cannot_be_described_is_neither_offered_nor_run(rule):
+async def test_a_call_that_cannot_be_summarized_is_neither_offered_nor_run(rule):
     bank = Bank()
-    tool = AgentTool(func=bank.pay, needs_approval=rule, describe=lambda: 1 / 0)
+    tool = AgentTool(func=bank.pay, needs_approval=rule, summarize=lambda: 1 / 0)
     reply = await scripted([tool], ToolCall("pay", {"amount": 5}))[0].run("Pay")
     assert (reply.text, reply.approvals, bank.ran) == (WORDS.not_done, [], [])
 
 
-@pytest.mark.parametrize(("needs", "describe"), [(False, lambda: ""), (True, lambda sum: "")])
-def test_a_wrong_describe(needs, describe):
-    with pytest.raises(ConfigurationError, match="describe"):
-        AgentTool(func=Bank().pay, needs_approval=needs, describe=describe)
+@pytest.mark.parametrize(("needs", "summarize"), [(False, lambda: ""), (True, lambda sum: "")])
+def test_a_wrong_summarize(needs, summarize):
+    with pytest.raises(ConfigurationError, match="summarize"):
+        AgentTool(func=Bank().pay, needs_approval=needs, summarize=summarize)
 
 
 async def test_a_tool_may_tell_the_user_why_it_was_not_done():

@@ -7,6 +7,7 @@ from support.turns import price, scripted
 
 from grounded_agent import (
     Agent,
+    AgentTool,
     AgentTools,
     Budget,
     ChainAgent,
@@ -79,14 +80,27 @@ async def test_seconds(slow):
     assert (await stopped(agent)).cap == "seconds"
 
 
-async def test_the_deadline_does_not_cancel_the_readers_own_code():
-    agent, *_ = scripted([price], PRICE, budget=Budget(seconds=0.2))
-    read = []
-    with pytest.raises(BudgetExceededError):
-        async for event in agent.stream("How much?"):
-            await asyncio.sleep(0.3)
-            read.append(event.type)
-    assert read == ["tool_call"]
+async def test_the_readers_time_does_not_count():
+    agent, *_ = scripted([price], PRICE, budget=Budget(seconds=2))
+    await agent.prepare()
+    async for event in agent.stream("How much?"):
+        await asyncio.sleep(2.1 if event.type == "tool_result" else 0)
+    assert event.reply.outcome == "grounded"
+
+
+async def test_a_call_that_waits_is_counted_before_the_user_is_asked():
+    def agent(calls):
+        tool = AgentTool(func=price, needs_approval=True)
+        return scripted([tool], [PRICE, PRICE], budget=Budget(tool_calls=calls))[0]
+
+    assert (await stopped(agent(1))).cap == "tool_calls"
+    shop = agent(2)
+    assert (await shop.resume((await shop.run("Buy")).paused, True)).outcome == "grounded"
+
+
+async def test_no_draft_uses_up_calls_that_the_turn_needs():
+    agent, *_ = scripted([price], PRICE, PRICE, present_early=True, budget=Budget(model_calls=4))
+    assert (await agent.run("How much?")).outcome == "grounded"
 
 
 async def test_a_chains_budget_and_usage_cover_its_links():

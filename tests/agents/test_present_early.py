@@ -88,11 +88,12 @@ async def test_a_draft_is_checked_and_repaired():
     assert (reply.text, reply.outcome) == ("Yes. It is €89.", "repaired")
 
 
-async def test_a_drafts_failure_counts_only_if_it_is_kept():
-    down = errors.ModelRateLimitError("Busy.")
-    assert (await Shop([PRICE, STOCK, "DONE"], [down, "Here."]).agent.run("Hi")).text == "Here."
-    with pytest.raises(errors.ModelRateLimitError):
-        await Shop([PRICE, "DONE"], [down]).agent.run("Hi")
+async def test_a_draft_that_broke_off_is_asked_for_again_and_a_refusal_stands():
+    cut = ["EARLY. It is", errors.ModelConnectionError("Cut.")]
+    assert (await Shop([PRICE, STOCK, "DONE"], [cut, "Here."]).agent.run("Hi")).text == "Here."
+    assert (await Shop([PRICE, "DONE"], [cut, "Here."]).agent.run("Hi")).text == "Here."
+    with pytest.raises(errors.ModelRefusalError):
+        await Shop([PRICE, "DONE"], [errors.ModelRefusalError("No."), "Here."]).agent.run("Hi")
 
 
 async def test_a_pause_drops_the_draft():

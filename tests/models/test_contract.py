@@ -113,6 +113,27 @@ async def test_the_sdks_extra_options_pass_through(server, provider):
     assert not request.body.keys() & extras.keys()
 
 
+async def test_the_sdks_sentinels_and_classes_are_options_too(server):
+    from openai import omit
+    from openai.types import Reasoning
+
+    options = {"temperature": omit, "stream_options": omit, "reasoning": Reasoning(effort="low")}
+    server.script("Hello.")
+    await GroundedAgent(gatherer=PROVIDERS["openai-chat"]("m", **options), tools=[]).run("Hi")
+    body = server.requests[0].body
+    assert {name: body[name] for name in options if name in body} == {
+        "reasoning": {"effort": "low"}
+    }
+
+
+@pytest.mark.parametrize("provider", ["anthropic", "openai-chat"])
+async def test_a_base_url_with_a_password(server, provider):
+    model = PROVIDERS[provider]("m", base_url=server.url.replace("//", "//user:word@"))
+    server.script("Hello.")
+    await GroundedAgent(gatherer=model, tools=[], instructions="Half a pair: \ud83d").run("Hi")
+    assert "Basic dXNlcjp3b3Jk" in server.requests[0].headers.values()
+
+
 def test_an_option_cannot_replace_the_messages(provider):
     with pytest.raises(errors.ConfigurationError, match="'messages'"):
         PROVIDERS[provider]("m", messages=[])

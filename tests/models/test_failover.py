@@ -26,17 +26,17 @@ async def test_a_call_in_a_broken_reply_is_not_run():
 
 
 async def test_a_model_that_was_down_rests_and_is_then_asked_first_again():
-    agent, first, second = shop([DOWN, "Back."], ["Hello.", "Again."], rest=3600)
+    agent, first, second = shop([DOWN, "Back."], ["Hello.", "Again."], cooldown=3600)
     assert [(await agent.run("Hi")).text for _ in range(2)] == ["Hello.", "Again."]
     assert len(first.requests) == 1
 
-    agent, first, second = shop([DOWN, "Back."], ["Hello."], rest=0)
+    agent, first, second = shop([DOWN, "Back."], ["Hello."], cooldown=0)
     assert [(await agent.run("Hi")).text for _ in range(2)] == ["Hello.", "Back."]
     assert len(second.requests) == 1
 
 
 async def test_a_resting_model_is_still_asked_if_the_other_is_down():
-    agent, *_ = shop([DOWN, "Back."], ["Hello.", DOWN], rest=3600)
+    agent, *_ = shop([DOWN, "Back."], ["Hello.", DOWN], cooldown=3600)
     assert [(await agent.run("Hi")).text for _ in range(2)] == ["Hello.", "Back."]
 
 
@@ -96,8 +96,8 @@ async def test_another_provider_takes_over_within_the_loop(server, provider, sec
 
 
 @pytest.mark.parametrize(
-    ("models", "rest"), [(["openai:a"], 1), (["openai:a", "b"], 1), (["openai:a"] * 2, -1)]
+    ("models", "cooldown"), [(["openai:a"], 1), (["openai:a", "b"], 1), (["openai:a"] * 2, -1)]
 )
-def test_a_wrong_setting(models, rest):
+def test_a_wrong_setting(models, cooldown):
     with pytest.raises(errors.ConfigurationError):
-        FailoverModel(*models, rest=rest)
+        FailoverModel(*models, cooldown=cooldown)

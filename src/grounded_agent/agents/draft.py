@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import aclosing
 
 from grounded_agent.models import ModelResponse
+from grounded_agent.models.failover import OUTAGES
 from grounded_agent.models.model import Deltas
 from grounded_agent.threads import cancel_all
 from grounded_agent.types import CapturedToolResult
@@ -34,9 +35,11 @@ class Draft:
             self._task.add_done_callback(lambda _: self._has_news.set())
 
     def take(self) -> Deltas | None:
-        """What has been written and what follows, or the call's failure. It is given once."""
+        """What has been written and what follows. One that has broken off is not used."""
         task, self._task = self._task, None
-        return self._read(task) if task else None
+        if task is None or (task.done() and isinstance(task.exception(), OUTAGES)):
+            return None
+        return self._read(task)
 
     async def drop(self) -> None:
         task, self._task = self._task, None

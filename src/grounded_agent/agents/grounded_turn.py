@@ -143,11 +143,13 @@ class GroundedTurn:
         return self._brief
 
     def _ask_early(self, results: list[CapturedToolResult]) -> Deltas | None:
-        presenter = self._agent.presenter
-        if self._policy.words.undone(results) or not is_plain(presenter):
+        agent, turn = self._agent, self._turn
+        assert is_plain(agent.gatherer) and is_plain(agent.presenter)
+        may_need = (agent.max_steps or agent.gatherer.max_steps) + self._policy.max_repairs
+        if self._policy.words.undone(results) or turn.meter.model_calls_left <= may_need:
             return None
         brief = self._brief_for(results, None)
-        return ask_presenter(presenter, self._turn, brief.prompt, brief.message)
+        return ask_presenter(agent.presenter, turn._replace(note=""), brief.prompt, brief.message)
 
     async def _present(self, gathered: Reply) -> Events:
         agent, turn = self._agent, self._turn

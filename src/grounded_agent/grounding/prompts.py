@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Literal, Self
 
 from grounded_agent.types import ConversationMessage, Rejection, TemplateVariables
-from grounded_agent.types.messages import text_only
+from grounded_agent.types.messages import sendable, text_only
 from grounded_agent.types.results import json_text
 
 PresenterInput = Literal["question_and_data", "data_only", "conversation"]
@@ -93,7 +93,7 @@ def without_closing_word(text: str) -> str:
 
 
 def dated(prompt: str, now: datetime | None) -> str:
-    return f"{prompt}\n\nToday is {now or date.today():%A, %Y-%m-%d}."
+    return f"{sendable(prompt)}\n\nToday is {now or date.today():%A, %Y-%m-%d}."
 
 
 def with_time(message: str, now: datetime | None) -> str:

@@ -33,21 +33,21 @@ class FailoverModel(Model):
     """Asks its models in turn, until one is not down.
 
     Args:
-        rest: Seconds for which a model that was down is asked last.
+        cooldown: Seconds for which a model that was down is asked last.
     """
 
     timeout = None  # each of the models has its own
 
-    def __init__(self, *models: str | Model, rest: float = 30) -> None:
+    def __init__(self, *models: str | Model, cooldown: float = 30) -> None:
         if len(models) < 2:
             raise ConfigurationError("A FailoverModel needs two models or more.")
-        if not (isinstance(rest, int | float) and rest >= 0):
-            raise ConfigurationError(f"rest must be 0 seconds or more, not {rest!r}.")
+        if not (isinstance(cooldown, int | float) and cooldown >= 0):
+            raise ConfigurationError(f"cooldown must be 0 seconds or more, not {cooldown!r}.")
         self.models = [resolve_model(model) for model in models]
         self.name = self.models[0].name
         self.is_hosted = all(model.is_hosted for model in self.models)
-        self._rest = rest
-        self._rests_until = [0.0] * len(models)
+        self._cooldown = cooldown
+        self._down_until = [0.0] * len(models)
 
     async def prepare(self) -> None:
         for model in self.models:
@@ -58,7 +58,7 @@ class FailoverModel(Model):
 
     async def in_turn(self, request: ModelRequest, ask: Callable[[Model], Deltas]) -> Deltas:
         now = time.monotonic()
-        order = sorted(range(len(self.models)), key=lambda at: max(now, self._rests_until[at]))
+        order = sorted(range(len(self.models)), key=lambda at: max(now, self._down_until[at]))
         for at in order:
             has_spoken = False
             try:
@@ -68,7 +68,7 @@ class FailoverModel(Model):
                         yield delta
                 return
             except OUTAGES as error:
-                self._rests_until[at] = time.monotonic() + self._rest
+                self._down_until[at] = time.monotonic() + self._cooldown
                 if has_spoken or at == order[-1]:
                     raise
                 log.warning("The next model takes over. %s", str(error))

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import os
 from abc import abstractmethod
 from collections.abc import AsyncGenerator, Callable, Collection, Iterator
 from contextlib import aclosing, closing, contextmanager
@@ -24,6 +25,7 @@ from grounded_agent.models.sse import SseDecoder
 from grounded_agent.threads import stream_from_thread
 
 END_OF_STREAM = {"type": "[DONE]"}
+RESERVED = {"model", "messages", "input", "system", "instructions", "tools", "stream"}
 PING = {"type": "ping"}
 
 
@@ -52,8 +54,7 @@ class SdkModel(Model):
         timeout: float | None = DEFAULT_TIMEOUT,
         **options: Any,
     ) -> None:
-        ours = {"model", "messages", "input", "system", "instructions", "tools", "stream"}
-        refuse_reserved(options, ours)
+        refuse_reserved(options, RESERVED)
         self.name = f"{self.provider}:{model_id}"
         self.model_id = model_id
         self.timeout = timeout
@@ -90,6 +91,11 @@ class SdkModel(Model):
 
     def _http_client(self, sdk: Any, extra: str) -> Any:
         """The SDK's aiohttp transport, which takes half the CPU time of its default one."""
+        from urllib.request import getproxies
+
+        url = str(self._base_url or os.environ.get(f"{extra.upper()}_BASE_URL"))
+        if "@" in url or any(proxy.startswith("socks") for proxy in getproxies().values()):
+            return None  # which only the default one can do
         import_extra("aiohttp", extra)
         return sdk.DefaultAioHttpClient()
 
@@ -129,8 +135,11 @@ class SdkModel(Model):
             **self.request_options,
         }
         body |= body.pop("extra_body", None) or {}
+        if self.options:
+            ours = {name: body.pop(name) for name in RESERVED & body.keys()}
+            body = ours | _as_the_sdk_sends(body)
         send = partial(client.post, options=options, cast_to=Response, stream=True)
-        if self._given_client:  # those for Azure, Vertex and Bedrock read the path and the body
+        if self._given_client:  # those for Azure and Vertex read the path and the body
             send = partial(send, self.path, body=body)
         else:
             send = partial(
@@ -163,6 +172,16 @@ class SdkModel(Model):
 def refuse_reserved(options: Collection[str], reserved: set[str]) -> None:
     if clash := sorted(reserved.intersection(options)):
         raise ConfigurationError(f"The agent sets {clash[0]!r}, so it cannot be a model's option.")
+
+
+def _as_the_sdk_sends(option: Any) -> Any:
+    """Without `omit` and `NOT_GIVEN`, and with only what was set of the SDK's own classes."""
+    if hasattr(option, "model_dump"):
+        return option.model_dump(exclude_unset=True, by_alias=True)
+    if isinstance(option, dict):
+        given = {k: v for k, v in option.items() if type(v).__name__ not in ("Omit", "NotGiven")}
+        return {name: _as_the_sdk_sends(value) for name, value in given.items()}
+    return list(map(_as_the_sdk_sends, option)) if isinstance(option, list) else option
 
 
 async def _read_async(send: Callable[[], Any]) -> AsyncGenerator[bytes, None]:

@@ -1,19 +1,31 @@
 """Spans and metrics. They cost nothing until the application has set up OpenTelemetry."""
 
+import logging
 import sys
+from functools import cache
 
 from grounded_agent.telemetry.span import UNTRACED, Span
 
-__all__ = ["UNTRACED", "Span", "root_span"]
+__all__ = ["Span", "root_span"]
 
 
 def root_span() -> Span:
     """Its children start under the application's current span."""
     if _is_set_up("trace", "get_tracer_provider") or _is_set_up("metrics", "get_meter_provider"):
-        from grounded_agent.telemetry.otel import OtelSpan
+        try:
+            from grounded_agent.telemetry.otel import OtelSpan
 
-        return OtelSpan.root()
+            return OtelSpan.root()
+        except (ImportError, TypeError):
+            _warn_once()
     return UNTRACED
+
+
+@cache
+def _warn_once() -> None:
+    logging.getLogger(__name__).warning(
+        'This OpenTelemetry is too old to report to. Run: pip install "grounded-agent[otel]"'
+    )
 
 
 def _is_set_up(signal: str, getter: str) -> bool:

@@ -12,6 +12,7 @@ from grounded_agent.tools.context import Caller, ToolContext, current_capture
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import CapturedToolResult, ToolCall
+from grounded_agent.types.messages import sendable
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,9 @@ class UnknownOutcomeError(ToolError):
 
 
 def failed(call: ToolCall, error: str) -> CapturedToolResult:
-    return CapturedToolResult(call.name, None, arguments=call.arguments, id=call.id, error=error)
+    return CapturedToolResult(
+        call.name, None, arguments=call.arguments, id=call.id, error=sendable(error)
+    )
 
 
 async def run_call(

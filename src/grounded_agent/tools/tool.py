@@ -45,7 +45,7 @@ class AgentTool:
         grounded: Arguments that must come from the user's words or from a tool's result.
         needs_approval: Whether the turn pauses for the user's yes before the call runs, or a
             function that tells so from the dict of the arguments.
-        describe: A function that says, for the user who is asked, what the call will do. It takes
+        summarize: A function that says, for the user who is asked, what the call will do. It takes
             any of the tool's parameters, and may raise a `ToolError` so that nobody is asked.
         ends_gathering: Once a call succeeds, the presenter starts and the gatherer is not asked
             whether it needs more.
@@ -69,7 +69,7 @@ class AgentTool:
         max_result_chars: int = MAX_RESULT_CHARS,
         grounded: Sequence[str] = (),
         needs_approval: NeedsApproval = False,
-        describe: Callable[..., str | Awaitable[str]] | None = None,
+        summarize: Callable[..., str | Awaitable[str]] | None = None,
         ends_gathering: bool = False,
     ) -> None:
         if not callable(func):
@@ -85,7 +85,7 @@ class AgentTool:
         self.max_result_chars = max_result_chars
         self.grounded = [grounded] if isinstance(grounded, str) else list(grounded)
         self.needs_approval = needs_approval
-        self.describe = describe
+        self.summarize = summarize
         self.ends_gathering = ends_gathering
         try:
             self._check_settings()
@@ -93,7 +93,7 @@ class AgentTool:
             if unknown := [name for name in self.grounded if name not in self.properties]:
                 raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
             self._check_approval()
-            self._check_describe()
+            self._check_summarize()
         except ConfigurationError as error:
             raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
 
@@ -132,14 +132,14 @@ class AgentTool:
                 'lambda arguments: arguments["amount"] > 100.'
             )
 
-    def _check_describe(self) -> None:
-        if self.describe is None:
+    def _check_summarize(self) -> None:
+        if self.summarize is None:
             return
-        if not (callable(self.describe) and self.needs_approval):
-            raise ConfigurationError("describe must be a function, and goes with needs_approval.")
+        if not (callable(self.summarize) and self.needs_approval):
+            raise ConfigurationError("summarize must be a function, and goes with needs_approval.")
         ours = {*inspect.signature(self.func).parameters, *self.properties}
-        if unknown := [n for n in inspect.signature(self.describe).parameters if n not in ours]:
-            raise ConfigurationError(f"describe takes {unknown[0]!r}, which is no parameter.")
+        if unknown := [n for n in inspect.signature(self.summarize).parameters if n not in ours]:
+            raise ConfigurationError(f"summarize takes {unknown[0]!r}, which is no parameter.")
 
     @property
     def properties(self) -> dict[str, Any]:
@@ -192,12 +192,12 @@ class AgentTool:
         return await _called(self.func, self._parameters.bind(arguments, context))
 
     async def summary_of(self, arguments: dict[str, Any], context: ToolContext) -> str | None:
-        if self.describe is None:
+        if self.summarize is None:
             return None
         given = self.validated(arguments) | self._parameters.bind(arguments, context)
-        wanted = {n: given[n] for n in inspect.signature(self.describe).parameters if n in given}
+        wanted = {n: given[n] for n in inspect.signature(self.summarize).parameters if n in given}
         async with asyncio.timeout(self.timeout):
-            return sendable(str(await _called(self.describe, wanted) or "")).strip() or None
+            return sendable(str(await _called(self.summarize, wanted) or "")).strip() or None
 
     def to_claude_format(self) -> dict[str, Any]:
         return anthropic_tool(self.spec)

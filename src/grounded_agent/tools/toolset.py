@@ -133,7 +133,9 @@ class AgentTools:
         for batch in self._batches(calls):
             rulings = [await rule_on(offered.get(c.name), c, caller) for c in batch]
             ready = [ruling for ruling in rulings if not ruling.waits]
-            caller.meter.start_tool_calls(len(ready))
+            # A call that waits is counted now, so that no approval is spent on one that cannot run.
+            new = [r for r in rulings if not r.call.fault and r.approval != "approved"]
+            caller.meter.start_tool_calls(len(new))
             for ruling in ready:
                 yield reported(ToolCallEvent(ruling.call))
             tasks = [asyncio.create_task(self._run(ruling, caller)) for ruling in ready]

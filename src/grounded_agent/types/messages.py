@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 from collections.abc import Container, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, StrEnum
 from typing import Any, Self
 
@@ -47,9 +47,10 @@ class ToolCall:
     name: str
     arguments: dict[str, Any] = field(default_factory=dict)
     id: str = ""
+    _: KW_ONLY
     fault: str | None = None
     summary: str | None = None
-    """Of a call that waits for approval: what its tool's `describe` says that it will do."""
+    """Of a call that waits for approval: what its tool's `summarize` says that it will do."""
 
     @classmethod
     def parse(cls, name: str, arguments: Any, id: str = "") -> Self:
@@ -61,9 +62,9 @@ class ToolCall:
             # NaN or half a surrogate pair could not be sent back in the next request.
             json.dumps(parsed, allow_nan=False, ensure_ascii=False).encode()
         except (ValueError, RecursionError) as error:
-            return cls(name, {}, id, f"The arguments are not valid JSON: {error}.")
+            return cls(name, {}, id, fault=f"The arguments are not valid JSON: {error}.")
         if not isinstance(parsed, dict | None):
-            return cls(name, {}, id, "The arguments must be a JSON object.")
+            return cls(name, {}, id, fault="The arguments must be a JSON object.")
         return cls(name, parsed or {}, id)
 
     def storable(self, taken_ids: Container[str] = ()) -> Self:
