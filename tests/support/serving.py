@@ -23,7 +23,7 @@ def until(condition):
 @contextmanager
 def serving(app, port=0):
     server = uvicorn.Server(
-        uvicorn.Config(app, port=port, log_config=None, timeout_graceful_shutdown=2)
+        uvicorn.Config(app, ws="none", port=port, log_config=None, timeout_graceful_shutdown=2)
     )
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

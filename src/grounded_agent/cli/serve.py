@@ -45,7 +45,9 @@ def serve(squad: AgentSquad, arguments: argparse.Namespace) -> None:
         log.addHandler(logging.StreamHandler())
         log.setLevel(logging.WARNING)
     level = "info" if arguments.verbose else "warning"
-    config = uvicorn.Config(app, log_level=level, timeout_graceful_shutdown=GRACE_SECONDS)
+    config = uvicorn.Config(
+        app, ws="none", log_level=level, timeout_graceful_shutdown=GRACE_SECONDS
+    )
 
     async def run(listener: socket.socket) -> None:
         await squad.prepare()
