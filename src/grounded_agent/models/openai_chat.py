@@ -9,7 +9,7 @@ from grounded_agent.models.failures import refusal, reported_failure
 from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
 from grounded_agent.models.openai import OpenAISdkModel
 from grounded_agent.models.reading import ReplyReader, WireEvent
-from grounded_agent.models.sdk import END_OF_STREAM
+from grounded_agent.models.sse import END_OF_STREAM
 from grounded_agent.models.think_tags import ThinkTagFilter
 from grounded_agent.types import ConversationMessage, ToolCall, Usage
 from grounded_agent.types.formats import openai_tool

@@ -1,8 +1,8 @@
 """Reading a provider's events into deltas, the same way for each."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Iterator, Sequence
-from contextlib import aclosing, contextmanager
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
 from typing import Any
 
 from grounded_agent.errors import ModelError
@@ -12,6 +12,9 @@ from grounded_agent.models.model import Deltas, ModelResponse
 WireEvent = dict[str, Any]
 WireEvents = AsyncGenerator[Sequence[WireEvent], None]
 """In the batches in which they arrive."""
+
+# No SDK validates what a server sends, so any field may be missing or of another type.
+SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError)
 
 
 class ReplyReader(ABC):
@@ -32,26 +35,29 @@ class ReplyReader(ABC):
     async def deltas(self, events: WireEvents, *, joined: bool = False) -> Deltas:
         async with aclosing(events):
             async for batch in events:
-                pieces: list[str] = []
-                try:
-                    with self._shape_errors():
-                        for event in batch:
-                            pieces.append("" + self.read(event))
-                except ModelError:
-                    yield "".join(pieces)
-                    raise
+                pieces, failure = self._read_all(batch)
                 for piece in ["".join(pieces)] if joined else pieces:
                     yield piece
+                if failure:
+                    raise failure
         if not self.finished:
             raise unfinished(self.model)
-        with self._shape_errors():
+        try:
             response = self.response()
+        except SHAPE_ERRORS as error:
+            raise malformed(self.model, error) from error
         yield response
 
-    @contextmanager
-    def _shape_errors(self) -> Iterator[None]:
-        """No SDK validates what a server sends, so any field may be missing or of another type."""
+    def _read_all(self, batch: Sequence[WireEvent]) -> tuple[list[str], ModelError | None]:
+        """The text up to an event that fails."""
+        pieces: list[str] = []
         try:
-            yield
-        except (AttributeError, LookupError, TypeError, ValueError) as error:
-            raise malformed(self.model, error) from error
+            for event in batch:
+                pieces.append("" + self.read(event))
+        except SHAPE_ERRORS as error:
+            failure = malformed(self.model, error)
+            failure.__cause__ = error
+            return pieces, failure
+        except ModelError as error:
+            return pieces, error
+        return pieces, None

@@ -1,12 +1,9 @@
 """What the Anthropic and OpenAI adapters share, as their SDKs have the same shape."""
 
-import inspect
-import json
 import os
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, Callable, Collection, Iterator
-from contextlib import aclosing, closing, contextmanager
-from functools import partial
+from collections.abc import Collection, Iterator
+from contextlib import aclosing, contextmanager
 from typing import Any, ClassVar
 
 from grounded_agent.errors import (
@@ -20,13 +17,9 @@ from grounded_agent.extras import import_extra
 from grounded_agent.models.clients import client_of
 from grounded_agent.models.failures import one_line, reported_failure, transport_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
-from grounded_agent.models.reading import WireEvent, WireEvents
-from grounded_agent.models.sse import SseDecoder
-from grounded_agent.threads import stream_from_thread
-
-END_OF_STREAM = {"type": "[DONE]"}
-RESERVED = {"model", "messages", "input", "system", "instructions", "tools", "stream"}
-PING = {"type": "ping"}
+from grounded_agent.models.posting import RESERVED, post
+from grounded_agent.models.reading import WireEvents
+from grounded_agent.models.sse import SseDecoder, parsed
 
 
 class SdkModel(Model):
@@ -100,54 +93,21 @@ class SdkModel(Model):
         return sdk.DefaultAioHttpClient()
 
     async def _events(self, body: dict[str, Any]) -> WireEvents:
-        decoder = SseDecoder()
-        is_event_stream = False
+        client, decoder, is_event_stream = await self.client(), SseDecoder(), False
+        body = {**body, "model": self.model_id, "stream": True}
+        chunks = post(client, self.path, body, self.request_options, is_ours=not self._given_client)
         with self.failures():
-            async with aclosing(await self._post(body)) as chunks:
+            async with aclosing(chunks):
                 async for chunk in chunks:
-                    if found := decoder.feed(chunk) if chunk else decoder.close():
-                        is_event_stream = True
-                        events, error = _parsed(found)
-                        if events:
-                            yield events
-                        if error:
-                            raise error
+                    found = decoder.feed(chunk) if chunk else decoder.close()
+                    is_event_stream = is_event_stream or bool(found)
+                    events, error = parsed(found)
+                    if events:
+                        yield events
+                    if error:
+                        raise error
         if not is_event_stream:
             raise BadReplyError(f"{self.name} sent no events. Check the base URL.")
-
-    async def _post(self, body: dict[str, Any]) -> AsyncGenerator[bytes, None]:
-        """The bytes of the response, and an empty chunk at their end.
-
-        `post` has the SDK's authentication and retries, without its slow typed requests and chunks.
-        """
-        from httpx2 import Response
-        from pydantic_core import to_json
-
-        client = await self.client()
-        body = {
-            **body,
-            "model": self.model_id,
-            "stream": True,
-        }
-        options = {
-            "headers": body.pop("extra_headers", None) or {},
-            "params": body.pop("extra_query", None) or {},
-            **self.request_options,
-        }
-        body |= body.pop("extra_body", None) or {}
-        if self.options:
-            ours = {name: body.pop(name) for name in RESERVED & body.keys()}
-            body = ours | _as_the_sdk_sends(body)
-        send = partial(client.post, options=options, cast_to=Response, stream=True)
-        if self._given_client:  # those for Azure and Vertex read the path and the body
-            send = partial(send, self.path, body=body)
-        else:
-            send = partial(
-                send, str(client.base_url).rstrip("/") + self.path, content=to_json(body)
-            )
-        if inspect.iscoroutinefunction(client.post):
-            return _read_async(send)
-        return stream_from_thread(partial(_read_sync, send))
 
     @contextmanager
     def failures(self) -> Iterator[None]:
@@ -172,46 +132,3 @@ class SdkModel(Model):
 def refuse_reserved(options: Collection[str], reserved: set[str]) -> None:
     if clash := sorted(reserved.intersection(options)):
         raise ConfigurationError(f"The agent sets {clash[0]!r}, so it cannot be a model's option.")
-
-
-def _as_the_sdk_sends(option: Any) -> Any:
-    """Without `omit` and `NOT_GIVEN`, and with only what was set of the SDK's own classes."""
-    if hasattr(option, "model_dump"):
-        return option.model_dump(exclude_unset=True, by_alias=True)
-    if isinstance(option, dict):
-        given = {k: v for k, v in option.items() if type(v).__name__ not in ("Omit", "NotGiven")}
-        return {name: _as_the_sdk_sends(value) for name, value in given.items()}
-    return list(map(_as_the_sdk_sends, option)) if isinstance(option, list) else option
-
-
-async def _read_async(send: Callable[[], Any]) -> AsyncGenerator[bytes, None]:
-    async with aclosing(await send()) as response, aclosing(response.aiter_bytes()) as chunks:
-        async for chunk in chunks:
-            yield chunk
-    yield b""
-
-
-def _read_sync(send: Callable[[], Any], emit: Callable[[bytes], bool]) -> None:
-    with closing(send()) as response:
-        if not any(emit(chunk) for chunk in response.iter_bytes()):
-            emit(b"")
-
-
-def _parsed(found: list[bytes]) -> tuple[list[WireEvent], ValueError | None]:
-    """The events up to one that is not JSON. A keep-alive does not show the model at work."""
-    from pydantic_core import from_json
-
-    events: list[WireEvent] = []
-    for data in found:
-        try:
-            event = from_json(data)
-        except ValueError:
-            if not (data := data.strip()):
-                continue
-            try:  # this slower parser also takes half a surrogate pair
-                event = END_OF_STREAM if data == b"[DONE]" else json.loads(data)
-            except ValueError as error:
-                return events, error
-        if event != PING:
-            events.append(event)
-    return events, None

@@ -3,6 +3,14 @@
 The SDKs' own iterators hide `[DONE]`, which is the only finish event that some servers send.
 """
 
+import json
+from collections.abc import Callable
+from functools import cache
+from typing import Any
+
+END_OF_STREAM = {"type": "[DONE]"}
+PING = {"type": "ping"}
+
 
 class SseDecoder:
     def __init__(self) -> None:
@@ -36,3 +44,29 @@ class SseDecoder:
     def close(self) -> list[bytes]:
         """A last event whose lines are whole, but which lacks the blank line after it."""
         return [] if any(self._line) else self.feed(b"\r")
+
+
+def parsed(found: list[bytes]) -> tuple[list[Any], ValueError | None]:
+    """The events up to one that is not JSON. A keep-alive does not show the model at work."""
+    events: list[Any] = []
+    from_json = _quick_parser()
+    for data in found:
+        try:
+            event = from_json(data)
+        except ValueError:
+            if not (data := data.strip()):
+                continue
+            try:  # this slower parser also takes half a surrogate pair
+                event = END_OF_STREAM if data == b"[DONE]" else json.loads(data)
+            except ValueError as error:
+                return events, error
+        if event != PING:
+            events.append(event)
+    return events, None
+
+
+@cache
+def _quick_parser() -> Callable[[bytes], Any]:
+    from pydantic_core import from_json
+
+    return from_json
