@@ -54,7 +54,7 @@ QUIET = {"LANGSMITH_TRACING": "false", "AWS_EC2_METADATA_DISABLED": "true"}
 def installed(folder, requirements):
     if not (folder / "installed").exists():
         subprocess.run([sys.executable, "-m", "venv", "--clear", folder], check=True)
-        subprocess.run([folder / "bin/pip", "install", "--quiet", *requirements], check=True)
+        subprocess.run([folder / "bin/pip", "install", "-qq", *requirements], check=True)
         (folder / "installed").touch()
     return folder / "bin/python"
 
