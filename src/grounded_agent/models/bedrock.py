@@ -90,12 +90,13 @@ class BedrockModel(Model):
     def stream(self, request: ModelRequest) -> Deltas:
         body = {**self.options, "modelId": self.model_id}
         messages = body["messages"] = alternating(request.messages, _wire_block)
-        for message in (
-            worth_caching(messages, "toolResult") if self._cache and request.tools else ()
-        ):
-            message["content"].append(CACHE_POINT)
+        if self._cache and request.tools:
+            for message in worth_caching(messages, "toolResult"):
+                message["content"].append(CACHE_POINT)
         if request.system:
-            body["system"] = [{"text": request.system}, *[CACHE_POINT] * self._cache]
+            body["system"] = [{"text": request.system}]
+            if self._cache:
+                body["system"].append(CACHE_POINT)
         if request.tools:  # Converse cannot forbid calls, so `must_answer` is left to the loop
             body["toolConfig"] = {"tools": [bedrock_tool(tool) for tool in request.tools]}
         return BedrockReader(self.name).deltas(self._events(body))
