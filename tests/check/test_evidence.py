@@ -43,14 +43,14 @@ FORMS = {
     "fields in blocks": "Ferry: Skua\nFare: €14.50\n\nFerry: Puffin\nFare: €22",
     "list": "- Skua\n  - Fare: €14.50\n- Puffin\n  - Fare: €22",
     "labelled lines": "Skua: €14.50\nPuffin: €22",
-    "sentences": "The Skua sails daily. It costs €14.50. The Puffin costs €22.",
+    "sentences": "The Skua sails daily. It is €14.50. The Puffin is €22.",
     "strings": ["Skua sails for €14.50", "Puffin sails for €22"],
 }
 
 
 @pytest.mark.parametrize("result", FORMS.values(), ids=FORMS)
 def test_each_form_has_records_and_sources(result):
-    report = check("The Skua costs €14.50, and the Puffin costs «€14.50».", result)
+    report = check("The ‹Skua› costs ‹€14.50›, and the ‹Puffin› costs «€14.50».", result)
     [source] = next(claim for claim in report.claims if claim.kind == "money").sources
     assert "14" in str(resolve(result, source))
     assert report.failures[0].verdict == "misattributed"
@@ -65,13 +65,13 @@ def test_each_form_has_records_and_sources(result):
     ],
 )
 def test_python_objects_are_read_as_their_json(result):
-    check("The Skua costs €14.50, and the Puffin costs «€14.50».", result)
+    check("The ‹Skua› costs ‹€14.50›, and the ‹Puffin› costs «€14.50».", result)
 
 
 def test_a_list_of_labels_and_values_is_one_record():
     specs = [{"k": "Screen", "v": "6.1 inches, OLED"}, {"k": "Chip", "v": "Helix"},
              {"k": "Weight", "v": "174 g"}]  # fmt: skip
-    check("With its Helix chip it has 6.1 inches and weighs 174 g.", {"specs": specs})
+    check("With its ‹Helix› chip it has ‹6.1 inches› and weighs ‹174 g›.", {"specs": specs})
 
 
 def test_a_source_names_the_call():
@@ -141,7 +141,7 @@ def test_odd_numbers_get_a_verdict():
         "e": nested(90),
         5: None,
     }
-    check("It is 7, not «8», «€9», about «10 kg» or under «11%» in total.", data)
+    check("It is ‹7›, not «8», «€9», about «10 kg» or under «11%» in total.", data)
 
 
 @pytest.mark.parametrize(

@@ -20,25 +20,25 @@ ORDER = {
 @pytest.mark.parametrize(
     "reply",
     lines("""
-        It comes to eighty-nine fifty.
+        It comes to ‹eighty-nine fifty›.
         It comes to «eighty-nine sixty».
         It comes to «seventy-nine fifty».
-        That is eighty-nine euros fifty, or eighty-nine euros and fifty cents.
+        That is ‹eighty-nine euros fifty›, or ‹eighty-nine euros and fifty cents›.
         That is «eighty-nine euros forty».
-        The fee is nineteen ninety-nine.
-        The list price is one twenty-nine ninety-nine.
-        Order one zero four two, or one oh four two, or ten forty-two, is on its way.
+        The fee is ‹nineteen ninety-nine›.
+        The list price is ‹one twenty-nine ninety-nine›.
+        Order ‹one zero four two›, or ‹one oh four two›, or ‹ten forty-two›, is on its way.
         Order «one zero four three» is on its way.
-        It comes on December twenty-eighth, twenty twenty-six, at two thirty p.m.
-        It comes at two thirty.
+        It comes on ‹December twenty-eighth, twenty twenty-six›, at ‹two thirty p.m.›
+        It comes at ‹two thirty›.
         It comes at «two thirty A M».
         It costs «ten forty-two euros».
-        It comes to eighty-nine euros fifty including tax.
-        It comes to eighty-nine and a half euros.
+        It comes to ‹eighty-nine euros fifty› including tax.
+        It comes to ‹eighty-nine and a half euros›.
         Order «one oh double four» is on its way.
-        It leaves from gate B twelve.
+        It leaves from gate ‹B twelve›.
         It leaves from gate «B two four».
-        You have minus forty-five euros and twenty cents.
+        You have ‹minus forty-five euros and twenty cents›.
         It comes at «two fifteen».
     """),
 )
@@ -47,8 +47,8 @@ def test_a_reply_in_words(reply):
 
 
 def test_neighbours_that_are_two_values():
-    check("There are two twenty-inch screens.", {"screens": 2, "size_inch": 20})
-    check("The fees are €5, €0.50 and €2.", {"fees_eur": [5, 0.5, 2]})
+    check("There are ‹two› ‹twenty-inch› screens.", {"screens": 2, "size_inch": 20})
+    check("The fees are ‹€5›, ‹€0.50› and ‹€2›.", {"fees_eur": [5, 0.5, 2]})
 
 
 @pytest.mark.parametrize(

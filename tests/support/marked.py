@@ -1,4 +1,4 @@
-"""Replies in which «guillemets» mark the values that must fail."""
+"""Replies with each claim marked: ‹passes›, «fails» or ⟨is in doubt⟩. The rest is no claim."""
 
 import re
 from datetime import date
@@ -8,15 +8,25 @@ from grounded_agent import verify
 TODAY = date(2027, 3, 8)  # a Monday
 
 
+def unmarked(reply):
+    return re.sub("[‹›«»⟨⟩]", "", reply)
+
+
 def report_on(reply, result, *, tool="look_up", **options):
     tools = [{"name": tool, "result": result}]
-    return verify(re.sub("[«»]", "", reply), tools, **{"today": TODAY} | options)
+    return verify(unmarked(reply), tools, **{"today": TODAY} | options)
+
+
+def marked(text, report):
+    found = [(claim, "‹›" if claim.ok else "«»") for claim in report.claims]
+    for claim, (left, right) in sorted(found, key=lambda pair: -pair[0].start):
+        text = f"{text[: claim.start]}{left}{claim.text}{right}{text[claim.end :]}"
+    return text
 
 
 def check(reply, result, **options):
     report = report_on(reply, result, **options)
-    failed = [claim.text for claim in report.failures]
-    assert failed == re.findall("«(.*?)»", reply), [c.reason for c in report.failures]
+    assert marked(unmarked(reply), report) == reply, [c.reason for c in report.failures]
     return report
 
 
