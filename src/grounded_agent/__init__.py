@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from grounded_agent.agents import Agent, ChainAgent, GroundedAgent, SupervisorAgent
     from grounded_agent.budget import Budget
-    from grounded_agent.check import verify
+    from grounded_agent.check import Checks, verify
     from grounded_agent.errors import (
         BudgetExceededError,
         GroundedAgentError,
@@ -40,6 +40,7 @@ __all__ = [
     "Budget",
     "BudgetExceededError",
     "ChainAgent",
+    "Checks",
     "DataBlockCurator",
     "Example",
     "Fallback",

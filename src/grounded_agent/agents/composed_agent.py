@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from grounded_agent.agents.agent import Agent, AgentOptions
@@ -12,6 +12,7 @@ from grounded_agent.agents.roles import require_pausable
 from grounded_agent.agents.settings import read_budget
 from grounded_agent.agents.streaming_agent import StreamingAgent, on_model, prepare_each
 from grounded_agent.budget import Budget
+from grounded_agent.check.options import Checks, read_checks
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.fallback import FallbackChoice
 from grounded_agent.models import Model
@@ -25,6 +26,8 @@ class ComposedAgentOptions(AgentOptions):
     max_repairs: int | None = None
     fallback: FallbackChoice | None = None
     budget: Budget | None = None
+    checks: Checks | None = None
+    """By default those of the strictest member, and what any member allows."""
 
 
 class ComposedAgent(StreamingAgent):
@@ -39,10 +42,13 @@ class ComposedAgent(StreamingAgent):
         ]
         strictest = min(theirs, key=lambda policy: MODES.index(policy.mode), default=UNCHECKED)
         self.budget = read_budget(options.budget)
+        self.has_own_checks = options.checks is not None
+        allowed = dict.fromkeys(entry for policy in theirs for entry in policy.checks.allow)
         self._policy = Policy(
             options.on_ungrounded or strictest.mode,
             strictest.max_repairs if options.max_repairs is None else options.max_repairs,
             options.fallback or strictest.fallback,
+            read_checks(options.checks or replace(strictest.checks, allow=allowed)),
         )
 
     @property

@@ -32,7 +32,7 @@ Attempt = Callable[[str, Screen | None], Events]
 
 async def checked(policy: Policy, grounds: Grounds, attempt: Attempt, found: Reply) -> Events:
     """The text that may go out, and then `found` with that text, its claims and its outcome."""
-    gate = None if policy.mode == "off" else grounds.gate(policy.mode)
+    gate = None if policy.mode == "off" else grounds.gate(policy)
     gating = Gating(gate, grounds.results, policy) if gate and policy.holds else None
     try:
         note = ""
@@ -59,10 +59,11 @@ async def checked(policy: Policy, grounds: Grounds, attempt: Attempt, found: Rep
 
 async def flagged(reply: Reply, gate: Gate) -> Reply:
     """The reply with the claims of its text, which was not held."""
-    claims = await gate.claims_in(reply.text)
+    claims, doubts = await gate.findings_in(reply.text)
     gate.judged += claims
     outcome: Outcome = _passed(reply) if all(claim.ok for claim in claims) else "flagged"
-    return replace(reply, claims=claims, outcome="unchecked" if gate.is_broken else outcome)
+    outcome = "unchecked" if gate.is_broken else outcome
+    return replace(reply, claims=claims, doubts=doubts, outcome=outcome)
 
 
 def _passed(reply: Reply) -> Outcome:
@@ -93,7 +94,7 @@ class Gating:
         passed: Outcome = "repaired" if self.rejected else _passed(reply)
         outcome: Outcome = "fallback" if self.fell_back else passed
         return replace(
-            reply, text=self.text, claims=self.claims, outcome=outcome, rejected=self.rejected
+            reply, text=self.text, claims=self.claims, doubts=self.gate.doubts, outcome=outcome, rejected=self.rejected
         )
 
     async def screen(self, attempt: Events) -> Events:
@@ -144,7 +145,8 @@ class Gating:
         try:
             if isinstance(choice, Fallback) and not gate.is_broken:
                 text = choice.text(gate.cells, self._results)
-                claims = [claim for claim in await gate.claims_in(gap + text) if claim.ok]
+                found, _ = await gate.findings_in(gap + text)
+                claims = [claim for claim in found if claim.ok]
             elif callable(choice) and self.rejected:
                 text = choice(self.rejected[-1]).strip() or text
         except Exception:

@@ -18,7 +18,8 @@ from grounded_agent.agents.streaming_agent import StreamingAgent, on_model, prep
 from grounded_agent.agents.streams import Chunks
 from grounded_agent.agents.turn import Turn
 from grounded_agent.budget import Budget
-from grounded_agent.check import verify
+from grounded_agent.check import Checks, verify
+from grounded_agent.check.options import read_checks
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.curators import (
     Curate,
@@ -70,6 +71,8 @@ class GroundedAgentOptions(AgentOptions):
     present_early: bool | None = None
     """Start the presenter while the gatherer decides. By default, if its model is hosted."""
     budget: Budget | None = None
+    checks: Checks | None = None
+    """What to allow, and which of the check's rules fail a reply."""
 
 
 class _Keywords(TypedDict, total=False):
@@ -96,6 +99,7 @@ class _Keywords(TypedDict, total=False):
     fallback: FallbackChoice | None
     present_early: bool | None
     budget: Budget | None
+    checks: Checks | None
 
 
 class GroundedAgent(StreamingAgent):
@@ -131,6 +135,7 @@ class GroundedAgent(StreamingAgent):
         policy = Policy(options.on_ungrounded, options.max_repairs, options.fallback or Fallback())
         self.on_ungrounded, self.max_repairs = policy.mode, policy.max_repairs
         self.fallback = policy.fallback
+        self.checks = read_checks(options.checks)
         self.budget = read_budget(options.budget)
         self.present_early = options.present_early
         if not isinstance(self.present_early, bool | None):
@@ -142,7 +147,7 @@ class GroundedAgent(StreamingAgent):
 
     @property
     def policy(self) -> Policy:
-        return Policy(self.on_ungrounded, self.max_repairs, self.fallback)
+        return Policy(self.on_ungrounded, self.max_repairs, self.fallback, self.checks)
 
     @property
     def parts(self) -> Parts:

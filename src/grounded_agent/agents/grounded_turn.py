@@ -103,7 +103,7 @@ class GroundedTurn:
     def _less_closing_word(self, gathered: Reply) -> Reply:
         text = gathered.text
         text = prompts.without_closing_word(text) if self._knows_closing_word else text
-        return replace(gathered, text=text, claims=[])
+        return replace(gathered, text=text, claims=[], doubts=[])
 
     def _asking_again(self, gathered: Reply, notes: list[str]) -> str:
         """It may close without a call or an answer, as after "that's all"."""
@@ -118,7 +118,7 @@ class GroundedTurn:
         if self._policy.mode == "off":
             return gathered
         grounds = Grounds(self._turn, self._agent.gatherer, self._instructions)
-        with closing(grounds.gate(self._policy.mode)) as gate:
+        with closing(grounds.gate(self._policy)) as gate:
             if not self._policy.holds:
                 return await flagged(gathered, gate)
             gating = Gating(gate, [], replace(self._policy, max_repairs=1))

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import date
+from typing import Any
 
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.findings import Findings
 from grounded_agent.agents.parts import model_within
+from grounded_agent.agents.policy import Policy
 from grounded_agent.agents.turn import Turn
 from grounded_agent.check import Evidence
-from grounded_agent.check.conversation import add_feed, add_history
 from grounded_agent.grounding.gate import Gate
 from grounded_agent.grounding.shown import shown_by
 from grounded_agent.tools import AgentTool
+from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import CapturedToolResult, ConversationMessage
 from grounded_agent.types.feeds import Feed
 
@@ -37,33 +39,29 @@ class Grounds:
     def _history(self) -> Sequence[ConversationMessage]:
         return self.turn.history if self.sees_history else ()
 
-    def gate(self, mode: str) -> Gate:
+    def gate(self, policy: Policy) -> Gate:
         results = [*self.results, *self._inherited.results]
         data = [result.structured_content or result.content for result in results]
         sources = [self.feed, data, [m.content for m in self._history], self.turn.question]
         model = model_within(self.writer)
-        span = self.turn.span.gate(mode, model.name if model else None)
-        withheld = None if results else [o.content for m in self._history for o in m.tool_outputs]
-        return Gate(self._evidence, sources, span, feed=self.feed, withheld=withheld)
+        span = self.turn.span.gate(policy.mode, model.name if model else None)
+        return Gate(self._evidence, sources, span, policy.checks, feed=self.feed)
 
     def _evidence(self) -> Evidence:
         turn, inherited = self.turn, self._inherited
-        evidence = Evidence.at(turn.now or datetime.now())
-        self.shown = shown_by(self.feed, self.results)
-        add_feed(evidence, self.shown)
-        if inherited.results:
-            add_feed(evidence, shown_by(inherited.feed, inherited.results))
+        evidence = Evidence(turn.now or date.today())
         for prompt in dict.fromkeys([*self.prompts, *inherited.prompts]):
             evidence.add_prompt(prompt)
-        if turn.now and not self.results:
-            evidence.add_prompt(f"The time is {turn.now:%H:%M}.")
-        add_history(evidence, self._history)
+        evidence.add_history(self._history)
+        evidence.add_withheld(turn.history)
         for question in self._users_words():
-            evidence.add_question(question)
-        for result in self.results:
-            if tool := self.tools.get(result.name):
-                for schema in tool.result_schema(result.result):
-                    evidence.add_schema(schema)
+            evidence.add_message(question)
+        if inherited.results:
+            _add_results(evidence, shown_by(inherited.feed, inherited.results), inherited.results)
+        self.shown = shown_by(self.feed, self.results)
+        with_tools = ((r, self.tools[r.name]) for r in self.results if r.name in self.tools)
+        schemas = {result.id: tool.result_schema(result.result) for result, tool in with_tools}
+        _add_results(evidence, self.shown, self.results, schemas)
         return evidence
 
     def _users_words(self) -> list[str]:
@@ -71,3 +69,17 @@ class Grounds:
         if self.turn.inherited is None:
             return [self.turn.question]
         return [m.text for m in self.turn.provenance.messages if m.role == "user" and m.text]
+
+
+def _add_results(
+    evidence: Evidence,
+    shown: Feed,
+    results: Sequence[CapturedToolResult],
+    schemas: Mapping[str, Any] | None = None,
+) -> None:
+    evidence.add_feed(shown, schemas)
+    by_id = {result.id: result for result in results}
+    for part in shown.results:
+        result = by_id[part["id"]]
+        if part["data"] is not result.structured_content:
+            evidence.add_output(result.id, output_for_gatherer(result).content, part["data"])

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, get_args
 
 from grounded_agent.agents.settings import at_least, one_of
+from grounded_agent.check.options import DEFAULT_CHECKS, Checks
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.fallback import Fallback, FallbackChoice
 
@@ -17,6 +18,7 @@ class Policy:
     mode: OnUngrounded
     max_repairs: int = 1
     fallback: FallbackChoice = field(default_factory=Fallback)
+    checks: Checks = DEFAULT_CHECKS
 
     def __post_init__(self) -> None:
         one_of(MODES, "on_ungrounded", self.mode)

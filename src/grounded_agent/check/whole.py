@@ -5,8 +5,8 @@ from datetime import date
 from typing import Any
 
 from grounded_agent.check.checker import Checker
-from grounded_agent.check.conversation import add_history
 from grounded_agent.check.evidence import Evidence
+from grounded_agent.check.options import Checks, read_checks
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolResult
 from grounded_agent.types.claims import Report
@@ -23,16 +23,18 @@ def verify(
     history: History | None = None,
     today: date | None = None,
     prompt: str = "",
+    checks: Checks | None = None,
 ) -> Report:
     """Trace each value in `text` to the tool results.
 
     Args:
         tools: Dicts with `result`, and optionally `name`, `arguments`, `id` and a JSON `schema`
-            of the result. A reply's `tools` will do too.
+            of the result. A reply's `tools` will do too. The newest comes last.
         question: The user's words can be repeated, and are never confirmed.
         history: Earlier messages, with `role` and `content` or `text`.
         today: What "tomorrow" counts from. A datetime also gives the customer's time zone.
         prompt: The application's own instructions, whose values are evidence.
+        checks: What to allow, and which rules fail a reply.
 
     Raises:
         InvalidInputError: An argument has the wrong form.
@@ -43,16 +45,17 @@ def verify(
             raise InvalidInputError(f"{name} must be a string, not {type(given).__name__}.")
     if not isinstance(today, date | None):
         raise InvalidInputError(f"today must be a date, not {type(today).__name__}.")
-    evidence = Evidence.at(today)
+    evidence = Evidence(today)
+    evidence.add_prompt(prompt)
+    messages = [_message(*one) for one in enumerate(_listed("history", history or ()))]
+    evidence.add_history(messages)
+    evidence.add_withheld(messages)
+    evidence.add_message(question)
     for position, tool in enumerate(_listed("tools", tools)):
         _add_result(evidence, position, tool)
-    evidence.add_prompt(prompt)
-    add_history(
-        evidence, [_message(*entry) for entry in enumerate(_listed("history", history or ()))]
-    )
-    evidence.add_question(question)
-    passages = Checker(evidence).feed(text, last=True)
-    return Report([claim for passage in passages for claim in passage.claims])
+    passages = Checker(evidence, read_checks(checks)).feed(text, last=True)
+    claims = [claim for passage in passages for claim in passage.claims]
+    return Report(claims, [doubt for passage in passages for doubt in passage.doubts])
 
 
 def _listed(name: str, items: Any) -> Iterable[Any]:
@@ -75,8 +78,8 @@ def _add_result(evidence: Evidence, position: int, tool: Any) -> None:
             str(tool.get("name") or ""),
             result,
             tool.get("arguments"),
+            tool.get("schema"),
         )
-        evidence.add_schema(tool.get("schema"))
 
 
 def _message(position: int, message: Any) -> ConversationMessage:

@@ -5,7 +5,7 @@ import sys
 from collections import Counter
 from typing import Any, NamedTuple
 
-from grounded_agent.check.reading.passages import split
+from grounded_agent.check.text.split import split
 from grounded_agent.cli.progress import Progress
 from grounded_agent.cli.screen import BOLD, DIM, RED, Screen, one_line, styled
 from grounded_agent.types import Claim, Report
@@ -80,6 +80,7 @@ class JsonAudit(Audit):
     def _show(self, place: Place, text: str, report: Report) -> None:
         claims = [claim.to_dict() for claim in report.claims]
         entry = place._asdict() | {"ok": report.ok, "text": text, "claims": claims}
+        entry["doubts"] = [doubt.to_dict() for doubt in report.doubts]
         print(",\n" if self.replies else '{"replies": [\n', json.dumps(entry), sep="", end="")
 
     def finish(self) -> None:

@@ -28,6 +28,8 @@ class Chat:
         self._is_named = session is not None
         self._session = uuid.uuid4().hex if session is None else session
         self._claims: list[Claim] = []
+        self._doubts: list[Claim] = []
+        self._stopped: list[Claim] = []
         self._paused: Paused | None = None
         self._decisions: dict[str, bool] = {}
         self._has_history = False
@@ -67,7 +69,7 @@ class Chat:
         if isinstance(squad.storage, TurnStorage):
             for last in await squad.storage.fetch_turns(USER, self._session, last=1, widgets=False):
                 screen.note(f"Going on after: {last.question[:100] or 'an unsaved turn'}")
-                self._claims, self._has_history = last.claims, True
+                self._claims, self._doubts, self._has_history = last.claims, last.doubts, True
         self._paused = await squad.paused(USER, self._session)
 
     def _prompt(self) -> str:
@@ -83,7 +85,7 @@ class Chat:
     async def _take(self, line: str) -> None:
         """While a call waits, any line but a yes or a no is a new question, which drops it."""
         if line.lower() == "/why":
-            self._screen.why(self._claims)
+            self._screen.why(self._claims, self._doubts, self._stopped)
             return
         paused, answer = self._paused, ANSWERS.get(line.lower().rstrip(".!"))
         if paused and answer is not None:
@@ -104,7 +106,9 @@ class Chat:
             async for event in events:
                 self._screen.show(event)
                 if event.type == "done":
-                    self._claims, self._paused = event.reply.claims, event.reply.paused
+                    reply = event.reply
+                    self._claims, self._doubts, self._paused = reply.claims, reply.doubts, reply.paused
+                    self._stopped = [c for held in reply.rejected for c in held.claims if not c.ok]
                     self._has_history = True
 
     def _fail(self, error: Exception) -> None:

@@ -29,6 +29,7 @@ def styled(text: str, style: str, stream: TextIO) -> str:
 
 def _source(source: Source) -> str:
     origin = source.tool or ("feed" if source.origin == "tool" else source.origin)
+    origin += " arguments" if source.origin == "call" else ""
     value = "" if source.value is None else f" = {json_text(source.value)[:MAX_CALL_CHARS]}"
     return f"{origin} {source.pointer}".strip() + value
 
@@ -84,12 +85,16 @@ class Screen:
     def begin_turn(self) -> None:
         self._offset = 0
 
-    def why(self, claims: Sequence[Claim]) -> None:
-        """Each value of a reply, with the tool, the path and the value that it is from."""
+    def why(self, claims: Sequence[Claim], doubts: Sequence[Claim], stopped: Sequence[Claim]) -> None:
+        """Show each value of a reply with its source, and each finding with its rule."""
         for claim in claims:
             sources = "; ".join(map(_source, claim.sources[:MAX_SOURCES_SHOWN]))
-            self._text(one_line(f"{claim.text} ← {sources or 'nothing'} ({claim.verdict})") + "\n")
-        if not claims:
+            verdict = claim.verdict if claim.ok else f"{claim.verdict}, {claim.rule}"
+            self._text(one_line(f"{claim.text} ← {sources or 'nothing'} ({verdict})") + "\n")
+        for label, findings in (("doubt", doubts), ("stopped", stopped)):
+            for finding in findings:
+                self._text(one_line(f"{label} ({finding.rule}): {finding.reason}") + "\n")
+        if not (claims or doubts or stopped):
             self.note("The last reply has no checked values.")
 
     def note(self, text: str) -> None:

@@ -1,24 +1,20 @@
 """Making a repaired reply read as one: a model that is told to go on often starts over."""
 
-import re
 from collections.abc import Sequence
 
 from grounded_agent.check import Checked
-from grounded_agent.check.language.folding import WORD, fold
+from grounded_agent.check.languages import LANGUAGES, WORD
+from grounded_agent.check.text.normalize import fold
 
-_APOLOGY = re.compile(
-    r"\b(?:apolog\w+(?= for|[.!])|sorry (?:for|about)"
-    r"|(?:my|the|that|this|earlier|previous) (?:mistake|error)"
-    r"|correct(?:ion|ed)|reply so far|entschuldig\w+|korrektur|desolee? pour|excusez|disculp\w+"
-    r"|correccion)\b"
-)
+_APOLOGIES = [WORD.findall(phrase) for x in LANGUAGES for phrase in x.apologies.split()]
 _ALIKE = 0.8
 
 
 def is_an_apology(passage: Checked) -> bool:
-    text = fold(passage.text)
-    is_bare = WORD.findall(text) in (["sorry"], ["oops"], ["pardon"], ["perdon"])
-    return not passage.claims and (is_bare or _APOLOGY.search(text) is not None)
+    words = WORD.findall(fold(passage.text))
+    text = f" {' '.join(words)} "
+    is_one = any(f" {' '.join(phrase)} " in text or words == phrase[:1] for phrase in _APOLOGIES)
+    return is_one and not (passage.claims or passage.doubts)
 
 
 def is_false_start(passage: Checked, released: Sequence[Checked]) -> bool:

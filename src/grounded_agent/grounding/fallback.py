@@ -5,8 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grounded_agent.check.evidence import Cell, Fact, Record
-from grounded_agent.check.language.units import MONEY
-from grounded_agent.check.matching.quantities import unit_of
+from grounded_agent.check.evidence.match import unit_of
+from grounded_agent.check.values import MONEY
 from grounded_agent.types import CapturedToolResult, Rejection
 
 MAX_RECORDS, MAX_FIELDS, MAX_VALUE_CHARS = 5, 8, 80
@@ -54,8 +54,8 @@ class Fallback:
         by_record: dict[Record, list[Cell]] = {}
         for cell in dict.fromkeys(cells):
             # A sentence of prose may be an internal note, or an order to the reader.
-            is_field = not cell.record.table.is_prose and cell.field.label
-            if is_field and cell.entry.raw is not None and cell is not cell.record.title:
+            is_field = not cell.is_prose and cell.field.label
+            if is_field and cell.raw is not None and cell is not cell.record.title:
                 by_record.setdefault(cell.record, []).append(cell)
         rows = [row for row in by_record.items() if any(c.field.sort != "id" for c in row[1])]
         lines = list(dict.fromkeys(self._line(*row) for row in rows))
@@ -77,18 +77,18 @@ class Fallback:
         title = record.title
         if title is None:
             return f"- {fields}"
-        return f"- {'#' * str(title.entry.raw).isdigit()}{_plain(title.entry.raw)} ({fields})"
+        return f"- {'#' * str(title.raw).isdigit()}{_plain(title.raw)} ({fields})"
 
     def _field(self, cell: Cell) -> str:
-        raw, unit = cell.entry.raw, cell.field.unit
+        raw, unit = cell.raw, cell.field.unit
         words = cell.field.label.split()
         value = _plain(raw)
         is_number = _NUMBER.fullmatch(str(raw)) is not None
         if isinstance(raw, bool):
             value = self.yes if raw else self.no
         elif is_number and cell.field.sort == "money":
-            money = unit_of(Fact(cell.entry.values[0], cell), MONEY) or MONEY
-            amount = cell.entry.values[0].readings[0] * money.size
+            money = unit_of(Fact(cell.values[0], cell), MONEY) or MONEY
+            amount = cell.values[0].readings[0] * money.size
             value = f"{amount:,.2f} {'/'.join(sorted(money.currencies))}".strip()
             words = words[:-1] if unit and len(words) > 1 else words
         elif is_number and unit and len(words) > 1:

@@ -2,15 +2,14 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable
 from typing import TypeVar
 
-from grounded_agent.check import Checked, Checker, Evidence
+from grounded_agent.check import Checked, Checker, Checks, Evidence
 from grounded_agent.check.evidence import Cell
-from grounded_agent.check.evidence.limits import size_of
-from grounded_agent.check.language import ENGLISH
-from grounded_agent.check.language.folding import WORD, fold
-from grounded_agent.check.reading.passages import Passage, Splitter
+from grounded_agent.check.limits import size_of
+from grounded_agent.check.text.split import Passage, Splitter
 from grounded_agent.errors import TooLargeError
 from grounded_agent.grounding.continuation import is_an_apology, is_false_start
 from grounded_agent.telemetry import Span
@@ -23,6 +22,11 @@ T = TypeVar("T")
 
 INLINE_CHARS = 20_000
 """More evidence than this is read and searched in a thread, so that other turns go on."""
+INLINE_REPLY_CHARS = 2_000
+"""And so is more text than this, if it comes at once."""
+
+_has_run = threading.Event()
+"""The first check in a process loads locale data, which takes a thread too."""
 
 
 class Gate:
@@ -33,18 +37,17 @@ class Gate:
         gather: Callable[[], Evidence],
         sources: object,
         span: Span,
+        checks: Checks,
         *,
         feed: str = "",
-        withheld: Sequence[str] | None = None,
     ) -> None:
         """
         Args:
             sources: What `gather` reads, to tell how long it will take. If long, it starts at
                 once in a thread, and so runs while the presenter thinks.
-            withheld: For small talk, in which a name that is nowhere passes: the texts that
-                only the gatherer has read. A name from those still fails.
         """
-        self._is_heavy, self._feed, self._withheld = _is_large(sources), feed, withheld
+        self._is_heavy = _is_large(sources) or not _has_run.is_set()
+        self._feed, self._checks = feed, checks
         self._splitter = Splitter()
         self._passages: list[Passage] = []
         self._released: list[Checked] = []
@@ -74,6 +77,10 @@ class Gate:
         return [claim for passage in self._released for claim in passage.claims]
 
     @property
+    def doubts(self) -> list[Claim]:
+        return [doubt for passage in self._released for doubt in passage.doubts]
+
+    @property
     def is_shut(self) -> bool:
         return self.is_broken or self.rejection is not None
 
@@ -101,20 +108,20 @@ class Gate:
         before = len(self._released)
         if passages:
             await self.ready()
-            await self._guarded(lambda: self._pass(passages, is_cut))
+            size = sum(len(passage.text) for passage in passages)
+            await self._guarded(lambda: self._pass(passages, is_cut), size)
         return [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
 
-    async def claims_in(self, text: str) -> list[Claim]:
-        """For a text that is not to be held, which goes on from what has been released."""
+    async def findings_in(self, text: str) -> tuple[list[Claim], list[Claim]]:
+        """The claims and doubts of a text that is not held, and goes on from what was released."""
         await self.ready()
 
-        def check() -> list[Claim]:
-            checker = self._new_checker()
-            splitter = Splitter(len(self.text))
-            passages = [checker.check(passage) for passage in splitter.feed(text, last=True)]
-            return [claim for passage in passages for claim in self._heeded(passage).claims]
+        def check() -> list[Checked]:
+            checker, splitter = self._new_checker(), Splitter(len(self.text))
+            return [checker.check(passage) for passage in splitter.feed(text, last=True)]
 
-        return await self._guarded(check) or []
+        passages = await self._guarded(check, len(text)) or []
+        return [c for p in passages for c in p.claims], [d for p in passages for d in p.doubts]
 
     def retract(self) -> None:
         """Take back what has passed, where it was not sent on."""
@@ -130,7 +137,7 @@ class Gate:
 
         self.rejection, self._is_repairing, self.awaits_repair = None, True, True
         self._splitter = Splitter(in_line=self.text[-1:] not in "\r\n")
-        await self._guarded(replay)
+        await self._guarded(replay, len(self.text))
 
     def _open(self) -> None:
         self._evidence = self._opening.result() if self._opening else self._gather()
@@ -138,17 +145,19 @@ class Gate:
 
     def _new_checker(self) -> Checker:
         assert self._evidence
-        return Checker(self._evidence)
+        return Checker(self._evidence, self._checks)
 
     def _pass(self, passages: list[Passage], is_cut: bool) -> None:
         for passage in passages:
             if self.is_shut or self._checker is None:
                 return
             passage = passage._replace(start=len(self.text))
-            checked = self._heeded(self._checker.check(passage))
-            if is_cut and (checked.claims or any(map(str.isdigit, checked.text))):
+            checked = self._checker.check(passage)
+            if is_cut and (checked.claims or checked.doubts or any(map(str.isdigit, checked.text))):
                 return
             self.judged += checked.claims
+            if checked.claims:
+                _has_run.set()
             if not all(claim.ok for claim in checked.claims):
                 self.rejection = Rejection(checked.text, checked.claims, self._feed)
                 told = {cell for earlier in self._released for cell in earlier.cells}
@@ -164,21 +173,12 @@ class Gate:
             return True
         return self._is_repairing and is_an_apology(checked)
 
-    def _heeded(self, checked: Checked) -> Checked:
-        return checked._replace(claims=[c for c in checked.claims if not self._is_small_talk(c)])
-
-    def _is_small_talk(self, claim: Claim) -> bool:
-        if self._withheld is None or (claim.kind, claim.verdict) != ("name", "unsupported"):
-            return False
-        words = {word for word in WORD.findall(fold(claim.text)) if len(word) > 2}
-        words = {word for word in words if not ENGLISH.is_ordinary(word)} or words
-        return all(words.isdisjoint(WORD.findall(fold(text))) for text in self._withheld)
-
-    async def _guarded(self, work: Callable[[], T]) -> T | None:
+    async def _guarded(self, work: Callable[[], T], size: int = 0) -> T | None:
         if self.is_broken:
             return None
         try:
-            return await run_in_thread(work) if self._is_heavy else work()
+            is_long = self._is_heavy or size > INLINE_REPLY_CHARS
+            return await run_in_thread(work) if is_long else work()
         except Exception as error:
             log.exception("The check failed, so no more of the reply is released")
             self._failure = error

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from grounded_agent.check import Evidence
-from grounded_agent.check.evidence.walk import pointer_step
+from grounded_agent.check.evidence.records import pointer_step
 from grounded_agent.grounding.curators import DataBlockCurator
 from grounded_agent.grounding.sighting import Sighting
 from grounded_agent.types import CapturedToolResult
@@ -54,7 +54,7 @@ def _keep_what_is_in(feed: str, results: list[tuple[ShownResult, CapturedToolRes
     sighting = Sighting(feed, raw)
     pointers = defaultdict(set)
     for cell in sighting.cells():
-        pointers[cell.record.document.call_id].add(cell.pointer)
+        pointers[cell.provenance.call_id].add(cell.pointer)
     for shown, result in results:
         kept = _pruned(_data(result), "", pointers[result.id], feed)
         shown["data"] = {} if kept is _NOTHING else kept

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable
 from contextlib import aclosing
 
-from grounded_agent.check.reading.passages import Splitter
+from grounded_agent.check.text.split import Splitter
 from grounded_agent.errors import (
     BadReplyError,
     ConfigurationError,

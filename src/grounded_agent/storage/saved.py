@@ -30,6 +30,7 @@ class SavedTurn:
     outcome: Outcome | Literal["unfinished"] = "unchecked"
     """An unfinished turn is still running, or it failed after it had called a tool."""
     claims: list[Claim] = field(default_factory=list)
+    doubts: list[Claim] = field(default_factory=list)
     widget: WidgetEvent | None = None
     decided: dict[str, Decided] = field(default_factory=dict)
     """By id, the calls that the user was asked about and has answered."""
@@ -45,6 +46,7 @@ class SavedTurn:
             messages=reply.messages,
             outcome=reply.outcome,
             claims=reply.claims,
+            doubts=reply.doubts,
             paused=reply.paused,
             **more,
         )
@@ -65,6 +67,7 @@ class SavedTurn:
         return vars(self) | {
             "messages": [_message_to_dict(message) for message in self.messages],
             "claims": [claim.to_dict() for claim in self.claims],
+            "doubts": [doubt.to_dict() for doubt in self.doubts],
             "widget": self.widget and self.widget.result.to_dict(),
             "saved_at": self.saved_at.isoformat(),
         }
@@ -74,6 +77,7 @@ class SavedTurn:
         read: dict[str, Any] = {
             "messages": [ConversationMessage(**message) for message in data["messages"]],
             "claims": [Claim.from_dict(claim) for claim in data["claims"]],
+            "doubts": [Claim.from_dict(doubt) for doubt in data.get("doubts", ())],
             "widget": WidgetEvent.from_result(data["widget"]),
             "saved_at": datetime.fromisoformat(data["saved_at"]),
         }

@@ -7,11 +7,10 @@ from decimal import Decimal
 from typing import Any
 
 from grounded_agent.check import Evidence
-from grounded_agent.check.evidence.records import Document
-from grounded_agent.check.language.keys import read_key
-from grounded_agent.check.language.units import CENTS
-from grounded_agent.check.presence import places_of
-from grounded_agent.check.reading.spoken import dictated
+from grounded_agent.check.evidence.match import places_of
+from grounded_agent.check.text.spelled import dictated
+from grounded_agent.check.text.words import read_key
+from grounded_agent.check.values import CENTS
 from grounded_agent.errors import ToolError
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolCall
@@ -34,26 +33,26 @@ class Provenance:
     def require(self, call: ToolCall, names: Sequence[str]) -> None:
         """Raise a `ToolError` unless each of these arguments has a source."""
         evidence = self._evidence()
-        indexes = [*evidence.indexes(), evidence.said]
+        documents = [*evidence.results, *evidence.retold, *evidence.messages]
         for name in names:
             for value in _leaves(call.arguments.get(name)):
                 spellings = (text for text in _spellings(name, value) if len(text) < LONGEST_VALUE)
-                if not any(next(places_of(text, indexes, evidence), None) for text in spellings):
+                if not any(next(places_of(text, documents, evidence), None) for text in spellings):
                     raise ToolError(
                         f"The tool did not run: {name}={json_text(value)[:80]} is not from the "
                         "user or from a tool's result. Look it up, or let the user give it."
                     )
 
     def _evidence(self) -> Evidence:
-        evidence = Evidence.at(self._now or datetime.now())
+        evidence = Evidence(self._now or datetime.now())
         arguments = {c.id: c.arguments for message in self.messages for c in message.tool_calls}
         outputs = [output for message in self.messages for output in message.tool_outputs]
         for message in self.messages:
             if message.role == "user":
                 for words in (*dictated(message.text), message.text):
-                    evidence.add_question(words)
+                    evidence.add_message(words)
             elif not outputs:  # in a text-only history, replies stand in for the lost results
-                evidence.add_retelling(message.text, Document("history"))
+                evidence.add_retold(message.text, "history")
         for result in list(self.results):
             arguments[result.id] = result.arguments
             outputs.append(output_for_gatherer(result))
@@ -88,4 +87,6 @@ def _spellings(name: str, value: str | float) -> list[str]:
     if isinstance(value, str):
         return [value]
     number = Decimal(str(value))
-    return [f"{n:f}" for n in (number, *([number / 100] if read_key(name).unit == CENTS else []))]
+    unit = read_key(name).unit
+    is_in_cents = unit is not None and (unit.dimension, unit.size) == CENTS[:2]
+    return [f"{n:f}" for n in (number, *([number / 100] if is_in_cents else []))]

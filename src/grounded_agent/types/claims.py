@@ -1,6 +1,6 @@
 """What the check finds in a reply."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal, Self
 
 Kind = Literal[
@@ -19,7 +19,7 @@ Kind = Literal[
     "choice",
 ]
 Verdict = Literal["supported", "derived", "echoed", "unsupported", "misattributed", "contradicted"]
-Origin = Literal["tool", "prompt", "user", "history"]
+Origin = Literal["tool", "prompt", "user", "history", "call"]
 
 PASSING = ("supported", "derived", "echoed")
 
@@ -29,7 +29,7 @@ class Source:
     """Where a value stands in the evidence."""
 
     origin: Origin
-    """`history` is an earlier reply, which stands in for a feed that a text-only history lost."""
+    """`call` is a call's arguments. `history` is an earlier reply, in place of its lost feed."""
     call_id: str | None = None
     tool: str | None = None
     pointer: str = ""
@@ -51,6 +51,8 @@ class Claim:
     sources: tuple[Source, ...] = ()
     """For a derived value, its operands. For a failure, what the data holds instead."""
     reason: str | None = None
+    rule: str | None = None
+    """The name of the rule that gave the verdict."""
 
     @property
     def ok(self) -> bool:
@@ -70,6 +72,8 @@ class Claim:
 @dataclass(frozen=True)
 class Report:
     claims: list[Claim]
+    doubts: list[Claim] = field(default_factory=list)
+    """Findings that rest on a guess. They stop nothing, and are not among the claims."""
 
     @property
     def ok(self) -> bool:

@@ -56,3 +56,5 @@ class Reply:
     """What `resume` takes."""
     agent_id: str | None = None
     """Which of a squad's agents answered."""
+    doubts: list[Claim] = field(default_factory=list)
+    """Findings in the text that rest on a guess. They stopped nothing, and are not checked values."""

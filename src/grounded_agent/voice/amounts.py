@@ -4,8 +4,8 @@ import re
 
 from babel.numbers import get_currency_name
 
-from grounded_agent.check.language.units import currency_codes
-from grounded_agent.check.reading.scan import any_of
+from grounded_agent.check.languages.units import CURRENCIES
+from grounded_agent.check.text.scan import any_of
 from grounded_agent.voice.moments import Match, Rules
 from grounded_agent.voice.number_words import NUMBER, cardinal, decimal
 
@@ -62,7 +62,7 @@ _UNITS = {
 
 
 SIGN = f"[{re.escape(''.join(_BY_SIGN))}]"
-_CURRENCY = rf"(?:(?<![A-Z])(?:{any_of([*_CODES, *currency_codes()])})(?![A-Za-z])|{SIGN})"
+_CURRENCY = rf"(?:(?<![A-Z])(?:{any_of([*_CODES, *CURRENCIES])})(?![A-Za-z])|{SIGN})"
 _AMOUNT = rf"(?P<amount>{NUMBER})(?: ?(?P<scale>thousand|million|billion|(?<=\d)(?i:bn|[kmb]))\b)?"
 _MINUS = r"[-\u2212\u2013]"
 _SPACED = r"\d{1,3}(?:[ \u00a0\u202f]\d{3})+(?!\d)"

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal
 
-from grounded_agent.check.reading.passages import Splitter
+from grounded_agent.check.text.split import Splitter
 from grounded_agent.types import Claim, TextEvent
 
 Pieces = Literal["tokens", "sentences", "whole"]

@@ -1,57 +1,65 @@
-"""Keeping a model's own words out of the evidence, where a tool only hands them back."""
+"""Keeping a model's own words out of a result that only hands them back."""
 
 import re
 from collections.abc import Iterator
+from functools import cache
 from typing import Any
 
-from grounded_agent.check.evidence.walk import Hidden
+from grounded_agent.check.evidence.load import Hidden
+from grounded_agent.check.languages import key_words
+from grounded_agent.check.text.normalize import fold
+from grounded_agent.check.text.scan import any_of
 
-_FAILURE = re.compile(
-    r"\b(?:error|exception|failed|invalid|unknown|not found|no such|nothing|fehler|erreur)\b"
-    r"|^\W*(?:no|kein\w*|aucune?|ningun\w*|sorry)\b",
-    re.IGNORECASE,
-)
-_FAILURE_KEYS = ("error", "errors", "exception")
 _LONGEST_MESSAGE = 400
 _DEEPEST = 4
 
 
 def without_echoes(result: Any, arguments: Any) -> Any:
     """An error or an empty result, with the call's arguments blanked out. Any other, as it is."""
-    if not arguments or not _found_nothing(result):
+    if not arguments or not found_nothing(result, arguments):
         return result
-    words = {re.escape(word) for word in argument_texts(arguments) if word.strip()}
-    if not words:
-        return result
-    longest_first = "|".join(sorted(words, key=len, reverse=True))
-    echo = re.compile(rf"(?<![^\W_])(?:{longest_first})(?:\.0+)?(?![^\W_])", re.IGNORECASE)
+    words = {word for word in _texts(arguments) if word.strip()}
+    echo = re.compile(rf"(?<![^\W_])(?:{any_of(words)})(?:\.0+)?(?![^\W_])", re.IGNORECASE)
     return _blanked(result, echo, _DEEPEST)
 
 
-def _found_nothing(result: Any) -> bool:
+@cache
+def _failure() -> re.Pattern[str]:
+    anywhere = any_of(word.replace("_", " ") for word in key_words("failure"))
+    return re.compile(rf"\b(?:{anywhere})\b|^\W*(?:{any_of(key_words('none'))})\b")
+
+
+def reports_an_error(result: Any) -> bool:
     if isinstance(result, str):
-        return len(result) <= _LONGEST_MESSAGE and bool(_FAILURE.search(result))
+        return len(result) <= _LONGEST_MESSAGE and bool(_failure().search(fold(result)))
     if not isinstance(result, dict):
         return False
-    if any(result.get(key) for key in _FAILURE_KEYS):
+    if any(result.get(key) for key in key_words("error")):
         return True
+    messages = (value for value in result.values() if isinstance(value, str) and " " in value)
+    return len(result) <= 2 and any(map(reports_an_error, messages))
+
+
+def found_nothing(result: Any, arguments: Any) -> bool:
+    if reports_an_error(result):
+        return True
+    if not isinstance(result, dict) or len(result) > 6:
+        return False
     lists = [value for value in result.values() if isinstance(value, list)]
-    has_no_rows = bool(lists) and not any(lists) and len(result) <= 4
-    return has_no_rows or (len(result) <= 2 and any(map(_is_failure_text, result.values())))
+    if not lists or any(lists):
+        return False
+    own = set(_texts(result)) - set(_texts(arguments)) - {"0", "1"}
+    return not any(character.isdigit() for text in own for character in text)
 
 
-def _is_failure_text(value: Any) -> bool:
-    return isinstance(value, str) and " " in value and _found_nothing(value)
-
-
-def argument_texts(arguments: Any, depth: int = _DEEPEST) -> Iterator[str]:
-    if isinstance(arguments, dict | list) and depth:
-        for value in arguments.values() if isinstance(arguments, dict) else arguments:
-            yield from argument_texts(value, depth - 1)
-    elif isinstance(arguments, float):
-        yield str(arguments).removesuffix(".0")
-    elif isinstance(arguments, str) or (type(arguments) is int and abs(arguments) < 10**30):
-        yield str(arguments)[:_LONGEST_MESSAGE]
+def _texts(data: Any, depth: int = _DEEPEST) -> Iterator[str]:
+    if isinstance(data, dict | list) and depth:
+        for value in data.values() if isinstance(data, dict) else data:
+            yield from _texts(value, depth - 1)
+    elif isinstance(data, float):
+        yield str(data).removesuffix(".0")
+    elif isinstance(data, str) or (type(data) is int and abs(data) < 10**30):
+        yield str(data)[:_LONGEST_MESSAGE]
 
 
 def _blanked(data: Any, echo: re.Pattern[str], depth: int) -> Any:
@@ -61,4 +69,4 @@ def _blanked(data: Any, echo: re.Pattern[str], depth: int) -> Any:
         return {key: _blanked(value, echo, depth - 1) for key, value in data.items()}
     if isinstance(data, list) and depth:
         return [_blanked(value, echo, depth - 1) for value in data]
-    return Hidden if any(map(echo.fullmatch, argument_texts(data, 0))) else data
+    return Hidden if any(map(echo.fullmatch, _texts(data, 0))) else data

@@ -1,168 +1,336 @@
 """All that a reply may draw on."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
-from datetime import date, datetime, tzinfo
-from functools import cached_property
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from datetime import date, datetime, timedelta, timezone, tzinfo
+from itertools import pairwise
 from typing import Any
 
-from grounded_agent.check.evidence.echoes import argument_texts, without_echoes
-from grounded_agent.check.evidence.index import Index, keys_of
-from grounded_agent.check.evidence.limits import MAX_CHARS, size_of, too_deep, too_long
-from grounded_agent.check.evidence.prose import Prose, Text
-from grounded_agent.check.evidence.records import Document, Field, Record, Table
-from grounded_agent.check.evidence.store import Store
-from grounded_agent.check.evidence.walk import Walk
-from grounded_agent.check.language.keys import read_key
-from grounded_agent.check.reading.value import Value
+from grounded_agent.check.evidence.document import Document, cache
+from grounded_agent.check.evidence.echoes import reports_an_error
+from grounded_agent.check.evidence.labels import values_at
+from grounded_agent.check.evidence.load import are_alike
+from grounded_agent.check.evidence.records import (
+    KEY,
+    Cell,
+    Fact,
+    Field,
+    Listing,
+    Provenance,
+    Record,
+    Table,
+)
+from grounded_agent.check.languages import DEFAULT
+from grounded_agent.check.lazy import lazy
+from grounded_agent.check.limits import MAX_CELLS, MAX_CHARS, size_of, too_long
+from grounded_agent.check.text.words import key_stems, read_key
+from grounded_agent.check.values import Value
+from grounded_agent.types import ConversationMessage
+from grounded_agent.types.claims import Origin
+from grounded_agent.types.feeds import Feed
+
+_MOST_ZONES, _KINDS_COMPARED, _ASKED = 3, 100, 10
 
 
 class Evidence:
-    """Add everything first, and then hand it to any number of checkers."""
+    """Add everything in the order in which it happened, and then hand it to any checkers."""
 
-    def __init__(self, today: date | None = None, zone: tzinfo | None = None) -> None:
-        self.today = today
-        self.data = Index(zone=zone)
-        """The values of fields."""
-        self._prose = Prose(zone=zone)
-        self._retold, self._said = Prose(today), Prose(today)
-        store = Store(self.data)
-        self._walk = Walk(store, self._prose)
-        self.fields, self.listings = store.fields, store.listings
-        self.results = store.roots.records
-        """The records that stand for whole results."""
-        self.choices: dict[str, list[str]] = {}
-        """By a field's name, the values that a schema allows."""
-        self.question = ""
-        self._tools: set[str] = set()
-        self._arguments: dict[str | None, Any] = {}
+    def __init__(self, now: date | None = None) -> None:
+        """A datetime also gives the time of day and the customer's zone."""
+        self.now = now if isinstance(now, datetime) else None
+        self.today = now.date() if isinstance(now, datetime) else now
+        # In each list the newest comes first.
+        self.results: list[Document] = []
+        self.prompts: list[Document] = []
+        self.retold: list[Document] = []
+        """Earlier replies, and a curator's own words."""
+        self.messages: list[Document] = []
+        """The user's."""
+        self.withheld: list[tuple[Document, Document]] = []
+        """Results as the gatherer read them, each with what of it a curator let through."""
         self._size = 0
-
-    @classmethod
-    def at(cls, when: date | None) -> "Evidence":
-        """A datetime also gives the customer's time zone."""
-        return cls(when.date(), when.tzinfo) if isinstance(when, datetime) else cls(when)
+        self._kinds: dict[Table, Table] = {}
+        self._lineages: dict[Table, list[Table]] = {}
 
     def add_result(
-        self, call_id: str | None, tool: str | None, result: Any, arguments: Any = None
+        self,
+        call_id: str | None,
+        tool: str | None,
+        result: Any,
+        arguments: Any = None,
+        schema: Any = None,
     ) -> None:
-        self._count(result)
-        self._arguments[call_id] = arguments
-        result = without_echoes(result, arguments)
-        self._tools.add(tool or "")
-        try:
-            self._walk.add(result, Document("tool", call_id, tool))
-        except RecursionError:  # in an object that holds itself
-            raise too_deep() from None
+        """Add what a successful call returned."""
+        self.results.insert(0, self._document(Provenance("tool", call_id, tool), result, arguments, schema))
 
-    def add_schema(self, schema: Any) -> None:
-        """Take the choices from the JSON Schema of a result."""
-        self._count(schema)
-        definitions = schema.get("$defs", {}) if isinstance(schema, Mapping) else {}
-        self.choices |= dict(_choices(schema, "", definitions))
+    def add_output(self, call_id: str, output: str, shown: Any) -> None:
+        """Add a result as the gatherer read it, and what of it the curator let through."""
+        provenance = Provenance("tool", call_id)
+        self.withheld.append((self._document(provenance, output), self._document(provenance, shown)))
+
+    def add_withheld(self, messages: Sequence[ConversationMessage]) -> None:
+        """Add the outputs of earlier calls, so that what a curator left out is known as such."""
+        feeds = (feed for message in messages if (feed := message.feed))
+        shown = {result["id"]: result["data"] for feed in feeds for result in feed.results}
+        for output in (output for message in messages for output in message.tool_outputs):
+            self.add_output(output.id, output.content, shown.get(output.id))
 
     def add_prompt(self, text: str) -> None:
-        self._add_text(self._prose, text, Document("prompt"))
+        if text:
+            self.prompts.insert(0, self._document(Provenance("prompt"), text))
 
-    def add_retelling(self, text: str, document: Document) -> None:
-        self._add_text(self._retold, text, document)
+    def add_retold(self, text: str, origin: Origin) -> None:
+        if text:
+            self.retold.insert(0, self._document(Provenance(origin, is_retold=True, today=self.today), text))
 
-    def add_question(self, text: str) -> None:
-        """The user's messages in order, so that the last is the question."""
-        self._add_text(self._said, text, Document("user"))
-        self.question = text
+    def add_message(self, text: str) -> None:
+        """Add the user's words. The last are the question."""
+        self.messages.insert(0, self._document(Provenance("user", today=self.today), text))
 
-    def _add_text(self, prose: Prose, text: str, document: Document) -> None:
-        self._count(text)
-        prose.add(Text(text, Record(Table("", None), None, document)))
+    def add_feed(self, feed: Feed, schemas: Mapping[str, Any] | None = None) -> None:
+        """`schemas` are those of the results, by the call's id."""
+        for result in feed.results:
+            schema = (schemas or {}).get(result["id"])
+            self.add_result(result["id"], result["name"], result["data"], result["arguments"], schema)
+        if all(result["data"] for result in feed.results):
+            self.add_retold(feed.text, "tool")
+        elif feed.text:  # for some result, the curator's words are all that there is
+            self.add_result(None, None, feed.text)
 
-    def _count(self, data: Any) -> None:
-        self._size += size_of(data)
+    def add_history(self, messages: Sequence[ConversationMessage]) -> None:
+        """Add the user's words and each turn's feed. Where a turn has none, its reply stands in."""
+        has_feed = False
+        for message in messages:
+            if feed := message.feed:
+                self.add_feed(feed)
+                has_feed = True
+            elif message.role in ("system", "developer"):
+                self.add_prompt(message.text)
+            elif message.role == "user" and not message.tool_outputs:
+                self.add_message(message.text)
+                has_feed = False
+            elif message.role == "assistant" and not (has_feed or message.tool_calls):
+                self.add_retold(message.text, "history")
+
+    def _document(
+        self, provenance: Provenance, data: Any, arguments: Any = None, schema: Any = None
+    ) -> Document:
+        size = size_of(data) + size_of(arguments) + size_of(schema)
+        self._size += size
         if self._size > MAX_CHARS:
             raise too_long("The evidence")
+        return cache.document(provenance, (data, arguments, schema), size)
 
     @property
-    def prose(self) -> Index:
-        """The sentences of long texts and prompts."""
-        return self._prose.index
+    def question(self) -> str:
+        return str(self.messages[0].data) if self.messages else ""
 
-    @property
-    def retold(self) -> Index:
-        """The sentences of earlier replies, and of a curator's own words."""
-        return self._retold.index
+    @lazy
+    def asked(self) -> list[Fact]:
+        """The last values in the question."""
+        texts = (text for message in self.messages[:1] for text in message.contents.texts)
+        cells = [cell for text in texts for cell in text.sentences[-_ASKED:]]
+        facts = [Fact(value, cell) for cell in cells for value in cell.values]
+        return [fact for fact in facts if not fact.value.is_ambiguous][-_ASKED:]
 
-    @property
-    def said(self) -> Index:
-        """The user's sentences."""
-        return self._said.index
+    @lazy
+    def has_weekday_keys(self) -> bool:
+        """Whether fields are named for days, as those of opening hours are."""
+        return len(DEFAULT.weekdays.keys() & self.key_stems) > 1
 
-    @property
-    def prose_words(self) -> frozenset[str]:
-        """Far cheaper than `prose`, which few replies need."""
-        return self._prose.words
+    @lazy
+    def calls(self) -> dict[Document, Document]:
+        """The arguments of each call that succeeded, and its result."""
+        return {
+            Document(result.provenance._replace(origin="call"), result.arguments, None, None): result
+            for result in self.results
+            if result.arguments and not reports_an_error(result.data)
+        }
 
-    def indexes(self, *, retold: bool = True) -> Iterator[Index]:
-        """Those that can support a claim, the most direct first."""
-        yield self.data
-        yield self.prose
-        if retold:
-            yield self.retold
+    @lazy
+    def fields(self) -> list[Field]:
+        return [field for result in self.results for field in result.contents.fields]
 
-    @cached_property
+    @lazy
+    def listings(self) -> list[Listing]:
+        return [listing for result in self.results for listing in result.contents.listings]
+
+    @lazy
     def fields_by_stem(self) -> dict[str, list[Field]]:
-        found = defaultdict(list)
-        for field in self.fields:
-            for stem in field.stems:
-                found[stem].append(field)
-        return dict(found)
+        found: dict[str, list[Field]] = {}
+        for result in self.results:
+            for stem, fields in result.fields_by_stem.items():
+                found[stem] = found[stem] + fields if stem in found else fields
+        return found
 
-    def was_asked_for(self, moment: Value) -> bool:
-        """Whether a call had this date or time, and its result is silent on the matter."""
-        cells = (cell for _, entry in self.data.of_kind(moment.kind) for cell in entry.cells)
-        answered = {cell.record.document.call_id for cell in cells}
-        asked = Index()
-        for call_id, arguments in self._arguments.items():
-            for text in argument_texts(arguments) if call_id not in answered else ():
-                asked.entry(text)
-        keys = set(keys_of(moment))
-        return any(keys.intersection(keys_of(value)) for value, _ in asked.of_kind(moment.kind))
-
-    @cached_property
-    def only_records(self) -> list[Record]:
-        """Those with no other of their kind, which a reply can mean without naming them."""
-        tables = dict.fromkeys(field.table for field in self.fields)
-        return [table.records[0] for table in tables if len(table.records) == 1]
-
-    @cached_property
-    def codes(self) -> list[str]:
-        """Words of a few capital letters, such as CA or ATL."""
-        return [
-            word
-            for word, entries in self.data.by_word.items()
-            if 1 < len(word) < 4
-            and word.isalpha()
-            and any(word.upper() in str(e.raw) for e in entries[:5])
-        ]
-
-    @cached_property
+    @lazy
     def key_stems(self) -> set[str]:
         """Of the names of fields, lists and tools."""
-        keys = {name for field in self.fields for name in (*field.path, field.table.name)}
-        stems = {stem for name in keys | self._tools for stem in read_key(name).stems}
-        return stems | {"".join(read_key(name).words) for name in keys}
+        stems = set(self.fields_by_stem)
+        for result in self.results:
+            stems |= read_key(result.provenance.tool or "").stems
+            stems.update(*(read_key(table.name).stems for table in result.contents.tables))
+        return stems
+
+    @staticmethod
+    def telling(stems: Set[str]) -> Set[str]:
+        """Those that say more of a value than its kind, as "price" does not."""
+        return stems - key_stems("generic")
+
+    @lazy
+    def only_records(self) -> list[Record]:
+        """Those with no other of their kind, which a reply can mean without naming them."""
+        by_kind: dict[Table, list[Record]] = {}
+        for table in (table for result in self.results for table in result.contents.tables):
+            by_kind.setdefault(self.kind(table), []).extend(table.records[:2])
+        return [records[0] for records in by_kind.values() if len(records) == 1]
+
+    def result_of(self, table: Table) -> Document | None:
+        return self._by_provenance.get(id(table.provenance))
+
+    @lazy
+    def _by_provenance(self) -> dict[int, Document]:
+        return {id(result.provenance): result for result in self.results}
+
+    def kind(self, table: Table) -> Table:
+        """One table for all those that hold the same kind of record, in whichever call."""
+        if table.language or not table.records:
+            return table
+        if table not in self._kinds:
+            above = table.parent and self.kind(table.parent)
+            known = list(dict.fromkeys(self._kinds.values()))[-_KINDS_COMPARED:]
+            same = (
+                other
+                for other in known
+                if are_alike(table.keys, other.keys)
+                and above is (other.parent and self._kinds[other.parent])
+                and (table.name == other.name or len(table.keys & other.keys) > 2)
+                and table.provenance is not other.provenance
+            )
+            self._kinds[table] = next(same, table)
+        return self._kinds[table]
+
+    def lineage(self, table: Table) -> list[Table]:
+        """The table's kind, and those of the tables that hold it."""
+        if table not in self._lineages:
+            above = self.lineage(table.parent) if table.parent else []
+            self._lineages[table] = [self.kind(table), *above]
+        return self._lineages[table]
+
+    @lazy
+    def moments(self) -> dict[Hashable, list[Fact]]:
+        """The dates in fields by their day, and the times by their minutes after midnight."""
+        found: dict[Hashable, list[Fact]] = {"date": [], "time": []}
+        for result in self.results:
+            for fact in (*result.moments, *self._in_local_time(result)):
+                value = fact.value
+                found[value.kind].append(fact)
+                for reading in value.readings:
+                    key = ("day", reading.day) if value.kind == "date" else ("time", reading)
+                    found.setdefault(key, []).append(fact)
+        return found
+
+    def _in_local_time(self, result: Document) -> Iterator[Fact]:
+        """Each timestamp in its record's zone, or else those of the data, and in the customer's."""
+        for (day, cell), (time, other) in pairwise(result.moments):
+            if cell is other and time.zones and (moment := instant(day, time)):
+                for zone in self.zones_at(cell.record):
+                    for value in values_at(moment.astimezone(zone), day.start, time.end):
+                        yield Fact(value, cell)
+
+    def zones_at(self, record: Record) -> list[tzinfo]:
+        own = (self._zones[above] for above in record.lineage() if above in self._zones)
+        zones = next(own, None) or self._all_zones
+        return [*zones, self.now.tzinfo] if self.now and self.now.tzinfo else zones
+
+    @lazy
+    def _zones(self) -> dict[Record, list[tzinfo]]:
+        found: dict[Record, list[tzinfo]] = {}
+        for cell, zone in (pair for result in self.results for pair in result.zones):
+            found[cell.record] = [*found.get(cell.record, ()), zone][:_MOST_ZONES]
+        return found
+
+    @lazy
+    def _all_zones(self) -> list[tzinfo]:
+        zones = dict.fromkeys(zone for zones in self._zones.values() for zone in zones)
+        return list(zones)[:_MOST_ZONES]
+
+    def replacement(self, cell: Cell) -> Cell | None:
+        """The cell of a newer result that has another value for the same record and field."""
+        old = self.result_of(cell.field.table)
+        if old is None or old is self.results[0] or cell.is_prose or cell.field.is_list:
+            return None
+        for new in self.results[: self.results.index(old)]:
+            twin = self._twin(cell.record, old, new)
+            for other in twin.cells[:MAX_CELLS] if twin else ():
+                if other.field.path == cell.field.path:
+                    return None if str(other.raw) == str(cell.raw) else other
+        return None
+
+    def is_dropped(self, record: Record) -> bool:
+        """Whether the same look-up has run again, and no longer gives this record."""
+        old = self.result_of(record.table)
+        if old is None or record.table.language or not record.cells:
+            return False
+        new = next(result for result in self.results if result is old or _is_rerun(old, result))
+        return new is not old and old.is_a_look_up and self._twin(record, old, new) is None
+
+    def _twin(self, record: Record, old: Document, new: Document) -> Record | None:
+        """The same record in another result."""
+        kind = self.kind(record.table)
+        tables = [table for table in new.contents.tables if self.kind(table) is kind]
+        if record.parent is None or not tables:
+            return new.contents.root if record.parent is None and _is_rerun(old, new) else None
+        identity = _identity(record)
+        is_inner = record.table.parent is not None
+        if not (_is_rerun(old, new) or is_inner or (identity and identity.field.sort == "id")):
+            return None
+        if is_inner:
+            parent = self._twin(record.parent, old, new)
+            records = [r for r in parent.children if r.table in tables] if parent else []
+        else:
+            records = [other for table in tables for other in table.records]
+        if identity is None:
+            is_alone = len(records) == 1 and len(record.table.records) == 1
+            return records[0] if is_alone else None
+        if not identity.field.is_distinct and not is_inner:
+            return None
+        fields = (table.fields.get(identity.field.path) for table in tables)
+        same = [c.record for f in fields if f for c in f.cells if c.raw == identity.raw]
+        same = [other for other in same if not is_inner or other in records]
+        if len(same) != 1:
+            return None
+        # Two bookings of one flight differ in their references, and two days' fares in their dates.
+        ids = {(c.field.path, c.raw) for c in record.cells[:MAX_CELLS] if _is_a_key(c)}
+        theirs = {c.field.path: c.raw for c in same[0].cells[:MAX_CELLS]}
+        is_same = _is_rerun(old, new) or all(theirs.get(path, raw) == raw for path, raw in ids)
+        return same[0] if is_same and _may_be_the_same(old, new) else None
 
 
-def _choices(schema: Any, name: str, definitions: Any) -> Iterator[tuple[str, list[str]]]:
-    if isinstance(schema, list):
-        for part in schema:
-            yield from _choices(part, name, definitions)
-    elif isinstance(schema, Mapping):
-        target = definitions.get(str(schema.get("$ref")).rpartition("/")[2], schema)
-        if isinstance(target, Mapping) and isinstance(target.get("enum"), list):
-            yield name, [choice for choice in target["enum"] if isinstance(choice, str)]
-        for key, part in schema.items():
-            if key == "properties" and isinstance(part, Mapping):
-                for field, inner in part.items():
-                    yield from _choices(inner, field, definitions)
-            else:
-                yield from _choices(part, name, definitions)
+def _is_rerun(old: Document, new: Document) -> bool:
+    is_known = old.arguments is not None and bool(old.provenance.tool)
+    return is_known and (old.provenance.tool, old.arguments) == (new.provenance.tool, new.arguments)
+
+
+def _may_be_the_same(old: Document, new: Document) -> bool:
+    """Not if one look-up was asked for two things, such as a room's rate in two months."""
+    is_other = old.provenance.tool == new.provenance.tool and old.arguments != new.arguments
+    return not (old.is_a_look_up and is_other)
+
+
+def _is_a_key(cell: Cell) -> bool:
+    return cell.field.sort == "id" and len(cell.field.path) == 1
+
+
+def _identity(record: Record) -> Cell | None:
+    ids = (cell for cell in record.cells[:MAX_CELLS] if _is_a_key(cell) or cell.field.path == KEY)
+    return next(ids, None) or record.title
+
+
+def instant(day: Value, time: Value) -> datetime | None:
+    """The moment that a date and the time after it give. It is naive if the time has no zone."""
+    if (day.kind, time.kind) != ("date", "time") or None in day.readings[0]:
+        return None
+    year, month, number, _ = day.readings[0]
+    is_aware = bool(time.zones) and abs(time.zones[0]) < 24
+    zone = timezone(timedelta(hours=time.zones[0])) if is_aware else None
+    return datetime(year, month, number, tzinfo=zone) + timedelta(minutes=time.readings[0])

@@ -1,88 +1,80 @@
-"""Long texts, in which the sentence plays the record's part."""
+"""Long texts, in which a sentence plays the record's part. They are searched before they are read."""
 
-from datetime import date, tzinfo
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from collections.abc import Iterable
 
-from grounded_agent.check.evidence.held import values_in
-from grounded_agent.check.evidence.index import Index
-from grounded_agent.check.evidence.records import Cell, Entry, Field, Record, Table
-from grounded_agent.check.language import LANGUAGES, Cue
-from grounded_agent.check.language.folding import WORD, fold
-from grounded_agent.check.reading.outline import Outline
-from grounded_agent.check.reading.passages import split
+from grounded_agent.check.evidence.records import Cell, Field, Path, Record, Table
+from grounded_agent.check.languages import DEFAULT, Cue, Language, detect
+from grounded_agent.check.lazy import lazy
+from grounded_agent.check.text.normalize import words_of
+from grounded_agent.check.text.split import Outline, split
+from grounded_agent.check.values import Span
 
-# A prompt or a policy comes again in every turn, so the last few texts of this length stay read.
-_KEPT_LENGTHS, _KEPT_TEXTS = range(2_000, 50_000), 16
-_PRONOUNS = [phrase for language in LANGUAGES for phrase in language.phrases_for(Cue.SAME)]
+_ENOUGH_TO_TELL_A_LANGUAGE = 400
 
 
-class Text(NamedTuple):
-    text: str
-    owner: Record
-    path: tuple[str, ...] = ()
-    pointer: str = ""
-    offset: int = 0
-    exact: tuple[int, int] | None = None
-    """The span to cite for all of it, where escapes hide the places within."""
+class Text:
+    def __init__(
+        self,
+        text: str,
+        owner: Record,
+        path: Path = (),
+        pointer: str = "",
+        offset: int = 0,
+        exact: Span | None = None,
+    ) -> None:
+        """`exact` is the span to cite for all of it, where escapes hide the places within."""
+        self.text, self._owner, self._path = text, owner, path
+        self._pointer, self._offset, self._exact = pointer, offset, exact
 
-
-class _Sentence(NamedTuple):
-    entry: Entry
-    start: int
-    end: int
-    under: int | None
-    """The index of the heading, the list item or the sentence that it says more about."""
-
-
-class Prose:
-    """Add the texts first. They are cut and read only when a claim needs them."""
-
-    def __init__(self, today: date | None = None, zone: tzinfo | None = None) -> None:
-        self._today, self._zone = today, zone
-        self._texts: list[Text] = []
-
-    def add(self, text: Text) -> None:
-        self._texts.append(text)
-
-    @cached_property
+    @lazy
     def words(self) -> frozenset[str]:
-        return frozenset(WORD.findall(fold("\n".join(text.text for text in self._texts))))
+        return frozenset(words_of(self.text))
 
-    @cached_property
-    def index(self) -> Index:
-        index, fields = Index(), dict[object, Field]()
-        for text in self._texts:
-            owner = text.owner
-            above = owner.table if owner.parent else None
-            place = above or owner.document, text.path
-            if place not in fields:
-                fields[place] = Field(Table("", above, is_prose=True), text.path)
-            field, records = fields[place], list[Record]()
-            read = kept_sentences if len(text.text) in _KEPT_LENGTHS else _sentences
-            for entry, start, end, under in read(text.text, self._today, self._zone):
-                parent = owner if under is None else records[under]
-                records.append(Record(field.table, parent, owner.document))
-                span = text.exact or (text.offset + start, text.offset + end)
-                Cell(index.adopt(entry), field, records[-1], text.pointer, span)
-        return index
+    @lazy
+    def language(self) -> Language:
+        start = self.text[:_ENOUGH_TO_TELL_A_LANGUAGE]
+        return detect(start, words_of(start), DEFAULT) or DEFAULT
 
+    @property
+    def sentences(self) -> list[Cell]:
+        return self._index[0]
 
-def _sentences(text: str, today: date | None, zone: tzinfo | None) -> list[_Sentence]:
-    sentences: list[_Sentence] = []
-    outline, subject = Outline[int](), 0
-    for passage in split(text):
-        if body := passage.text[passage.body :].rstrip():
-            entry, under = Entry(body), outline.above(passage)
-            entry.values = values_in(entry, today, zone, is_prose=True)
-            if passage.form == "more" and entry.words[:1] in _PRONOUNS:
-                under = subject
-            else:
-                subject = len(sentences)
+    def with_any(self, words: Iterable[str]) -> list[Cell]:
+        """The sentences that have one of these words, in order."""
+        sentences, places = self._index
+        found = {at for word in words for at in places.get(word, ())}
+        return [sentences[at] for at in sorted(found)]
+
+    def with_all(self, words: Iterable[str]) -> list[Cell]:
+        sentences, places = self._index
+        found = set.intersection(*(set(places.get(word, ())) for word in words))
+        return [sentences[at] for at in sorted(found)]
+
+    @lazy
+    def _index(self) -> tuple[list[Cell], dict[str, list[int]]]:
+        """Each sentence is a record under its heading, its list item or its pronoun's noun."""
+        owner = self._owner
+        above = owner.table if owner.parent else None
+        table = Table(owner.table.provenance, "", above, language=self.language)
+        field, outline, subject = Field(table, self._path), Outline[Record](), owner
+        places: dict[str, list[int]] = {}
+        for passage in split(self.text):
+            body = passage.text[passage.body :].rstrip()
+            if not (words := words_of(body)):
+                continue
+            under = outline.above(passage) or owner
+            cues = self.language.phrases.get(words[0], ()) if passage.form == "more" else ()
+            goes_on = any(cue & Cue.PRONOUN for _, cue in cues)
+            parent = subject if goes_on else under
+            record = Record(table, parent, self._pointer)
+            if parent is not owner:
+                parent.adopt(record)
+            subject = subject if goes_on else record
             outline.note(subject)
-            start = passage.start + passage.body
-            sentences.append(_Sentence(entry, start, start + len(body), under))
-    return sentences
-
-
-kept_sentences = lru_cache(_KEPT_TEXTS)(_sentences)
+            start = self._offset + passage.start + passage.body
+            cell = Cell(body, field, record, self._pointer, self._exact or (start, start + len(body)))
+            for word in set(words):
+                places.setdefault(word, []).append(len(field.cells))
+            field.cells.append(cell)
+            record.cells.append(cell)
+        return field.cells, places

@@ -3,7 +3,7 @@
 import { asWords, byId, element } from "./dom.js";
 
 const VERDICTS = { supported: "Checked against the data", derived: "Worked out from the data", echoed: "Your own words" };
-const ORIGINS = { prompt: "The assistant's instructions", user: "Your message", history: "An earlier answer" };
+const ORIGINS = { prompt: "The assistant's instructions", user: "Your message", history: "An earlier answer", call: "What was asked for" };
 const GAP = 8;
 
 const card = byId("source");
@@ -31,8 +31,10 @@ export function marked(claim, text, label = null) {
 function show(target, claim) {
   hide();
   anchor = target;
+  const isAsked = claim.verdict === "echoed" && claim.sources[0]?.origin === "call";
+  const heading = isAsked ? "Taken from the request" : VERDICTS[claim.verdict];
   card.className = claim.ok ? "" : "failed";
-  card.replaceChildren(element("strong", {}, VERDICTS[claim.verdict] ?? "This could not be confirmed"), ...claim.sources.map(describe));
+  card.replaceChildren(element("strong", {}, heading ?? "This could not be confirmed"), ...claim.sources.map(describe));
   card.hidden = false;
   anchor.setAttribute("aria-describedby", card.id);
   place();

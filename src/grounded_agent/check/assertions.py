@@ -1,0 +1,157 @@
+"""What a clause asserts. Parsing makes these of a reply, and the rules see nothing else of it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Flag, auto
+from typing import Generic, Literal, NamedTuple, TypeVar
+
+from grounded_agent.check.evidence import Field
+from grounded_agent.check.subjects import Referent, Subject
+from grounded_agent.check.values import Value
+from grounded_agent.types.claims import Kind
+
+Mood = Literal["stated", "confirmed", "possible", "supposed", "asked", "quoted"]
+"""`confirmed` follows a "yes", `possible` has a "can" or a "would", and `quoted` is the user's."""
+Tense = Literal["past", "present", "unclear"]
+"""`past` also stands for a change. It is `unclear` once the reply has spoken of either."""
+
+
+class Operation(Flag):
+    """The arithmetic that the wording names."""
+
+    SUM = auto()
+    DIFFERENCE = auto()
+    PRODUCT = auto()
+    MEAN = auto()
+    PER_PERIOD = auto()
+    NEXT_DAY = auto()
+    NIGHTS = auto()
+    RISE = auto()
+    FALL = auto()
+
+
+class Wording(NamedTuple):
+    """The stems that may name a value's field, to compare with those of the data's keys."""
+
+    before: frozenset[str] = frozenset()
+    """Of the last few words before it, and of its column's heading."""
+    after: frozenset[str] = frozenset()
+    """Of the nouns right after it."""
+    clause: frozenset[str] = frozenset()
+    """Of all the words in its clause."""
+    sentence: frozenset[str] = frozenset()
+    is_label: bool = False
+    """`before` is a heading or stands before a colon."""
+
+
+class Count(NamedTuple):
+    """How a whole number counts the things that are named after it."""
+
+    scope: Literal["all", "some", "unclear"]
+    is_of_any: bool
+    """Its noun would do for any records, as "results" does."""
+    is_of_one_record: bool
+    """It is a property of one: "LK412 has 1 stop", "a 4 star hotel"."""
+
+
+@dataclass(slots=True, eq=False)
+class Equals:
+    """The subject's field has this value, or it follows from others."""
+
+    value: Value
+    operations: Operation = Operation(0)
+    count: Count | None = None
+    also: Sequence[Value] = ()
+    """Other kinds that a bare number may be of here, such as an hour or a day."""
+    is_optional: bool = False
+    """It is a claim only if the evidence has it: "one", "two things"."""
+    is_denied: bool = False
+    """The negation is of this very value: "it is not €89"."""
+    is_predicate: bool = False
+    """It follows "is" or "costs"."""
+    is_criterion: bool = False
+    """It says what was looked for, or gives a range."""
+    is_a_gap: bool = False
+    """It is how far two things are apart: "€5 more than"."""
+
+
+@dataclass(slots=True, eq=False)
+class Compares(Equals):
+    """The subject's field is below or above this value."""
+
+    is_upper: bool = False
+    start: int = 0
+    """Of the words that say so."""
+
+
+class Weekday(NamedTuple):
+    """A date falls on this day of the week."""
+
+    weekday: int
+    date: Value
+
+
+class Names(NamedTuple):
+    """The subject has this name or id of the data."""
+
+    referent: Referent
+    words: Sequence[str]
+    beside: Sequence[Referent] = ()
+    """The others that are said of the same record."""
+    has_other_number: bool = False
+    """It is "9 Mill Road", and the data's is "6 Mill Road"."""
+
+
+class Introduces(NamedTuple):
+    """There is something with this name, which no result has."""
+
+    words: Sequence[str]
+    place: Literal["result", "value", "prose", "opening"]
+    """It stands as a result or as a field's value would, in prose, or where any word has a capital."""
+    is_given_a_value: bool = False
+
+
+class Has(NamedTuple):
+    """The subject's boolean, null or count says yes. With `negated`, it says no."""
+
+    fields: Sequence[Field]
+    words: Sequence[str]
+    is_of_all: bool = False
+    is_particular: bool = False
+    """It is "the" or "any" such thing, which a null does not deny."""
+
+
+class IsOneOf(NamedTuple):
+    """The subject's field has this one of its few values, such as a status."""
+
+    words: Sequence[str]
+    keys: frozenset[str]
+    """Of the fields that have the value in some record, or in their schema."""
+
+
+Predicate = TypeVar("Predicate", covariant=True)
+
+
+@dataclass(slots=True, eq=False)
+class Assertion(Generic[Predicate]):
+    start: int
+    end: int
+    kind: Kind
+    subject: Subject
+    wording: Wording
+    predicate: Predicate
+    negated: bool = False
+    mood: Mood = "stated"
+    tense: Tense = "present"
+    hints: Sequence[Referent] = ()
+    """Records that ordinary words nearby may mean. They can widen the subject, and never narrow it."""
+    is_of_it: bool = False
+    """Its clause has a pronoun, and so speaks of some record even with no subject."""
+    has_a_limit: bool = False
+    """Its sentence has a word such as "under" or "after"."""
+    is_understood: bool = True
+    """Its language is one whose words the check knows."""
+
+    @property
+    def is_stated(self) -> bool:
+        return self.mood in ("stated", "confirmed")

@@ -1,0 +1,98 @@
+"""The words and values in a short string of the data. Most have a form that needs no lexer."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from functools import cache, lru_cache
+
+from grounded_agent.check.languages import DEFAULT, LANGUAGES, UNKNOWN, WORD, Language, detect
+from grounded_agent.check.text.codes import id_key
+from grounded_agent.check.text.dates import day_of
+from grounded_agent.check.text.lexer import calendar_words, read_values
+from grounded_agent.check.text.normalize import Folded
+from grounded_agent.check.values import Day, Value
+
+PLAIN_ID = re.compile(
+    r"(?:#[A-Za-z]*+|[A-Za-z][A-Za-z_]{3,40}+|[A-Z]{1,3}[-_])\d[A-Za-z0-9]{2,60}"
+    r"|(?!PT)[A-Za-z]{1,2}-?\d{1,30}"
+)
+_PLAIN = re.compile(
+    r"(?P<number>-?\d{1,30}(?:\.(?:\d{4,30}|\d\d?))?)"
+    r"|(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)(?:[T ](?=\d)|$)"
+    r"|(?=\d\d:)",
+    re.ASCII,
+)
+_PLAIN_TIME = re.compile(r"([01]\d|2[0-3]):([0-5]\d)(?::\d\d(?:\.\d+)?)?(Z)?", re.ASCII)
+SIGN_OF_A_VALUE = re.compile(r"[\d@¼-¾⅓-⅞]|://|\.[a-z]{2}")
+_UNIX_SECONDS = (10**9, 22 * 10**8)
+
+
+@cache
+def languages_by_date_word() -> dict[str, Language]:
+    spaced = [language for language in reversed(LANGUAGES) if not language.is_unspaced]
+    found = {name: x for x in spaced for name in (*x.months, *x.weekdays) if len(name) > 3}
+    return found | dict.fromkeys(calendar_words(DEFAULT), DEFAULT)
+
+
+@lru_cache(maxsize=4096)
+def read_label(text: str) -> tuple[Value, ...]:
+    """Positions count in the folded text."""
+    if plain := _read_plain(text):
+        return plain
+    folded = Folded(text)
+    words = WORD.findall(folded.lower)
+    dated = [languages_by_date_word()[w] for w in words if w in languages_by_date_word()]
+    is_spelled = not DEFAULT.numerals.cardinals.keys().isdisjoint(words)
+    if not (dated or is_spelled or SIGN_OF_A_VALUE.search(folded.lower)):
+        return ()
+    language = dated[0] if dated else DEFAULT
+    if not text.isascii() or len(words) > 4:
+        language = detect(text, words, language) or language
+    if not folded.lower.strip("0123456789,.' €$£-"):  # a CSV file may be from anywhere
+        language = UNKNOWN
+    values = read_values(folded.cased, words, language)
+    for value in values:
+        if value.kind == "time" and len(words) < 8:  # data uses the 24-hour clock
+            value.readings = value.readings[:1]
+    return (*values, *(part for value in values for part in value.parts if part.kind != "date"))
+
+
+def _read_plain(text: str) -> tuple[Value, ...]:
+    if PLAIN_ID.fullmatch(text):
+        return (Value("id", 0, len(text), (id_key(text.lower()),)),)
+    match = _PLAIN.match(text)
+    if match is None:
+        return ()
+    if match["number"]:
+        is_all = match.end() == len(text)
+        return read_number(float(text) if "." in text else int(text), len(text)) if is_all else ()
+    days = day_of(match["year"], match["month"], match["day"]) if match["year"] else ()
+    values = (Value("date", 0, 10, days),) if days else ()
+    if match.end() == len(text):
+        return values
+    time = _PLAIN_TIME.fullmatch(text, match.end())
+    if time is None:
+        return ()
+    minutes = (int(time[1]) * 60 + int(time[2]),)
+    return (*values, Value("time", *time.span(), minutes, zones=(0,) if time[3] else ()))
+
+
+def read_number(number: float, length: int = 0) -> tuple[Value, ...]:
+    """A number, and if it may be a Unix time, its date and time in UTC."""
+    value = Value("number", 0, length, (number if type(number) is int else round(number, 9),))
+    moment = unix_time(number)
+    return (value, *values_at(moment, 0, length)) if moment else (value,)
+
+
+def unix_time(number: float) -> datetime | None:
+    for per_second in (1, 1000) if number >= _UNIX_SECONDS[0] else ():
+        if _UNIX_SECONDS[0] * per_second <= number < _UNIX_SECONDS[1] * per_second:
+            return datetime.fromtimestamp(number // per_second, UTC)
+    return None
+
+
+def values_at(moment: datetime, start: int, end: int) -> tuple[Value, Value]:
+    hours = (moment.utcoffset() or timedelta()) / timedelta(hours=1)
+    return (
+        Value("date", start, end, (Day.of(moment.date()),)),
+        Value("time", start, end, (moment.hour * 60 + moment.minute,), zones=(hours,)),
+    )

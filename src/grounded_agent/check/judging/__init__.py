@@ -1,1 +1,0 @@
-"""A sentence and the evidence in, a verdict on each value out."""

@@ -1,0 +1,336 @@
+"""English. It is also the second choice in any other language, since most data is in English."""
+
+from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+
+_CUES = {
+    Cue.AND: "and or than versus vs instead_of rather_than compared unlike plus then",
+    Cue.BUT: "but while whereas however though although except so because since",
+    Cue.NOT: """
+        no not nothing never none neither nor without non cannot can_t won_t isn_t aren_t wasn_t
+        weren_t don_t doesn_t didn_t hasn_t haven_t hadn_t couldn_t wouldn_t unable lack lacks
+        lacking absence unavailable false instead_of rather_than
+    """,
+    Cue.IF: """
+        if as_soon_as whether unless before_it before_they once when until in_case let_me_know
+        unknown unclear unsure can_t_tell not_sure to_check please_confirm to_confirm you_confirm
+        details_about details_on information_about information_on no_information not_specified
+        not_mentioned not_listed assuming suppose
+    """,
+    Cue.CAN: """
+        can could would might may should must to_be will_be ll_be need needs want wish please
+        make_sure
+    """,
+    Cue.QUOTE: """
+        you_said you_mentioned you_asked you_wanted you_requested you_gave you_provided you_entered
+        you_want you_wish you_need you_d_like you_would_like you_prefer you_are_looking
+        you_re_looking your_requested as_requested budget your_request you_stated you_reported
+        you_indicated you_specified you_described you_expected i_understand you_told
+    """,
+    Cue.YES: "yes that_s_correct that_s_right that_is_correct indeed i_can_confirm",
+    Cue.COPULA: "is are was were been s re remains remain now currently still already",
+    Cue.PAST: """
+        was were had been previous previously before earlier formerly former original originally
+        old prior initial initially used_to from instead change changed changes update updated
+        switch switched move moved exchange exchanged upgrade upgraded downgrade downgraded replace
+        replaced rescheduled modified cancelled canceled removed reduced increased dropped rose
+        fell refund refunded
+    """,
+    Cue.NOW: "now currently current still at_present",
+    Cue.COURTESY: "help assist thank thanks contacting choosing welcome else as_of today_s",
+    Cue.THE: "the your our",
+    Cue.A: "a an with",
+    Cue.PRONOUN: "it its they their them this these that he she his her which both",
+    Cue.OTHER: """
+        other others another alternative alternatives alternatively else also otherwise instead next
+        second third last rest all every everything overall cheaper cheapest pricier priciest most
+        least lowest highest earliest latest earlier later larger largest smaller smallest best
+        better options new replacement original previous
+    """,
+    Cue.UNLIKE: "unlike instead_of rather_than compared_to compared_with than besides apart_from",
+    Cue.VERSUS: "vs versus against compared",
+    Cue.TOWARD: "to into",
+    Cue.ALL: "all both each",
+    Cue.RESPECTIVELY: "respectively",
+    Cue.OFFER: """
+        recommend recommending suggest suggestion try how_about what_about found there_is there_s
+        there_are we_have i_have we_offer called named titled consider check_out you_like you_enjoy
+        interested_in such_as including option
+    """,
+    Cue.TIME_OF_DAY: "morning afternoon evening night",
+    Cue.ABOUT: """
+        about around approximately approx roughly nearly almost some circa close_to near just_over
+        just_under a_little_over a_little_under a_bit_over a_bit_under rounded estimated
+    """,
+    Cue.BELOW: """
+        under below less_than fewer_than cheaper_than lower_than up_to at_most within no_more_than
+        not_more_than before earlier_than by
+    """,
+    Cue.ABOVE: """
+        over above more_than greater_than higher_than at_least no_less_than exceeds exceeding after
+        later_than
+    """,
+    Cue.AT_MOST: "or_less or_fewer or_under or_below or_earlier",
+    Cue.AT_LEAST: "or_more or_higher or_above or_later and_up",
+    Cue.RANGE: "to and through or until",
+    Cue.OUT_OF: "out_of",
+    Cue.ENDING: "ending ends ending_in ending_with ends_in ends_with digits",
+    Cue.EXAMPLE: "such_as like e_g for_example for_instance example format",
+    Cue.REQUEST: """
+        format formats form provide give enter send tell share type look looks need a_date a_time
+        an_id a_number a_code an_address confirm specify know
+    """,
+    Cue.NUMBERED: "option step choice alternative part leg segment day question tip point",
+    Cue.DOWN: """
+        down fell fall drop dropped decrease decreased decline declined loss lost below negative
+        overdrawn owe owed owing debt deficit less lower behind west south credit
+    """,
+    Cue.SEARCH: "search searched searching looked checked filtered matching results between",
+    Cue.SUM: """
+        total totals totaling totalling totaled totalled subtotal sum altogether together combined
+        overall in_all come_to comes_to came_to coming_to add_up adds_up added_up plus including
+        both net bringing brings bring across spent so_far cumulative makes making
+    """,
+    Cue.DIFFERENCE: """
+        difference differ cheaper dearer more less fewer higher lower longer shorter heavier lighter
+        faster slower extra additional another save saves saved saving savings refund refunded back
+        remaining remainder remains remain rest left leaves leaving leave increase increased
+        decrease decreased rise rose grew grown gain drop dropped fell than behind ahead change gap
+        margin minus net off short shy owe due discount after charged up down away_from to_go
+        outstanding spare unused the_other
+    """,
+    Cue.THAN: "than",
+    Cue.MORE: """
+        more higher dearer pricier up increase increased rise rose grew grown growth gain gained
+        jump jumped above
+    """,
+    Cue.LESS: """
+        less fewer lower cheaper down decrease decreased drop dropped fell decline declined off
+        save saves saving discount below loss
+    """,
+    Cue.PRODUCT: "each per times apiece every for_all for_both twice double half works_out",
+    Cue.PERIOD: "week weekly month monthly mo year yearly annual annually",
+    Cue.MEAN: "average averages averaged averaging mean",
+    Cue.NEXT_DAY: "next_day day_after day_later following_day overnight",
+    Cue.NIGHTS: "night nights",
+    Cue.FOUND: """
+        found find located there_are there_is there_were returned you_have you_ve_got
+        you_currently_have you_made you_had
+    """,
+    Cue.SOME: """
+        here_are here_is here_s top first last latest recent next other another more showing best
+        only just
+    """,
+    Cue.OF_THEM: "are have of_them of_these of_those of_your of_the of_which",
+    Cue.RESULTS: """
+        result results match matches item items option options entry entries record records
+        suggestions choices
+    """,
+    Cue.TALK: """
+        things ways options steps questions reasons points choices possibilities alternatives
+        details pieces parts requests changes actions conditions issues problems tasks notes tips
+    """,
+    Cue.IN_STOCK: "in_stock available",
+    Cue.SOLD_OUT: "out_of_stock sold_out unavailable",
+}
+
+_SYNONYMS = {
+    "price": "cost costs priced",
+    "rating": "star stars",
+    "stock": "inventory",
+    "departure": "leave leaves leaving",
+    "arrival": "land lands landing",
+    "weight": "weigh weighs weighing",
+    "end": "expire expires expiry expiration",
+    "start": "begin begins",
+    "max": "maximum high highs",
+    "min": "minimum low lows",
+    "temp": "temperature temperatures",
+    "pay": "paid payment payments",
+    "remaining": "left",
+    "quantity": "qty",
+}
+
+_KEYS = {
+    "id": "id ids zip postcode phone year sku ref reference",
+    "count": "count number num qty quantity",
+    "money": """
+        price prices cost costs amount subtotal fare fares fee fees rent balance charge refund
+        salary revenue
+    """,
+    "score": "rating ratings stars score",
+    "stock": "stock inventory seats reviews",
+    "total": "total",
+    "size": "count size results items hits records rows elements entries matches",
+    "name": "name title",
+    "unit": "currency ccy unit units uom",
+    "minor": "cents cent minor pence ct smallest",
+    "micro": "micros millionths",
+    "exponent": "exponent decimals scale precision fraction",
+    "zone": "timezone tz utc gmt",
+    "duration": "duration time eta delay wait length runtime",
+    "speed": "speed wind",
+    "basis": "bps basis",
+    "per": "per",
+    "balance": "balance",
+    "error": "error errors exception",
+    "failure": """
+        error exception failed invalid unknown not_found no_such nothing no_results no_match sorry
+    """,
+    "none": "no",
+    "true": "true yes",
+    "false": "false no",
+    "null": "none null nan",
+    "availability": "stock available availability",
+    # These only make a name a flag: `pets_allowed` is about pets.
+    "flag": "allowed enabled included required available offered flag number count",
+    # Alone, these are too common to be about a flag.
+    "vague": "lot status error success ok more next open valid note notes data result message done",
+    # These say what kind a value is, and so cannot tell two fields of that kind apart.
+    "generic": "price amount value time date number count day",
+    "reads": """
+        get list search find look lookup query fetch read check show view retrieve browse select
+        calculate
+    """,
+}
+
+ENGLISH = Language(
+    code="en",
+    decimal_mark=".",
+    is_day_first=False,
+    function_words="""
+        a about above after again all also am an and any are as at be because been before being
+        below between both but by can could d did do does down during each either for from had has
+        have he her here hers him his how i if in into is it its just ll m may me might more most
+        must my no nor not now of off on once only or other our out over per please re s shall she
+        should so some such t than that the their them then there these they this those through to
+        too under until up us ve very via was we were what when where whether which while who whom
+        whose why will with within without would yes you your yours
+    """,
+    # What assistants put in labels and headings, or at the start of a sentence.
+    everyday_words="""
+        absolutely account action add address advice age agent alright always amount answer anything
+        apologies apply area arrive ask assistant available away bad balance base basic benefit bill
+        book bottom breakdown brief business buy call cancel card care case cash category charge
+        check choose city class click close code color colour come complete contact cost count
+        country cover credit current customer daily data date dear debit default deliver depart
+        detail direct done early easy economy eligible email end enjoy error even event everyone
+        example extra fare fast feature fee feel few final fine first flight follow free full
+        further general get gift give glad go good goodbye got grand great guest happy height hello
+        hey hi high history home hope hour however id important inbound include info issue keep key
+        kind know label large late leave length let level life like line link list local long look
+        low mail main make many match max maximum maybe medium member message method min minimum
+        model money month monthly much name need never news nice night nonstop note nothing notice
+        number offer oh ok okay old one online open order outbound overview own page paid pay people
+        perfect perhaps period person phone pick place plan policy price primary pro pros con cons
+        problem process product profile purchase quick range rate ready real reason receipt recent
+        reference regard regular reply report request return review right room round route rule safe
+        sale same say schedule score search seat see select send service set several ship shop show
+        side simple single size small sorry source special standard star start state status stay
+        stock stop store style subject summary support sure take tax team tell term test text ticket
+        time timeline tip title today top track transfer travel trip try two type understood unit
+        update upgrade use user value verdict view visit wait way weather web website week weekend
+        weight well width work year yeah
+    """,
+    everyday_endings="tion sion ment ity ing ed ly ance ence ness able ible ful al",
+    abbreviations="""
+        mr mrs ms dr prof st mt jr sr no nr num tel ref vs approx ca ave rd blvd ste apt inc ltd co
+        dept est min max rs
+    """,
+    apologies="""
+        apologies apologize_for apologise_for sorry_for sorry_about my_mistake the_mistake that_mistake
+        this_mistake my_error the_error that_error earlier_error previous_error correction corrected
+        reply_so_far oops
+    """,
+    cues=_CUES,
+    numerals=Numerals(
+        cardinals=counted("zero one two three four five six seven eight nine ten eleven twelve")
+        | counted("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 13)
+        | counted("twenty thirty forty fifty sixty seventy eighty ninety", 20, 10)
+        | {"hundred": 100, "thousand": 1000, "million": 10**6, "billion": 10**9},
+        ordinals=counted("first second third fourth fifth sixth seventh eighth ninth tenth", 1)
+        | counted("eleventh twelfth thirteenth fourteenth fifteenth sixteenth seventeenth", 11)
+        | {"eighteenth": 18, "nineteenth": 19, "twentieth": 20, "thirtieth": 30},
+        ordinal_endings="th st nd rd",
+        scales={10**3: "k thousand", 10**6: "million mn", 10**9: "billion bn", 10**12: "trillion"},
+        joint="and",
+        point="point",
+        minus="minus negative",
+        spoken={"zero": "oh", "double": "double", "half": "and a half", "thousand": "grand"},
+    ),
+    calendar=Calendar(
+        months="""
+            january/jan february/feb march/mar april/apr may june/jun july/jul august/aug
+            september/sep/sept october/oct november/nov december/dec
+        """,
+        weekdays="""
+            monday/mon tuesday/tue/tues wednesday/wed thursday/thu/thur/thurs friday/fri
+            saturday/sat sunday/sun
+        """,
+        also_words="may mar march",
+        days_from_today={-2: "day_before_yesterday", -1: "yesterday", 0: "today tonight"}
+        | {1: "tomorrow", 2: "day_after_tomorrow"},
+        this="this",
+        next="next coming",
+        last="last past",
+        fillers="of the",
+        before_day="the",
+        before_month="in until since early late mid of for",
+        morning="morning in_the_morning",
+        evening="afternoon evening tonight in_the_afternoon in_the_evening at_night",
+        named_hours={12: "noon midday", 0: "midnight"},
+        clock="o'clock o\"clock",
+        at="at from until till by between around before after",
+        minutes_before_hour={30: "half_past", 15: "quarter_past", -15: "quarter_to"},
+    ),
+    units={
+        "length-meter": "metre metres",
+        "length-kilometer": "kilometre kilometres kms",
+        "length-centimeter": "centimetre centimetres",
+        "length-millimeter": "millimetre millimetres",
+        "volume-liter": "litre litres",
+        "mass-kilogram": "kilo kilos kgs",
+        "mass-pound": "lbs",
+        "duration-hour": "hrs",
+        "duration-minute": "mins",
+        "duration-second": "secs",
+        "speed-kilometer-per-hour": "kph kmh",
+        "speed-meter-per-second": "mps",
+        "temperature-celsius": "celsius",
+        "temperature-fahrenheit": "fahrenheit",
+        "concentr-percent": "pct per_cent percentage",
+        "area-square-meter": "sqm",
+        "area-square-foot": "sqft",
+        "degree": "degree degrees",
+        "cent": "cent cents pence ct",
+        "USD CAD AUD NZD HKD SGD TWD MXN ARS CLP COP": "dollar dollars bucks",
+        "JPY CNY": "yen yuan",
+        "CHF": "franc francs",
+        "INR": "rupee rupees rs",
+        "MXN ARS CLP COP PHP": "peso pesos",
+        "SEK NOK DKK": "kr kronor kroner",
+    },
+    not_units="in a d t ac ha kn",
+    synonyms=_SYNONYMS,
+    keys=_KEYS,
+)
+
+ACRONYMS = frozenset(
+    """
+    2fa 3d ai am api asap atm b2b bic co2 covid19 cpu csv cvc cvv diy dob dr eta etd eu faq fi gps
+    hd iban id ids internet iva json lcd led mme mr mrs ms mwst na ok pc pdf pin pm prof ps qr ram
+    rsvp sim sku sms sr sra tbd tv tva tvs uk url us usa usb vat vip wi wifi 4g 5g
+    """.split()  # noqa: SIM905
+)
+"""They read like names or ids, and replies in every language have them."""
+
+CODES_THAT_ARE_WORDS = frozenset(["try", "cop", "rub", "ron", "php", "ils", "cad", "sek", "ars"])
+"""In lower case they are no currencies."""
+
+WORD_ENDINGS = "ations? ances? ings? ures? ies als? ed es e y (?<!s)s"
+"""Patterns for what a stem leaves out."""
+
+ADJECTIVE_ENDINGS = ("an", "ish", "ese", "ch", "ic", "i")
+"""Of a place's name: "Italian"."""
+
+DOMAIN_ENDINGS = "com org net edu gov info io app dev shop example eu uk de fr es ch at ca co ai nl"
+"""Those by which a host with no scheme is told."""

@@ -1,0 +1,150 @@
+"""French."""
+
+from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+
+_CUES = {
+    Cue.AND: "et ou que contre au_lieu_de puis",
+    Cue.BUT: "mais tandis_que alors_que cependant toutefois pourtant sauf car",
+    Cue.NOT: "ne n pas aucun aucune jamais sans ni non au_lieu_de",
+    Cue.IF: "si s_il lorsque quand des_que inconnu aucune_information veuillez_confirmer",
+    Cue.CAN: "peut peux pouvez pourrait pourrez serait devez doit souhaitez voulez veuillez",
+    Cue.QUOTE: "budget demande demandee souhaite souhaitee indique mentionne souhaitez cherchez",
+    Cue.YES: "oui exactement",
+    Cue.COPULA: "est sont etait etaient ete deja toujours actuellement",
+    Cue.PAST: """
+        etait etaient avait avant auparavant ancien ancienne initial initialement precedent
+        precedente au_lieu_de changer modifier modifie deplace annule passe
+    """,
+    Cue.NOW: "maintenant actuellement actuel actuelle desormais",
+    Cue.COURTESY: "aider merci bienvenue faire_pour",
+    Cue.THE: "le la les l votre vos",
+    Cue.A: "un une avec",
+    Cue.PRONOUN: "il ils elle elles ce cet cette ces son sa ses leur",
+    Cue.OTHER: """
+        autre autres alternative aussi egalement sinon tous toutes le_moins la_moins le_plus la_plus
+        moins_cher moins_chere plus_cher plus_chere suivant prochain deuxieme dernier meilleur
+        nouveau nouvelle
+    """,
+    Cue.UNLIKE: "contrairement_a contrairement_au au_lieu_de au_lieu_du par_rapport_a plutot_que",
+    Cue.VERSUS: "vs contre",
+    Cue.TOWARD: "vers",
+    Cue.ALL: "tous toutes les_deux",
+    Cue.RESPECTIVELY: "respectivement",
+    Cue.OFFER: "recommande conseille propose suggere trouve nous_avons",
+    Cue.ABOUT: "environ pres_de presque autour_de approximativement a_peu_pres vers",
+    Cue.BELOW: "moins_de sous jusqu_a au_plus au_maximum inferieur_a inferieurs_a avant d_ici",
+    Cue.ABOVE: "plus_de au_moins au_dessus_de superieur_a superieure_a apres",
+    Cue.RANGE: "a au et ou",
+    Cue.OUT_OF: "sur",
+    Cue.ENDING: "terminant_par finissant_par termine_par chiffres",
+    Cue.EXAMPLE: "comme par_exemple ex exemple format tel_que telle_que",
+    Cue.REQUEST: """
+        format forme indiquer indiquez saisir saisissez donner donnez une_date un_numero une_heure
+    """,
+    Cue.NUMBERED: "option etape choix partie jour question conseil point",
+    Cue.DOWN: "baisse chute perte recul sous decouvert dette negatif moins",
+    Cue.SEARCH: "cherche recherche verifie entre",
+    Cue.SUM: "total totale somme ensemble en_tout cumule soit revient fait compris les_deux depense",
+    Cue.DIFFERENCE: """
+        difference ecart moins plus supplement economie economisez economiseriez remboursement
+        rembourse reste restent restant restants remise reduction hausse baisse apres manque
+    """,
+    Cue.THAN: "que qu",
+    Cue.MORE: "de_plus plus_cher hausse augmente",
+    Cue.LESS: "moins baisse remise reduction",
+    Cue.PRODUCT: "chacun chacune chaque par fois l_unite double moitie",
+    Cue.PERIOD: "semaine mois mensuel an annuel",
+    Cue.MEAN: "moyenne moyen",
+    Cue.NEXT_DAY: "lendemain jour_suivant",
+    Cue.NIGHTS: "nuit nuits",
+    Cue.FOUND: "trouve il_y_a vous_avez",
+    Cue.SOME: "voici premiers premieres derniers dernieres prochains autres seulement",
+    Cue.OF_THEM: "sont ont d_entre",
+    Cue.RESULTS: "resultat resultats article articles produits options elements offres",
+    Cue.TALK: "choses facons possibilites options etapes questions raisons points solutions",
+    Cue.IN_STOCK: "en_stock disponible disponibles",
+    Cue.SOLD_OUT: "rupture_de_stock epuise epuisee epuises epuisees indisponible indisponibles",
+}
+
+FRENCH = Language(
+    code="fr",
+    letters="àâçéèêëîïôùûüœ",
+    function_words="""
+        a ai au aussi aux avec avez avons c ce ces cet cette chez d dans de des du elle elles en
+        entre est et ete etre il ils j je l la le les leur mais n ne non nos notre nous ont ou oui
+        par pas plus pour qu que qui s sa sans se sera ses si son sont sur tres un une vers voici
+        vos votre vous y
+    """,
+    everyday_words="""
+        adresse bien bonjour bonne date desole details heure livraison madame monsieur montant nom
+        note numero quantite recapitulatif resume statut
+    """,
+    everyday_endings="tion sion ment ite ance ence able",
+    abbreviations="mme mlle env",
+    apologies="desole_pour desolee_pour excusez pardon",
+    cues=_CUES,
+    numerals=Numerals(
+        cardinals=counted("zero un/une deux trois quatre cinq six sept huit neuf dix onze douze")
+        | counted("treize quatorze quinze seize", 13)
+        | counted("vingt/vingts trente quarante cinquante soixante septante huitante", 20, 10)
+        | {"nonante": 90, "cent": 100, "cents": 100, "mille": 1000}
+        | counted("million/millions milliard/milliards", 10**6, 10**9 - 10**6),
+        ordinals={"premier": 1},
+        ordinal_endings="er re eme e",
+        scales={10**3: "mille", 10**6: "million millions", 10**9: "milliard milliards"},
+        joint="et",
+        point="virgule",
+        minus="moins",
+        has_twenties=True,
+    ),
+    calendar=Calendar(
+        months="""
+            janvier/janv fevrier/fevr mars avril/avr mai juin juillet/juil aout septembre/sept
+            octobre/oct novembre/nov decembre/dec
+        """,
+        weekdays="lundi/lun mardi/mar mercredi/mer jeudi/jeu vendredi/ven samedi/sam dimanche/dim",
+        days_from_today={-2: "avant-hier", -1: "hier", 0: "aujourd'hui"}
+        | {1: "demain", 2: "apres-demain"},
+        this="ce",
+        next="prochain",
+        last="dernier",
+        fillers="de",
+        before_day="le du au",
+        before_month="en de depuis debut mi fin pour",
+        morning="du_matin",
+        evening="du_soir de_l'apres-midi",
+        named_hours={12: "midi", 0: "minuit"},
+        hours="h heure heures",
+        at="a vers des avant apres entre et de",
+        minutes_after_hour={30: "et_demie", 15: "et_quart", -15: "moins_le_quart"},
+    ),
+    units={"degree": "degre degres", "cent": "centime centimes", "concentr-percent": "pour_cent"},
+    not_units="a d j t ac nd sem an po pi ha mi kn",
+    synonyms={
+        "price": "prix coute coutent cout",
+        "rating": "etoiles",
+        "departure": "depart",
+        "arrival": "arrivee",
+        "weight": "poids pese",
+        "balance": "solde",
+        "fee": "frais",
+        "tax": "taxe taxes",
+        "order": "commande commandes",
+        "invoice": "facture factures",
+        "due": "echeance",
+    },
+    keys={
+        "count": "quantite",
+        "money": "prix montant solde",
+        "name": "nom titre",
+        "unit": "devise unite",
+        "minor": "centimes",
+        "balance": "solde",
+        "error": "erreur",
+        "failure": "erreur introuvable",
+        "none": "aucun aucune",
+        "true": "oui",
+        "false": "non",
+        "reads": "chercher rechercher obtenir lister",
+    },
+)

@@ -1,0 +1,147 @@
+"""Italian."""
+
+from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+
+_CUES = {
+    Cue.AND: "ed o oppure che contro invece_di poi",
+    Cue.BUT: "ma mentre pero tuttavia anche_se tranne perche quindi",
+    Cue.NOT: "non no nessun nessuna nessuno mai senza ne invece_di",
+    Cue.IF: "se quando appena sconosciuto nessuna_informazione per_confermare confermi",
+    Cue.CAN: "puo puoi posso potrebbe sarebbe deve devi desidera vuole vuoi per_favore",
+    Cue.QUOTE: "budget richiesto richiesta indicato indicata menzionato cerca cerchi",
+    Cue.YES: "si esatto confermo",
+    Cue.COPULA: "e sono era erano stato stata gia ancora attualmente risulta",
+    Cue.PAST: """
+        era erano aveva prima precedente precedentemente originale vecchio vecchia invece_di
+        cambiato modificato modificata spostato annullato annullata
+    """,
+    Cue.NOW: "ora adesso attualmente attuale",
+    Cue.COURTESY: "aiutare aiutarla aiutarti grazie benvenuto",
+    Cue.THE: "il lo la l i gli le suo sua tuo tua",
+    Cue.A: "un uno una con",
+    Cue.PRONOUN: "questo questa questi queste esso essa entrambi costa costano",
+    Cue.OTHER: """
+        altro altra altri altre alternativa anche inoltre tutti tutte piu_economico piu_caro
+        prossimo prossima secondo seconda ultimo ultima migliore nuovo nuova
+    """,
+    Cue.UNLIKE: "a_differenza_di a_differenza_del invece_di invece_del rispetto_a rispetto_al",
+    Cue.VERSUS: "vs contro",
+    Cue.TOWARD: "verso",
+    Cue.ALL: "tutti tutte entrambi entrambe",
+    Cue.RESPECTIVELY: "rispettivamente",
+    Cue.OFFER: "consiglio suggerisco propongo trovato abbiamo",
+    Cue.ABOUT: "circa quasi intorno_a approssimativamente poco_piu_di poco_meno_di",
+    Cue.BELOW: "meno_di sotto fino_a al_massimo inferiore_a entro prima_di prima_del prima_delle",
+    Cue.ABOVE: "piu_di oltre sopra almeno superiore_a dopo",
+    Cue.RANGE: "a al alle e o",
+    Cue.OUT_OF: "su",
+    Cue.ENDING: "termina_con finisce_con terminante_con finale cifre",
+    Cue.EXAMPLE: "come ad_esempio per_esempio es esempio formato",
+    Cue.REQUEST: "formato forma indichi indica inserisca inserisci fornisca una_data un_numero",
+    Cue.NUMBERED: "opzione passo passaggio alternativa parte giorno domanda punto",
+    Cue.DOWN: "calo sceso scesa perdita sotto scoperto debito negativo meno",
+    Cue.SEARCH: "cercato ricerca controllato tra",
+    Cue.SUM: "totale somma insieme in_tutto complessivo complessivamente compreso entrambi speso",
+    Cue.DIFFERENCE: """
+        differenza piu meno aggiuntivo extra risparmio risparmia risparmi rimborso resto restano
+        resta restanti residuo rimane rimangono manca mancano sconto aumento calo dopo
+    """,
+    Cue.THAN: "rispetto",
+    Cue.MORE: "in_piu aumento aumentato",
+    Cue.LESS: "meno calo sconto risparmio",
+    Cue.PRODUCT: "ciascuno ciascuna ogni volte l_uno doppio meta",
+    Cue.PERIOD: "settimana mese mensile anno annuo annuale",
+    Cue.MEAN: "media medio",
+    Cue.NEXT_DAY: "giorno_dopo giorno_successivo indomani",
+    Cue.NIGHTS: "notte notti",
+    Cue.FOUND: "trovato ci_sono risultano",
+    Cue.SOME: "ecco primi prime ultimi ultime prossimi altri altre solo",
+    Cue.OF_THEM: "sono hanno di_questi",
+    Cue.RESULTS: "risultato risultati articolo articoli prodotti opzioni elementi offerte",
+    Cue.TALK: "cose modi possibilita opzioni passaggi domande motivi punti dati",
+    Cue.IN_STOCK: "in_magazzino disponibile disponibili",
+    Cue.SOLD_OUT: "esaurito esaurita esauriti esaurite",
+}
+
+ITALIAN = Language(
+    code="it",
+    letters="àèéìòù",
+    function_words="""
+        a ad agli ai al alla alle anche che ci come con d da dal dalla degli dei del dell della
+        delle di e ecco ed gli ha hai hanno ho i il in l la le lei lo ma mi ne nel nella non o per
+        piu posso puo qual quanto questa questo se si sono su sua sue sul sulla suo suoi ti tra tua
+        tuo un una uno
+    """,
+    everyday_words="""
+        buongiorno certo ciao consegna data dettagli gentile importo indirizzo nome nota numero
+        orario quantita riepilogo signor signora spedizione
+    """,
+    everyday_endings="zione zioni sione ita mente mento menti ato ata",
+    abbreviations="sig dott ecc es",
+    apologies="scusi scusa mi_scuso correzione",
+    cues=_CUES,
+    numerals=Numerals(
+        cardinals=counted("zero un/uno/una due tre quattro cinque sei sette otto nove dieci undici")
+        | counted("dodici tredici quattordici quindici sedici diciassette diciotto diciannove", 12)
+        | counted("venti/vent trenta/trent quaranta/quarant cinquanta/cinquant", 20, 10)
+        | counted("sessanta/sessant settanta/settant ottanta/ottant novanta/novant", 60, 10)
+        | {"cento": 100, "mille": 1000, "mila": 1000, "milione": 10**6, "milioni": 10**6},
+        ordinals={"primo": 1},
+        ordinal_endings="°",
+        scales={10**3: "mila", 10**6: "milione milioni mln", 10**9: "miliardo miliardi mld"},
+        point="virgola",
+        minus="meno",
+        are_compounds=True,
+        also_words="sei",
+    ),
+    calendar=Calendar(
+        months="""
+            gennaio/gen febbraio/feb marzo/mar aprile/apr maggio/mag giugno/giu luglio/lug
+            agosto/ago settembre/set ottobre/ott novembre/nov dicembre/dic
+        """,
+        weekdays="""
+            lunedi/lun martedi/mar mercoledi/mer giovedi/gio venerdi/ven sabato/sab domenica/dom
+        """,
+        days_from_today={-1: "ieri", 0: "oggi stasera", 1: "domani", 2: "dopodomani"},
+        this="questo questa",
+        next="prossimo prossima",
+        last="scorso scorsa",
+        fillers="di del",
+        before_day="il dal al",
+        before_month="a ad in di da per inizio fine",
+        morning="del_mattino di_mattina",
+        evening="del_pomeriggio di_sera",
+        named_hours={12: "mezzogiorno", 0: "mezzanotte"},
+        at="alle dalle le ore",
+        at_alone="alle dalle alle_ore",
+        minutes_after_hour={30: "e_mezza e_mezzo", 15: "e_un_quarto", -15: "meno_un_quarto"},
+    ),
+    units={"degree": "grado gradi", "cent": "centesimi", "USD CAD AUD": "dollaro dollari"},
+    not_units="in a d t ac ha mi kn",
+    synonyms={
+        "price": "prezzo costa costano",
+        "rating": "valutazione stelle",
+        "departure": "partenza parte",
+        "arrival": "arrivo arriva",
+        "total": "totale",
+        "fee": "commissione",
+        "tax": "imposta tassa",
+        "order": "ordine ordini",
+        "invoice": "fattura fatture",
+        "bill": "bolletta bollette",
+        "rent": "affitto",
+        "due": "scadenza scade",
+    },
+    keys={
+        "count": "quantita",
+        "money": "prezzo importo",
+        "total": "totale",
+        "name": "nome titolo",
+        "unit": "valuta unita",
+        "minor": "centesimi",
+        "error": "errore",
+        "failure": "errore non_trovato",
+        "none": "nessun nessuna",
+        "reads": "cerca ottieni elenca",
+    },
+)

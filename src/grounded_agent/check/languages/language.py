@@ -1,0 +1,225 @@
+"""The shape of a language's file.
+
+A list of words is one string, in lower case and without accents. An underscore joins a phrase.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import count
+
+from grounded_agent.check.lazy import lazy
+
+# Scripts that are written without spaces have one character to a word.
+UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u9fff\uac00-\ud7af"
+WORD = re.compile(rf"[a-z]+|[0-9]+|[{UNSPACED}]|[^\W\x00-\x7f{UNSPACED}]+")
+
+_bits = (1 << place for place in count())
+
+
+class Cue:
+    """What a word says about the values near it. Each is one bit: an enum would be slower."""
+
+    # Clauses
+    AND = next(_bits)  # ends a clause
+    BUT = next(_bits)  # ends a clause, and the reach of a negation or a condition
+    NOT = next(_bits)
+    IF = next(_bits)  # what follows is supposed, wished for or unknown
+    CAN = next(_bits)  # it is possible, and not said to be so
+    QUOTE = next(_bits)  # the clause reports what the user said or wants
+    YES = next(_bits)  # the sentence confirms what the user asked
+    COPULA = next(_bits)
+    PAST = next(_bits)  # the sentence speaks of the past or of a change
+    NOW = next(_bits)
+    COURTESY = next(_bits)
+    # Subjects
+    THE = next(_bits)
+    A = next(_bits)
+    PRONOUN = next(_bits)  # still the record of the sentence before
+    OTHER = next(_bits)  # no longer that record
+    UNLIKE = next(_bits)  # the name that follows is there for contrast
+    VERSUS = next(_bits)
+    TOWARD = next(_bits)
+    ALL = next(_bits)
+    RESPECTIVELY = next(_bits)
+    OFFER = next(_bits)  # the name that follows is put forward as a result
+    TIME_OF_DAY = next(_bits)
+    # Around a value
+    ABOUT = next(_bits)
+    BELOW = next(_bits)
+    ABOVE = next(_bits)
+    AT_MOST = next(_bits)  # as BELOW, but after the value
+    AT_LEAST = next(_bits)
+    RANGE = next(_bits)
+    OUT_OF = next(_bits)
+    ENDING = next(_bits)  # "ending in 4821"
+    EXAMPLE = next(_bits)  # "such as 2026-01-31"
+    REQUEST = next(_bits)  # the sentence asks the user for a value
+    NUMBERED = next(_bits)  # "Option 2"
+    DOWN = next(_bits)  # says the minus sign in words
+    SEARCH = next(_bits)  # the sentence says what was looked for
+    # Arithmetic
+    SUM = next(_bits)
+    DIFFERENCE = next(_bits)
+    MORE = next(_bits)  # the direction of a change
+    LESS = next(_bits)
+    THAN = next(_bits)
+    PRODUCT = next(_bits)
+    PERIOD = next(_bits)  # "a month", "yearly"
+    MEAN = next(_bits)
+    NEXT_DAY = next(_bits)
+    NIGHTS = next(_bits)
+    # Counts
+    FOUND = next(_bits)  # the count that follows is that of a whole result
+    SOME = next(_bits)  # it is that of a selection: "here are", "the top"
+    OF_THEM = next(_bits)
+    RESULTS = next(_bits)  # a noun for any records
+    TALK = next(_bits)  # a noun for parts of the reply itself
+    # Availability
+    IN_STOCK = next(_bits)
+    SOLD_OUT = next(_bits)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Calendar:
+    months: str = ""
+    """In order. A slash separates the spellings of one."""
+    weekdays: str = ""
+    """From Monday. Each spelling after the first is short, unless the script has no spaces."""
+    also_words: str = ""
+    """Months and days that are ordinary words too: "may"."""
+    days_from_today: Mapping[int, str] = field(default_factory=dict)
+    not_a_day: str = ""
+    """Phrases that hold such a day's word in another sense: "guten morgen"."""
+    this: str = ""
+    next: str = ""
+    last: str = ""
+    fillers: str = ""
+    """What may stand between a day, its month and its year: "of", "de"."""
+    before_day: str = ""
+    before_month: str = ""
+    marks: str = ""
+    """What follows the year, the month and the day, in scripts that mark each."""
+    morning: str = ""
+    evening: str = ""
+    named_hours: Mapping[int, str] = field(default_factory=dict)
+    clock: str = ""
+    """What makes a time of the number before it: "o'clock"."""
+    hours: str = ""
+    """What does so only after one of `at`, since it is also a duration: "heures"."""
+    at: str = ""
+    at_alone: str = ""
+    """What makes a time of the bare number after it: "a las"."""
+    minutes_before_hour: Mapping[int, str] = field(default_factory=dict)
+    minutes_after_hour: Mapping[int, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Numerals:
+    cardinals: Mapping[str, int] = field(default_factory=dict)
+    ordinals: Mapping[str, int] = field(default_factory=dict)
+    ordinal_endings: str = ""
+    scales: Mapping[int, str] = field(default_factory=dict)
+    """What may follow digits: "million", "k"."""
+    joint: str = ""
+    point: str = ""
+    minus: str = ""
+    also_words: str = ""
+    """Numbers that are ordinary words too, as one is in every language."""
+    are_compounds: bool = False
+    """A number is written as one word."""
+    has_twenties: bool = False
+    """Eighty is "four twenties"."""
+    spoken: Mapping[str, str] = field(default_factory=dict)
+    """The words for `zero`, `double`, `half` and `thousand` in numbers that are said aloud."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Language:
+    code: str
+    letters: str = ""
+    """A character class of its letters beyond ASCII."""
+    decimal_mark: str = ","
+    is_day_first: bool = True
+    is_unspaced: bool = False
+    capitalizes_nouns: bool = False
+    function_words: str = ""
+    """Articles, prepositions and pronouns, which are never a name or a field."""
+    everyday_words: str = ""
+    """Others that a capital letter alone does not make a name."""
+    everyday_endings: str = ""
+    abbreviations: str = ""
+    """Their full stop ends no sentence."""
+    apologies: str = ""
+    cues: Mapping[int, str] = field(default_factory=dict)
+    numerals: Numerals = Numerals()
+    calendar: Calendar = Calendar()
+    units: Mapping[str, str] = field(default_factory=dict)
+    """Names that Babel lacks, by a unit's name in CLDR or by currency codes."""
+    not_units: str = ""
+    """Names that Babel has, and that more often mean something else."""
+    synonyms: Mapping[str, str] = field(default_factory=dict)
+    """By the English word that a field would have, the words that name it."""
+    keys: Mapping[str, str] = field(default_factory=dict)
+    """By what they tell, the words in names of fields and tools."""
+
+    @lazy
+    def function(self) -> frozenset[str]:
+        return frozenset(self.function_words.split())
+
+    @lazy
+    def phrases(self) -> dict[str, list[tuple[list[str], int]]]:
+        """By its first word, the rest of each phrase and its cues."""
+        cues: dict[str, int] = {}
+        for cue, phrases in self.cues.items():
+            for phrase in phrases.split():
+                cues[phrase] = cues.get(phrase, 0) | cue
+        found: dict[str, list[tuple[list[str], int]]] = {}
+        for phrase, cue in cues.items():
+            first, *rest = WORD.findall(phrase)
+            found.setdefault(first, []).append((rest, cue))
+        return found
+
+    @lazy
+    def everyday(self) -> frozenset[str]:
+        lists = [self.function_words, self.everyday_words, *self.cues.values()]
+        words = WORD.findall(" ".join([*lists, *self.synonyms.values()]))
+        return frozenset([*words, *self.numerals.cardinals, *self.numerals.ordinals])
+
+    @lazy
+    def _endings(self) -> tuple[str, ...]:
+        return tuple(self.everyday_endings.split())
+
+    def is_ordinary(self, word: str) -> bool:
+        """Whether it is a common word, or is formed like one."""
+        singular = word.removesuffix("s")
+        if word in self.everyday or singular in self.everyday:
+            return True
+        return word[3:].endswith(self._endings) or singular[3:].endswith(self._endings)
+
+    @lazy
+    def months(self) -> dict[str, int]:
+        return counted(self.calendar.months, 1)
+
+    @lazy
+    def weekdays(self) -> dict[str, int]:
+        """Monday is 0."""
+        return counted(self.calendar.weekdays)
+
+
+def counted(words: str, start: int = 0, step: int = 1) -> dict[str, int]:
+    """Number the words in turn. A slash separates spellings of the same number."""
+    return {
+        spelling.replace("_", " "): start + step * position
+        for position, word in enumerate(words.split())
+        for spelling in word.split("/")
+    }
+
+
+def listed(words: str) -> list[str]:
+    """The words and phrases of a list."""
+    return [phrase.replace("_", " ") for phrase in words.split()]
+
+
+def by_phrase(lists: Mapping[int, str]) -> dict[str, int]:
+    return {phrase: number for number, words in lists.items() for phrase in listed(words)}

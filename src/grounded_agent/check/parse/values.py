@@ -1,0 +1,256 @@
+"""What a clause asserts with a number, a date or an id, and which of them state nothing."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from grounded_agent.check.assertions import Compares, Count, Equals, Operation, Wording
+from grounded_agent.check.evidence import Evidence
+from grounded_agent.check.languages import DEFAULT, Cue
+from grounded_agent.check.languages.en import ACRONYMS
+from grounded_agent.check.parse.clauses import Clause
+from grounded_agent.check.parse.sentence import Sentence
+from grounded_agent.check.text.words import key_stems, read_key, unit_in_brackets
+from grounded_agent.check.values import DAY, MINUTE, NUMERIC, Day, Span, Value
+
+ARITHMETIC = Cue.SUM | Cue.DIFFERENCE | Cue.PRODUCT | Cue.MEAN
+
+_OPERATIONS = {
+    Cue.SUM: Operation.SUM,
+    Cue.DIFFERENCE: Operation.DIFFERENCE,
+    Cue.PRODUCT: Operation.PRODUCT,
+    Cue.MEAN: Operation.MEAN,
+    Cue.PERIOD: Operation.PER_PERIOD,
+    Cue.NEXT_DAY: Operation.NEXT_DAY,
+    Cue.NIGHTS: Operation.NIGHTS,
+    Cue.MORE: Operation.RISE,
+    Cue.LESS: Operation.FALL,
+}
+_SCALES = (5, 10, 100)
+_HIGHEST_NUMBERING = 20
+_WORDS_BEFORE = 3
+_MASKS = ("•", "...", "…", "xxx")
+_LETTERS_BEFORE = re.compile(r"\b([A-Z]{1,4}) $")
+
+
+def stated_values(sentence: Sentence, outside: Sequence[Span], evidence: Evidence) -> list[Value]:
+    """`outside` are the spans of names, whose numbers are a part of them."""
+    stated: list[Value] = []
+    for value in sentence.values:
+        if not (
+            any(start <= value.start and value.end <= end for start, end in outside)
+            or (value.kind == "number" and _is_no_amount(value, stated, sentence))
+            or (value.kind == "id" and value.readings[0] in ACRONYMS)
+            or _shows_a_format(value, sentence)
+            or (value.is_ambiguous and _is_a_word(value, sentence, evidence))
+        ):
+            stated.append(value)
+    return stated
+
+
+def as_spaced_id(value: Value, sentence: Sentence, evidence: Evidence) -> Value:
+    """Make an id of "LK 412", if the data has LK412."""
+    if value.kind == "number" and sentence.cased[value.start - 2 : value.start - 1].isupper():
+        letters = _LETTERS_BEFORE.search(sentence.cased, max(0, value.start - 5), value.start)
+        words = (letters[1].lower(), sentence.text[value.start : value.end]) if letters else ()
+        if letters and any(words in result.labels for result in evidence.results):
+            return Value("id", letters.start(), value.end, ("".join(words),))
+    return value
+
+
+def _is_no_amount(value: Value, earlier: list[Value], sentence: Sentence) -> bool:
+    """As in "Option 2", "(1)", a table's first column, the 5 in "4.6 out of 5", and "24/7"."""
+    number, text = value.readings[0], sentence.text
+    if number in _SCALES and earlier and earlier[-1].kind == "number":
+        between = text[earlier[-1].end : value.start]
+        is_over = between.strip() == "/" or sentence.leads(Cue.OUT_OF, value.start) is not None
+        if is_over and len(between) < 20 and earlier[-1].readings[0] <= number:
+            return True
+    if "24/7" in text[max(0, value.start - 3) : value.end + 2]:
+        return True
+    if value.step != 1 or not 0 < number <= _HIGHEST_NUMBERING:
+        return False
+    passage = sentence.passage
+    before, after = text[: value.start], text[value.end :].strip()
+    opening = before.removesuffix("(").rstrip()
+    is_listed = opening[-1:] in ":,;" or sentence.has(Cue.AND, len(opening) - 5, len(opening))
+    if before.endswith("#") or (after.startswith(")") and is_listed and before.count("(") <= before.count(")") + before.endswith("(")):
+        return True
+    if passage.form == "row" and not before.strip("| "):
+        return after.startswith("|")
+    if not before.rstrip()[-1:].isalpha():
+        return False
+    if sentence.leads(Cue.NUMBERED, value.start) is not None:
+        return True
+    label = sentence.between(0, value.start)
+    if not label or len(label) > 2 or not sentence.cased[sentence.starts[label[-1]]].isupper():
+        return False
+    is_set_off = passage.form != "line" or "**" in passage.text
+    names_a_field = not sentence.is_content(label[-1]) or read_key(sentence.words[label[-1]]).sort
+    return not names_a_field and (after.startswith(":") or (is_set_off and after[:1] in "(-—"))
+
+
+def _shows_a_format(value: Value, sentence: Sentence) -> bool:
+    """As in "give me a date such as 2026-01-31", but not in "we have deals such as €20 off"."""
+    if not sentence.cues & Cue.EXAMPLE or value.unit:
+        return False
+    is_example = sentence.leads(Cue.EXAMPLE, value.start) is not None
+    return is_example and (sentence.asks or sentence.has(Cue.REQUEST, 0, value.start))
+
+
+def _is_a_word(value: Value, sentence: Sentence, evidence: Evidence) -> bool:
+    """Whether "one", "first" or "today" is an ordinary word here, and so not a claim."""
+    if value.kind == "date" and value.readings[0].day and value.readings[0].month:
+        return sentence.asks or bool(sentence.cues & Cue.COURTESY)
+    if value.kind == "date":
+        return not value.readings[0].month and not sentence.opens(value.start)
+    if value.kind == "time" or (value.is_spelled and sentence.language is not DEFAULT):
+        return True  # in most languages "one" is also "a"
+    if value.unit:
+        return value.unit.dimension == "duration" and value.unit.size in (1, MINUTE.size, DAY.size)
+    nouns = {sentence.stems[at] for at in sentence.nouns_after(value.end)}
+    fields = [field for noun in nouns for field in evidence.fields_by_stem.get(noun, ())]
+    if value.is_ordinal:
+        names_a_field = any(field.key.stems <= nouns for field in fields)
+        return not names_a_field and (value.is_spelled or value.readings[0] <= 3)
+    return not any(field.sort == "count" for field in fields)
+
+
+def mark(value: Value, clause: Clause) -> None:
+    """Note on a number what the words around it and its column's heading say of it."""
+    sentence, heading = clause.sentence, clause.heading
+    if value.kind not in NUMERIC:
+        return
+    value.is_rough = sentence.has(Cue.ABOUT, max(0, value.start - 22), value.start)
+    value.is_unsigned = bool(sentence.cues & Cue.DOWN) or not sentence.is_understood
+    if value.kind != "number":
+        return
+    if type(value.readings[0]) is int and 9 < value.readings[0] < 10**8:
+        is_masked = sentence.text[: value.start].rstrip(" -").endswith(_MASKS)
+        value.is_ending = is_masked or sentence.has(Cue.ENDING, value.start - 25, value.start)
+    if heading and not sentence.text[clause.start : clause.end].strip("|+- 0123456789.,\n"):
+        label = heading.sentence.text[heading.start :].split("|")[1:2] or [""]
+    else:  # "Weight (kg): 2"
+        before = sentence.text[: value.start].rstrip()
+        label = [before[:-1]] if before.endswith((":", "|")) else [""]
+    if unit := unit_in_brackets(label[0], sentence.language):
+        value.unit = unit
+        value.kind = {"money": "money", "percent": "percent"}.get(unit.dimension, "quantity")  # type: ignore[assignment]
+
+
+def wording_of(value: Value, clause: Clause, sentence_stems: frozenset[str]) -> Wording:
+    sentence = clause.sentence
+    last, until = None, clause.end
+    for other in clause.values:
+        if not other.is_ordinal and other.end <= value.start:
+            last = other
+        elif not other.is_ordinal and other.start >= value.end:
+            until = min(until, other.start)
+    since = last.end if last else clause.start
+    if last and last.kind != "id" and not any(m.start == last.start for m in clause.names):
+        theirs = sentence.nouns_after(since)  # the words right after an earlier value are its own
+        if theirs and ":" not in sentence.text[since : value.start]:
+            since = sentence.ends[theirs[-1]]
+    named = {at for name in clause.names for at in sentence.between(name.start, name.end)}
+    nouns = [at for at in sentence.nouns_after(value.end) if sentence.ends[at] <= until]
+    after = {sentence.stems[at] for at in nouns}
+    words = [at for at in sentence.between(since, value.start) if at not in named]
+    reach = _WORDS_BEFORE * (2 if sentence.language.is_unspaced else 1)
+    before = [sentence.stems[at] for at in words if sentence.is_content(at)][-reach:]
+    is_label = sentence.text[since : value.start].rstrip(' "').endswith(":")
+    if heading := clause.heading:
+        column = heading.sentence.text.find("|", heading.start + 1)
+        before += heading.sentence.content(heading.start, column if column > 0 else heading.end)
+        is_label = True
+    for place in () if value.is_ordinal else clause.values:
+        if place.is_ordinal and value.end <= place.start < until:  # "in the 3rd quarter"
+            after |= {str(place.readings[0]), *sentence.content(place.end, until)[:1]}
+    everywhere = frozenset([*sentence.content(clause.start, clause.end), *before, *after])
+    return Wording(frozenset(before), frozenset(after), everywhere, sentence_stems, is_label)
+
+
+@cache
+def _operations(cues: int) -> Operation:
+    found = Operation(0)
+    for cue, operation in _OPERATIONS.items():
+        found |= operation if cues & cue else Operation(0)
+    return found
+
+
+def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int) -> Equals:
+    """`announced` are the cues of the heading or the lead-in above."""
+    sentence, start, end = clause.sentence, value.start, value.end
+    predicate = _limit(value, clause) or Equals(value)
+    cues = (sentence.cues | announced) & (ARITHMETIC | Cue.NEXT_DAY | Cue.MORE | Cue.LESS)
+    if heading := clause.heading:
+        cues |= sum(cue for cue in _OPERATIONS if cue & ARITHMETIC and heading.has(cue))
+    if value.kind in NUMERIC:
+        cues |= Cue.DIFFERENCE * sentence.has(Cue.BELOW | Cue.ABOVE, end, end + 8)  # "€15 under"
+        cues |= Cue.PERIOD * sentence.has(Cue.PERIOD, end, end + 14)
+        cues |= Cue.NIGHTS * sentence.has(Cue.NIGHTS, end, end + 16)
+        predicate.is_a_gap = sentence.trails(Cue.DIFFERENCE, end) and sentence.has(Cue.THAN, end, end + 22)
+    predicate.operations = _operations(cues)
+    verb = sentence.stems[at] if (at := sentence.between(0, start).stop - 1) >= 0 else ""
+    predicate.is_predicate = verb in key_stems("money") or sentence.leads(Cue.COPULA, start) is not None
+    if clause.denied_from is not None and clause.start <= clause.denied_from < start:
+        between = sentence.content(clause.denied_from + 3, start)
+        predicate.is_denied = len(sentence.between(clause.denied_from, start)) <= 3 and (
+            not between or predicate.is_predicate
+        )
+    predicate.is_criterion = bool(sentence.cues & Cue.SEARCH) or (
+        sentence.leads(Cue.PRODUCT | Cue.SOME, start) is not None
+    )
+    if value.kind == "number" and type(value.readings[0]) is int and value.readings[0] >= 0:
+        _read_whole_number(predicate, clause, wording)
+    if value.is_ambiguous and value.kind == "date" and not value.readings[0].day:
+        predicate.is_optional = True
+    if value.kind == "date" and value.is_spelled and clause.mood == "supposed":
+        predicate.is_optional = True  # "If it is not there by tomorrow, let us know."
+    return predicate
+
+
+def _limit(value: Value, clause: Clause) -> Compares | None:
+    sentence = clause.sentence
+    if sentence.cues & (Cue.BELOW | Cue.ABOVE):
+        starts = {cue: sentence.leads(cue, value.start) for cue in (Cue.BELOW, Cue.ABOVE)}
+        if found := [(start, cue == Cue.BELOW) for cue, start in starts.items() if start is not None]:
+            start, is_upper = min(found)  # "no more than" holds "more than"
+            is_short = value.start - start <= 3 and sentence.text[start].isalpha()
+            if not (is_short and value.kind in NUMERIC and sentence.language is DEFAULT):  # "fell by 5"
+                return Compares(value, is_upper=is_upper, start=start)
+    if sentence.trails(Cue.AT_MOST, value.end):
+        return Compares(value, is_upper=True, start=value.start)
+    is_plus = value.kind == "number" and sentence.text.startswith("+", value.end)
+    if is_plus or sentence.trails(Cue.AT_LEAST, value.end):
+        return Compares(value, start=value.start)
+    return None
+
+
+def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> None:
+    """Tell what it counts, and whether it may be an hour or a day."""
+    sentence, value = clause.sentence, predicate.value
+    number, start, end = value.readings[0], value.start, value.end
+    nouns = sentence.nouns_after(end)
+    last = sentence.ends[nouns[-1]] if nouns else end
+    is_foreign = not sentence.is_understood
+    if number <= 24 and (is_foreign or not nouns):
+        if is_foreign or sentence.word_before(start) in sentence.language.calendar.at.split():
+            predicate.also = [Value("time", start, end, (number % 24 * 60, (number + 12) % 24 * 60))]
+    is_a_day = is_foreign or value.is_ordinal or (not nouns and sentence.language is not DEFAULT)
+    if 1 <= number <= 31 and is_a_day:
+        predicate.also = [*predicate.also, Value("date", start, end, (Day(day=number),))]
+    if value.is_ordinal:
+        return
+    is_found = sentence.has(Cue.FOUND, max(clause.start, start - 30), start)
+    is_some = sentence.has(Cue.SOME, max(clause.start, start - 16), last) or sentence.trails(Cue.OF_THEM, end)
+    is_of_any = sentence.has(Cue.RESULTS, end, last)
+    is_of_a_record = clause.names or sentence.has(Cue.PRONOUN, clause.start, start)
+    is_of_others = is_of_any or is_found or is_some or clause.has(Cue.OTHER | Cue.OFFER)
+    is_of_others = is_of_others or sentence.leads(Cue.THE | Cue.OUT_OF, start) is not None
+    is_a_property = sentence.leads(Cue.A, start) is not None or (
+        bool(is_of_a_record) and clause.mood == "stated" and not is_of_others and sentence.language is DEFAULT
+    )
+    scope = "some" if is_some else "all" if is_found and clause.mood != "supposed" else "unclear"
+    predicate.count = Count(scope, is_of_any, is_a_property)  # type: ignore[arg-type]
+    is_talk = sentence.has(Cue.TALK, end, last) or (nouns and sentence.text.rstrip().endswith(":"))
+    predicate.is_optional = bool(is_talk) and value.is_spelled and number <= 10 and not is_found

@@ -1,1 +1,0 @@
-"""Text in, passages and typed values out. Replies and evidence are read by the same code."""

@@ -1,0 +1,367 @@
+"""Rules on numbers that are worked out. Each needs a word for its operation.
+
+Among enough numbers, almost any number is some pair's sum. So the operands are only the latest
+values of the reply and of the question, the fields of records that it has named, and columns.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, combinations, groupby, permutations
+from typing import NamedTuple
+
+from grounded_agent.check.assertions import Operation
+from grounded_agent.check.evidence import Cell, Fact, Field, Record
+from grounded_agent.check.evidence.match import amounts
+from grounded_agent.check.lazy import lazy
+from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, MAX_SOURCES
+from grounded_agent.check.rules.case import Citable, Decision, Operand
+from grounded_agent.check.rules.counts import groups_named, groups_unnamed
+from grounded_agent.check.rules.lookup import Lookup
+from grounded_agent.check.values import NUMERIC, Unit, Value
+
+RECENT, _LONGEST_SUM, _FEW_RECORDS = 12, 40, 4
+_LARGEST, _LARGEST_COUNT = 1e15, 100_000
+_EXACT = 1e-6
+
+
+class Term(NamedTuple):
+    number: float
+    cited: Sequence[Citable]
+    is_quotient: bool = False
+    """It may have more places than anyone would write."""
+
+    def times(self, other: "Term") -> "Term":
+        is_long = self.is_quotient or other.is_quotient or bool(self.number % 1 and other.number % 1)
+        return Term(self.number * other.number, [*self.cited, *other.cited], is_long)
+
+    def over(self, other: "Term") -> "Term":
+        return Term(self.number / other.number if other.number else 0, [*self.cited, *other.cited], True)
+
+    def minus(self, other: "Term") -> "Term":
+        return Term(self.number - other.number, [*self.cited, *other.cited])
+
+
+def total(terms: Sequence[Term]) -> Term:
+    cited = [one for term in terms[:MAX_SOURCES] for one in term.cited]
+    return Term(sum(term.number for term in terms), cited, any(term.is_quotient for term in terms))
+
+
+def first_equal(case: Lookup, terms: Iterable[Term]) -> Decision | None:
+    """The first of these results that the value is, to the precision that it shows."""
+    value = case.value
+    numbers, slack = [abs(number) for number in value.readings], value.tolerance + _EXACT
+    # An amount may be given in whole units, if little is lost.
+    is_rounded = value.is_rough or value.step > 1 or (value.step == 1 and numbers[0] >= 1000)
+    for term in terms:
+        allowed = slack if is_rounded or term.is_quotient else _EXACT
+        for number in numbers:
+            if abs(abs(term.number) - number) <= allowed and term.cited:
+                return Decision("derived", term.cited, is_worked_out=True)
+    return None
+
+
+class Operands:
+    """The numbers that a value may be worked out from, in its unit."""
+
+    def __init__(self, case: Lookup, *, is_scaled: bool = False) -> None:
+        """With `is_scaled`, the data's whole numbers count as minor units."""
+        self.case, self._value, self._is_scaled = case, case.value, is_scaled
+        self.all = [*case.asked, *case.ledger.operands]
+
+    @lazy
+    def said(self) -> list[Term]:
+        """Those of the question and the reply that can be added to the value."""
+        return self.terms(self.all)[-_LONGEST_SUM:]
+
+    @lazy
+    def recent(self) -> list[Term]:
+        return _distinct(self.said)[-RECENT:]
+
+    def terms(self, operands: Iterable[Operand]) -> list[Term]:
+        ours, found = self._value, []
+        for value, cited, _, _ in operands:
+            if value.kind not in NUMERIC or abs(value.readings[0]) > _LARGEST:
+                continue
+            number = abs(value.readings[0]) if ours.kind == "money" else value.readings[0]
+            if ours.unit and value.unit:
+                if ours.unit.dimension == value.unit.dimension:
+                    found.append(Term(value.unit.convert(number, ours.unit), cited))
+            elif value.kind in ("number", "quantity"):
+                if ours.kind != "money" or (value.step < 1 and not value.unit):
+                    found.append(Term(number, cited))
+        return found
+
+    @lazy
+    def factors(self) -> list[Term]:
+        """The latest counts and quantities."""
+        counts = (o for o in self.all if o.value.kind in ("number", "quantity"))
+        found = [Term(o.value.readings[0], o.cited) for o in counts]
+        return _distinct([term for term in found if 0 < term.number <= _LARGEST_COUNT])[-RECENT // 2 :]
+
+    def held(self, cell: Cell, unit: Unit | None) -> Term | None:
+        """The cell's number, if it has just one, in this unit."""
+        values = cell.plain_values
+        if len(values) != 1 or values[0].kind not in NUMERIC:
+            return None
+        fact = Fact(values[0], cell)
+        found = [n for n, like in amounts(unit, fact) if (like == "scaled") == self._is_scaled]
+        return Term(found[-1 if unit is None else 0], [fact]) if found else None
+
+    def of_cells(self, cells: Iterable[Cell]) -> list[Term]:
+        return [term for cell in cells if (term := self.held(cell, self._value.unit))]
+
+    @lazy
+    def fields(self) -> list[Field]:
+        return list(filter(self.case.might_hold, self.case.evidence.fields))
+
+    @lazy
+    def records(self) -> list[Record]:
+        """The subject's, those that the reply has named, and those that need no name."""
+        case = self.case
+        named = [*case.subject.records()[:_FEW_RECORDS], *case.ledger.records]
+        return list(dict.fromkeys([*named, *case.evidence.only_records[:_FEW_RECORDS]]))
+
+    def cells_of(self, record: Record) -> list[Cell]:
+        fields = set(self.fields)
+        return [cell for cell in record.cells[:MAX_CELLS] if cell.field in fields]
+
+    @lazy
+    def columns(self) -> list[list[Cell]]:
+        """The cells of each field in each list, and in all the lists of its kind."""
+        by_kind: dict[object, list[Cell]] = {}
+        found = []
+        for field in self.fields:
+            cells = field.cells[:MAX_ROWS]
+            found += (list(group) for _, group in groupby(cells, _list_of))
+            by_kind.setdefault((self.case.evidence.kind(field.table), field.path), []).extend(cells)
+        found += (cells for cells in by_kind.values() if _list_of(cells[0]) is not _list_of(cells[-1]))
+        return [cells for cells in found[:MAX_CELLS] if len(cells) > 1]
+
+    def totals(self, columns: Iterable[list[Cell]]) -> Iterator[Term]:
+        for cells in columns:
+            if terms := self.of_cells(cells):
+                yield total(terms)
+                out = [term for term in terms if term.number < 0]
+                if 0 < len(out) < len(terms):  # what went out, and what came in
+                    yield from (total(out), total([term for term in terms if term.number > 0]))
+
+    def in_groups(self, groups: Callable[[list[Record]], Iterable[list[Record]]]) -> Iterator[list[Cell]]:
+        for cells in self.columns:
+            by_row = {cell.record: cell for cell in cells}
+            yield from ([by_row[row] for row in rows] for rows in groups(list(by_row)) if rows[1:])
+
+
+def _list_of(cell: Cell) -> Record | None:
+    return cell.record if cell.field.is_list else cell.record.parent
+
+
+def _distinct(terms: Sequence[Term]) -> list[Term]:
+    """Each number once, in its last place."""
+    return list({term.number: term for term in reversed(terms)}.values())[::-1]
+
+
+def _sums(operands: Operands) -> Iterator[Term]:
+    case, operations = operands.case, operands.case.predicate.operations
+    if not operations & (Operation.SUM | Operation.PRODUCT):
+        if case.value.kind == "money":  # the parts of a record add up to its price with no word
+            yield from operands.totals(c for c in operands.columns if c[0].field.table.parent)
+        return
+    said, recent = operands.said, operands.recent
+    yield from _runs(said)
+    yield from map(total, combinations(recent, 2))
+    if case.value.step < 1:  # with cents, chance hits are rare
+        yield from map(total, combinations(recent, 3))
+    yield from _runs(_lines(operands))
+    if len(said) > 1:  # "(€130 + €187) for each of 3"
+        latest = [said[-2].minus(said[-1]), *(total(said[-length:]) for length in (2, 3, 4))]
+        yield from (part.times(count) for part in latest for count in operands.factors[-2:])
+    if operations & Operation.SUM:
+        for whole in operands.totals(operands.columns):
+            yield whole
+            yield from (whole.times(count) for count in operands.factors[-2:])
+        yield from operands.totals(operands.in_groups(lambda rows: groups_named(case, rows)))
+        for record in operands.records[:_FEW_RECORDS]:
+            own = operands.of_cells(operands.cells_of(record))
+            if len(own) <= _FEW_RECORDS:
+                yield from map(total, chain(combinations(own, 2), combinations(own, 3)))
+                yield from (total([term, other]) for term in own for other in recent[-2:] if term.number != other.number)
+
+
+def _runs(said: Sequence[Term]) -> Iterator[Term]:
+    """Sums of values that follow each other up to about here, as the lines of a bill do."""
+    for end in range(len(said), max(1, len(said) - 4), -1):
+        for start in range(end - 1):
+            yield total(said[start:end])
+
+
+def _lines(operands: Operands) -> list[Term]:
+    """For lines such as "2 at €39": each price, times the count before it."""
+    lines, count = [], None
+    for operand in operands.all[-_LONGEST_SUM:]:
+        if operand.value.kind == "number":
+            count = Term(min(operand.value.readings[0], _LARGEST), operand.cited)
+            continue
+        for term in operands.terms([operand]):
+            lines.append(term.times(count) if count else term)
+            count = None
+    return lines
+
+
+def _differences(operands: Operands) -> Iterator[Term]:
+    case = operands.case
+    if not case.predicate.operations & Operation.DIFFERENCE:
+        return
+    yield from (one.minus(other) for one, other in combinations(operands.recent, 2))
+    said = operands.said
+    if len(said) > 2:  # what is left of the first, after the others
+        for start in range(max(0, len(said) - 6), len(said) - 2):
+            yield said[start].minus(total(said[start + 1 :]))
+    # One side may be unsaid, if the reply has named the record that holds it.
+    cells = [cell for record in operands.records for cell in operands.cells_of(record)]
+    held = _distinct(operands.of_cells(cells))[: 2 * RECENT]
+    if case.value.kind == "number":  # "25 more", past those that are listed
+        held += [Term(listing.size, [listing]) for listing in case.evidence.listings[:3]]
+    wholes = list(operands.totals(operands.columns[:_FEW_RECORDS]))
+    yield from (one.minus(other) for one in said[-3:] for other in held + wholes)
+    if case.value.step < 1 and len(held) <= RECENT:
+        yield from (one.minus(other) for one, other in combinations(held + wholes, 2))
+    # Or both: one field of two records, or two fields that stand together.
+    by_field: dict[object, list[Cell]] = {}
+    for cell in cells if len(case.ledger.records) <= _FEW_RECORDS else ():
+        by_field.setdefault(cell.field.path, []).append(cell)
+    groups = [*by_field.values(), *(c for c in operands.columns if len(c) <= 3)]
+    for record in operands.records[:_FEW_RECORDS]:
+        together = groupby(operands.cells_of(record), lambda cell: cell.field.path[:-1])
+        groups += (group for _, cells_ in together if len(group := list(cells_)) <= _FEW_RECORDS)
+    for group in groups:
+        yield from (a.minus(b) for a, b in combinations(operands.of_cells(group[:RECENT]), 2))
+
+
+def _products(operands: Operands) -> Iterator[Term]:
+    case, operations = operands.case, operands.case.predicate.operations
+    if case.value.kind == "percent":
+        return
+    if operations & Operation.PER_PERIOD:
+        for periods in (Term(12, ()), Term(52, ())):
+            yield from (by(periods) for term in operands.recent[-2:] for by in (term.times, term.over))
+    is_named = operations & (Operation.SUM | Operation.DIFFERENCE | Operation.PRODUCT | Operation.MEAN)
+    here = [o for o in operands.all if o.place[0] == case.ledger.sentence]
+    rates = [o for o in (operands.all if is_named else here) if o.value.kind == "percent"][-3:]
+    prices = operands.of_cells(case.expected[:3]) if case.value.kind == "money" else []
+    for term in (*operands.recent, *prices) if is_named or rates else ():
+        for count in operands.factors if is_named and term not in prices else ():
+            yield term.times(count)
+            if operations & (Operation.PRODUCT | Operation.MEAN | Operation.PER_PERIOD):
+                yield term.over(count)
+        for rate in rates:
+            share = rate.value.readings[0] / 100
+            yield from (term.times(Term(n, rate.cited, True)) for n in (share, 1 - share, 1 + share))
+    # "Three Halos cost €267": a count of the user's or of the reply's, but no field's, such as a stock.
+    for operand in operands.all[-RECENT:] if prices else ():
+        is_theirs = any(isinstance(c, Fact) and c.cell.provenance.origin != "tool" for c in operand.cited)
+        is_a_count = operand.value.kind in ("number", "quantity") and operand.value.readings[0] < _LARGEST_COUNT
+        if is_a_count and ((is_theirs or operand.is_worked_out) if operand in here else is_theirs and is_named):
+            yield from (price.times(Term(operand.value.readings[0], operand.cited)) for price in prices)
+    for record in operands.records[:_FEW_RECORDS] if is_named and case.value.kind == "money" else ():
+        counts = [t for c in record.cells[:MAX_CELLS] if c.field.sort == "count" and (t := operands.held(c, None))]
+        own = operands.of_cells(operands.cells_of(record))[:_FEW_RECORDS]
+        yield from (price.times(count) for price in own for count in counts[:2])
+
+
+def _means(operands: Operands) -> Iterator[Term]:
+    case = operands.case
+    if not case.predicate.operations & Operation.MEAN:
+        return
+    for length in range(2, len(operands.said) + 1):
+        yield total(operands.said[-length:]).over(Term(length, ()))
+    for cells in chain(operands.columns, operands.in_groups(lambda rows: groups_named(case, rows))):
+        is_of_one = case.subject.sure and any(case.rules_out(cell.record) for cell in cells)
+        if not is_of_one and (terms := operands.of_cells(cells)):  # "its average rating" is a field
+            yield total(terms).over(Term(len(terms), ()))
+
+
+def _percents(operands: Operands) -> Iterator[Term]:
+    """A share, or a change on the base that its direction implies. The sign names both."""
+    case, operations = operands.case, operands.case.predicate.operations
+    if case.value.kind != "percent":
+        return
+    rises, falls = bool(operations & Operation.RISE), bool(operations & Operation.FALL)
+    for part, whole in _pairs(operands):
+        change = part.minus(whole)
+        is_rise = abs(part.number) > abs(whole.number)
+        if (rises, falls) != (not is_rise, is_rise) and (rises or falls or operations & Operation.DIFFERENCE):
+            yield change.over(whole).times(Term(100, ()))
+        if not is_rise or whole.number * 2 > part.number:
+            yield part.over(whole).times(Term(100, ()))
+
+
+def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
+    """Of like amounts, in both orders: two that were said, or one and the field beside it."""
+    said = [o for o in operands.all if o.value.kind in NUMERIC - {"percent"}][-RECENT // 2 :]
+    said = [o for o in said if abs(o.value.readings[0]) < _LARGEST]
+    for one, other in permutations(said, 2):
+        if _are_alike(one.value, other.value):
+            number = other.value.readings[0]
+            if one.value.unit and other.value.unit:
+                number = other.value.unit.convert(number, one.value.unit)
+            yield Term(one.value.readings[0], one.cited), Term(number, other.cited)
+    cells = [fact.cell for o in said[-2:] for fact in o.cited[:1] if isinstance(fact, Fact)]
+    cells = cells or [cell for record in operands.records[:2] for cell in record.cells[:RECENT]]
+    for cell in cells:
+        if not cell.is_prose and cell.field.sort != "id" and (own := operands.held(cell, None)):
+            beside = [c for c in cell.record.cells[:MAX_CELLS] if c is not cell and c.field.sort != "id"]
+            column = [t for c in cell.field.cells[:MAX_ROWS] if (t := operands.held(c, None))]
+            others = [t for c in beside if (t := operands.held(c, None))][:_FEW_RECORDS]
+            others += [total(column), *(column if len(column) <= 3 else ())] if column[1:] else []
+            yield from (pair for other in others for pair in ((own, other), (other, own)))
+
+
+def _are_alike(one: Value, other: Value) -> bool:
+    if one.unit and other.unit:
+        return one.unit.dimension == other.unit.dimension
+    return "money" not in (one.kind, other.kind)
+
+
+def _rule(results: Callable[[Operands], Iterator[Term]]) -> Callable[[Lookup], Decision | None]:
+    def rule(case: Lookup) -> Decision | None:
+        is_a_number = case.value.kind in NUMERIC and abs(case.value.readings[0]) < _LARGEST
+        return first_equal(case, results(Operands(case))) if is_a_number else None
+
+    return rule
+
+
+@_rule
+def repeated(operands: Operands) -> Iterator[Term]:
+    """The reply has worked this value out before."""
+    kind = operands.case.value.kind
+    yield from operands.terms(o for o in operands.all if o.is_worked_out and o.value.kind == kind)
+
+
+sum_of = _rule(_sums)
+difference = _rule(_differences)
+product = _rule(_products)
+mean = _rule(_means)
+percent = _rule(_percents)
+
+
+def _doubted(case: Lookup, terms: Iterable[Term], why: str) -> Decision | None:
+    found = first_equal(case, terms)
+    return found and Decision("unsupported", found.cited, why, is_worked_out=True)
+
+
+def scaled_arithmetic(case: Lookup) -> Decision | None:
+    """The value follows from whole numbers of the data, if those are minor units."""
+    if case.value.kind != "money" or abs(case.value.readings[0]) > _LARGEST:
+        return None
+    operands = Operands(case, is_scaled=True)
+    terms = (term for results in (_sums, _differences, _products, _means) for term in results(operands))
+    return _doubted(case, terms, "holds only if the data's numbers are in minor units")
+
+
+def unnamed_group(case: Lookup) -> Decision | None:
+    """It is the total of some rows that have something in common, which no word here names."""
+    value = case.value
+    if value.kind not in NUMERIC or not case.predicate.operations & Operation.SUM:
+        return None
+    operands = Operands(case)
+    columns = operands.in_groups(groups_unnamed) if 10 < abs(value.readings[0]) < _LARGEST else ()
+    return _doubted(case, operands.totals(columns), "is the total of only some of the rows")

@@ -1,0 +1,166 @@
+"""Rules on numbers that count records."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from grounded_agent.check.assertions import Compares
+from grounded_agent.check.evidence import Cell, Record
+from grounded_agent.check.evidence.records import Listing, Table
+from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS
+from grounded_agent.check.rules.case import Decision
+from grounded_agent.check.rules.lookup import Lookup
+from grounded_agent.check.rules.reasons import stating
+
+_LISTS_COMPARED = 60
+
+
+def groups_named(case: Lookup, rows: Sequence[Record]) -> Iterator[list[Record]]:
+    """The rows that the clause's names, labels or flags pick, one by one and together."""
+    rows = rows[:MAX_ROWS]
+    picks = [[row for row in rows if hint.reaches(row)] for hint in case.assertion.hints]
+    if case.subject:
+        picks.append([row for row in rows if not case.subject.rules_out(row)])
+        picks += ([row for row in rows if named.reaches(row)] for named in case.subject)
+    for field in rows[0].table.fields.values() if rows else ():
+        if not field.telling_stems.isdisjoint(case.wording.sentence):
+            true = {cell.record for cell in field.cells[:MAX_ROWS] if cell.truth}
+            picks.append([row for row in rows if (row in true) != case.assertion.negated])
+    picks = [pick for pick in picks if 0 < len(pick) < len(rows)]
+    yield from picks
+    if len(picks) > 1:
+        common = set(picks[0]).intersection(*picks[1:])
+        yield [row for row in rows if row in common]
+
+
+def groups_unnamed(rows: Sequence[Record]) -> Iterator[list[Record]]:
+    """The rows that share a value or a month, and the others."""
+    groups: dict[object, list[Record]] = {}
+    for row in rows[:MAX_ROWS]:
+        for cell in row.cells[:MAX_CELLS]:
+            days = [value.readings[0] for value in cell.plain_values if value.kind == "date"]
+            for key in [days[0][:2], days[0]] if days else [cell.raw]:
+                groups.setdefault((cell.field, key), []).append(row)
+    for group in groups.values():
+        if len(group) < len(rows) and (len(group) > 1 or len(rows) < 10):
+            members = set(group)
+            yield group
+            yield [row for row in rows if row not in members]
+
+
+def _named_lists(case: Lookup) -> list[Listing]:
+    stems = case.wording.after or case.wording.before
+    lists = [x for x in case.evidence.listings if not x.stems.isdisjoint(stems)]
+    return lists[:_LISTS_COMPARED]
+
+
+def _lists(case: Lookup) -> list[Listing]:
+    """Those that it may count. With no word for them, "LK412 has 1 stop" counts no flights."""
+    count = case.predicate.count
+    if count is None:
+        return []
+    if named := _named_lists(case):
+        return named
+    if case.named_fields and count.scope == "unclear" and not count.is_of_any:
+        return []  # "a 5 star hotel" is no count of hotels
+    lists = case.evidence.listings[:_LISTS_COMPARED]
+    if count.is_of_one_record:
+        return [x for x in lists if case.subject and sum(map(case.subject.reaches, x.rows[:MAX_ROWS])) != 1]
+    return lists
+
+
+def _total_beside(listing: Listing) -> Cell | None:
+    """The field that says how many there are in all, if this list is one page of them."""
+    for cell in listing.owner.cells[:MAX_CELLS]:
+        key = cell.field.key
+        is_a_size = key.has("total") and (len(key.words) == 1 or key.has("size") or key.stems & listing.stems)
+        if is_a_size and type(cell.raw) is int and cell.raw > listing.size and listing.rows:
+            has_amounts = any(field.is_money for field in listing.rows[0].table.fields.values())
+            if len(key.words) > 1 or len(cell.field.path) > 1 or not has_amounts:
+                return cell
+    return None
+
+
+def _sizes(case: Lookup, listing: Listing) -> Iterator[int]:
+    yield listing.size
+    yield from map(len, groups_named(case, listing.rows))
+    for field in listing.rows[0].table.fields.values() if listing.rows else ():
+        if not field.stems.isdisjoint(case.wording.after):  # "3 cities"
+            yield len({cell.raw for cell in field.cells[:MAX_ROWS]})
+
+
+def count(case: Lookup) -> Decision | None:
+    """It is the size of a list, or of the part of one that the clause names."""
+    if case.predicate.count is None:
+        return None
+    number, lists = case.value.readings[0], _lists(case)
+    for listing in lists:
+        if number <= listing.size and not case.rules_out(listing.owner):
+            if number in _sizes(case, listing):
+                return Decision("derived", [listing], is_worked_out=True)
+    # Records may be in several lists, or come one to a call.
+    by_kind: dict[Table, list[Record]] = {}
+    tables = (table for result in case.evidence.results for table in result.contents.tables)
+    for table in tables if lists or not case.named_fields else ():
+        by_kind.setdefault(case.evidence.kind(table), []).extend(table.records[:MAX_ROWS])
+    for kind, rows in by_kind.items():
+        stems = kind.stems.union(*(field.stems for field in kind.fields.values() if field.sort == "id"))
+        is_named = not stems.isdisjoint(case.wording.after)
+        is_meant = is_named or (len(rows) > 1 and not case.predicate.count.is_of_one_record)
+        cells = [row.cells[0] for row in rows if row.cells]
+        if is_meant and cells and number in (len(rows), *map(len, groups_named(case, rows))):
+            return Decision("derived", cells, is_worked_out=True)
+    return None
+
+
+def selection(case: Lookup) -> Decision | None:
+    """The reply picks some of a list: "here are 2", "3 of them"."""
+    count = case.predicate.count
+    if count is None or count.scope != "some":
+        return None
+    lists = _lists(case)
+    fitting = [x for x in lists if 0 < case.value.readings[0] <= x.size]
+    return Decision("derived", fitting[:1], is_worked_out=True) if fitting else None
+
+
+def wrong_count(case: Lookup) -> Decision | None:
+    """The reply says how many there are, and the list that it names has another size."""
+    predicate, number = case.predicate, case.value.readings[0]
+    if predicate.count is None or predicate.count.scope != "all" or isinstance(predicate, Compares):
+        return None
+    lists = _named_lists(case) or ([x for x in _lists(case) if x.rows] if predicate.count.is_of_any else [])
+    found = case.in_fields.found
+    if not lists or not case.assertion.is_stated or case.assertion.negated or case.value.is_rough:
+        return None
+    # In "I found 12 products", one product's stock of 12 is no support.
+    if found and not any(x.rows and x.rows[0].table is found.fact.cell.field.table for x in lists):
+        return None
+    if found and (found.fact.cell.field in case.named_fields or case.subject.reaches(found.fact.cell.record)):
+        return None
+    if len(lists) == 1 and (total := _total_beside(lists[0])) and number == lists[0].size:
+        return Decision("contradicted", [total], f"counts one page only: {stating(total)}")
+    if count(case) or case.in_prose.found or (case.predicate.operations and not found):
+        return None
+    is_a_group = any(len(group) == number for x in lists for group in groups_unnamed(x.rows))
+    if is_a_group and number > 1 and not any(any(groups_named(case, x.rows)) for x in lists):
+        return None
+    return Decision("contradicted", lists[:1], f"is the wrong count: the list has {lists[0].size}")
+
+
+def partial_count(case: Lookup) -> Decision | None:
+    """It may count a part of a list, and the wording does not say which."""
+    if case.predicate.count is None or not (case.wording.after or _named_lists(case) or case.predicate.count.scope == "all"):
+        return None
+    number = case.value.readings[0]
+    for listing in _lists(case):
+        if 0 < number < listing.size and listing.rows:
+            is_whole = case.predicate.count.scope == "all" and not _has_a_filter(case)
+            if not is_whole or number in Counter(map(len, groups_unnamed(listing.rows))):
+                why = f"may count only some of the {listing.size} in the list"
+                return Decision("unsupported", [listing], why, is_worked_out=True)
+    return None
+
+
+def _has_a_filter(case: Lookup) -> bool:
+    """Whether the sentence has a limit or a date that may choose among the rows."""
+    here = (o for o in case.ledger.operands if o.place[0] == case.ledger.sentence)
+    return case.assertion.has_a_limit or any(o.value.kind in ("date", "time") for o in here)

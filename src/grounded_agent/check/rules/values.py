@@ -1,0 +1,266 @@
+"""Rules on a value that is in the evidence: in its place, in another, or only in someone's words."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import islice
+
+from grounded_agent.check.assertions import Compares, Operation
+from grounded_agent.check.evidence import Cell, Fact
+from grounded_agent.check.evidence.document import Document
+from grounded_agent.check.evidence.match import Match, anywhere
+from grounded_agent.check.limits import MAX_CELLS
+from grounded_agent.check.rules.arithmetic import difference, mean, product, sum_of
+from grounded_agent.check.rules.periods import duration
+from grounded_agent.check.rules.case import NO_CLAIM, Cited, Decision
+from grounded_agent.check.rules.lookup import Lookup, Objection
+from grounded_agent.check.rules.reasons import at_odds_with, described, stating
+from grounded_agent.check.values import DAY, HOUR, MINUTE, MONEY, NUMERIC, Day
+from grounded_agent.types.claims import Source, Verdict
+
+_CANDIDATES = 20
+
+
+def _found(match: Match | None) -> Decision | None:
+    if match is None:
+        return None
+    verdict: Verdict = "supported" if match.likeness == "same" else "derived"
+    return Decision(verdict, [match.fact], cells=[match.fact.cell])
+
+
+def in_field(case: Lookup) -> Decision | None:
+    """A field of the subject has the value."""
+    return _found(case.in_fields.found)
+
+
+def in_text(case: Lookup) -> Decision | None:
+    """A sentence of a result or of a prompt has the value."""
+    return _found(case.in_prose.found)
+
+
+def in_parts(case: Lookup) -> Decision | None:
+    """Two fields have the hours and the minutes, or one has "3h05" as a duration."""
+    cited = []
+    for part in case.value.parts if case.value.kind != "date" else ():
+        assertion = replace(case.assertion, predicate=replace(case.predicate, value=part))
+        found = Lookup(assertion, case.evidence, case.ledger).in_fields.found
+        if found is None:
+            return None
+        cited.append(found.fact)
+    return Decision("supported", cited) if cited else None
+
+
+def denied_value(case: Lookup) -> Decision | None:
+    """The reply denies the very value that the record has."""
+    if not (case.predicate.is_denied and case.predicate.is_predicate and case.assertion.is_stated):
+        return None
+    found = case.in_fields.found
+    is_the_one = found and case.subject.sure and case.expected == [found.fact.cell]
+    is_exact = found and found.likeness == "same" and not isinstance(case.predicate, Compares)
+    if not (found and is_the_one and is_exact):
+        return None
+    cell = found.fact.cell
+    return Decision("contradicted", [cell], f"is denied, but {stating(cell)}", [cell])
+
+
+def earlier_reply(case: Lookup) -> Decision | None:
+    """An earlier reply, which stands in for its lost results, or the curator's words have it."""
+    is_misplaced = not case.in_fields.objections.keys().isdisjoint(("other record", "stale"))
+    names = [set(referent.cells[0].words) for referent in case.subject.sure]
+    for fact in islice(anywhere(case.value, case.evidence.retold, case.evidence), _CANDIDATES):
+        words = {w for record in fact.cell.record.lineage() for c in record.cells for w in c.words}
+        is_with_them = bool(names) and all(name <= words for name in names)
+        if "stale" not in case.in_fields.objections and (is_with_them or not is_misplaced):
+            is_curated = fact.cell.provenance.origin == "tool"
+            is_anothers = is_curated and not is_with_them and _has_its_own_line(case, fact, names)
+            if not (is_anothers or case.counts_something_else(fact)):
+                return Decision("supported", [fact])
+    return None
+
+
+def _has_its_own_line(case: Lookup, fact: Fact, names: list[set[str]]) -> bool:
+    """Whether the curator gave the subject a like value, and this one to something else."""
+    lines = (c for name in names for d in case.evidence.retold for c in d.sentences_with(name))
+    has_one = any(value.kind == fact.value.kind for line in lines for value in line.values)
+    return has_one and bool(fact.cell.names)
+
+
+def call_argument(case: Lookup) -> Decision | None:
+    """A successful call was given the value, and the reply says what was asked for or done."""
+    evidence = case.evidence
+    for arguments, result in evidence.calls.items():
+        facts = (f for value in (case.value, *case.predicate.also) for f in anywhere(value, [arguments], evidence))
+        for fact in islice(facts, _CANDIDATES):
+            if case.counts_something_else(fact) or _is_other_sort(case, fact):
+                continue
+            if _is_withheld(case, result):
+                return None
+            if not _is_overridden(case, fact, result) and not _is_of_a_record(case, result):
+                return Decision("echoed", [fact])
+    return None
+
+
+def _is_other_sort(case: Lookup, fact: Fact) -> bool:
+    return case.value.kind == "money" and fact.cell.field.sort in ("count", "id", "score")
+
+
+def _is_withheld(case: Lookup, result: Document) -> bool:
+    """Whether another result had the value, and its curator left it out."""
+    value, evidence = case.value, case.evidence
+    return any(
+        any(anywhere(value, [output], evidence)) and not any(anywhere(value, [shown], evidence))
+        for output, shown in evidence.withheld
+        if output.provenance.call_id != result.provenance.call_id
+    )
+
+
+def _is_overridden(case: Lookup, fact: Fact, result: Document) -> bool:
+    """Whether the call did something else than it was asked: 500 to refund, and 50 refunded."""
+    if result.is_a_look_up or _only_repeats(case):
+        return False
+    asked = fact.cell.field
+    fields = [field for field in result.contents.fields if case.might_hold(field) and field.cells[1:] == []]
+    if any(field.key.stems == asked.key.stems for field in fields):
+        return True
+    tool = result.contents.root.table.stems
+    is_the_amount = (field.is_money and field.telling_stems <= tool | asked.stems for field in fields)
+    return case.value.kind == "money" and any(is_the_amount)
+
+
+def _is_of_a_record(case: Lookup, result: Document) -> bool:
+    if _only_repeats(case):
+        return False
+    if result.is_a_look_up:
+        return case.value.kind == "money" or _expected_instead(case, result) is not None
+    # What was written may differ from what was read before it, and is no field of anything else.
+    later = case.evidence.results[: case.evidence.results.index(result)]
+    cell = _expected_instead(case, result)
+    return cell is not None and case.evidence.result_of(cell.field.table) in later
+
+
+def _only_repeats(case: Lookup) -> bool:
+    """Whether the value is a limit, a wish or a question, which states nothing of a record."""
+    assertion, predicate = case.assertion, case.predicate
+    if assertion.mood == "confirmed" and not (assertion.negated or isinstance(predicate, Compares)):
+        return False
+    return not assertion.is_stated or assertion.negated or predicate.is_criterion or isinstance(predicate, Compares)
+
+
+def _expected_instead(case: Lookup, result: Document | None = None) -> Cell | None:
+    """The cell that the clause gives this value, which has another."""
+    if case.value.kind in NUMERIC:
+        is_given = case.named_fields or case.predicate.is_predicate
+    else:
+        is_given = case.value.kind in ("date", "time") and (case.subject or case.named_fields or case.assertion.is_of_it)
+    return case.expected[0] if is_given and case.expected else None
+
+
+def _said_by_user(case: Lookup) -> Fact | None:
+    values = (case.value, *case.predicate.also)
+    facts = (f for value in values for f in anywhere(value, case.evidence.messages, case.evidence))
+    return next(facts, None)
+
+
+def _is_today(case: Lookup) -> bool:
+    today, now, value = case.evidence.today, case.evidence.now, case.value
+    if value.kind == "number" and today:
+        return bool(value.readings[0] == today.year)
+    if value.kind == "time":
+        return now is not None and now.hour * 60 + now.minute in value.readings
+    return value.kind == "date" and today is not None and any(map(Day.of(today).agrees, value.readings))
+
+
+def confirmed_echo(case: Lookup) -> Decision | None:
+    """The reply confirms a value of the user's, or today's date, that the data does not have."""
+    if _only_repeats(case) or not ((said := _said_by_user(case)) or _is_today(case)):
+        return None
+    if cell := _expected_instead(case):
+        return at_odds_with(cell)
+    if said is None or case.value.kind not in (*NUMERIC, "date", "time"):
+        return None
+    was_asked = str(said.cell.raw).endswith("?") and said.cell.provenance is case.evidence.messages[0].provenance
+    is_confirmed = case.assertion.mood == "confirmed" and was_asked
+    if (is_confirmed or (was_asked and case.value.kind == "money" and case.assertion.tense == "past")) and case.expected:
+        return at_odds_with(case.expected[0])
+    count = case.predicate.count
+    is_a_count = count is not None and count.scope == "all" and bool(case.evidence.listings)
+    is_a_price = case.value.kind == "money" and case.predicate.is_predicate and was_asked
+    if is_a_price or is_a_count or (is_confirmed and case.value.kind in NUMERIC):
+        return Decision("unsupported", why="is the user's word, and is not in the data")
+    return None
+
+
+def echo(case: Lookup) -> Decision | None:
+    """The reply repeats a value of the user's."""
+    said = _said_by_user(case)
+    return said and Decision("echoed", [said])
+
+
+def today(case: Lookup) -> Decision | None:
+    """It is today's date, this year or the present time."""
+    source = Source(origin="prompt", value=str(case.evidence.today))
+    return Decision("supported", [Cited(source)]) if _is_today(case) else None
+
+
+def no_claim(case: Lookup) -> Decision | None:
+    """The words need not be a value: "two things", a weekday among opening hours."""
+    value = case.value
+    if value.kind == "date" and value.readings[0][:3] == (None, None, None):
+        days = (fact.value.readings[0] for fact in case.evidence.moments["date"][:MAX_CELLS])
+        if any(day.day is None and day.month is None for day in days) or case.evidence.has_weekday_keys:
+            return NO_CLAIM
+    return NO_CLAIM if case.predicate.is_optional else None
+
+
+def _right_cell(case: Lookup) -> list[Cell]:
+    """What the data has in the value's place, if that is clear."""
+    cells = case.expected
+    is_clear = len(cells) == 1 or (cells and case.named_fields)
+    has_one_value = len({cell.raw for cell in cells if cell.field is cells[0].field}) == 1
+    return cells[:1] if is_clear and has_one_value else []
+
+
+def objected(*objections: Objection) -> Callable[[Lookup], Decision | None]:
+    """A rule for a value that is in the evidence, but not where the reply has it."""
+
+    def rule(case: Lookup) -> Decision | None:
+        objection = next((one for one in objections if one in case.objections), None)
+        if objection is None:
+            return None
+        fact, likeness = case.objections[objection]
+        cell = fact.cell
+        if objection == "other unit":
+            what = "sign" if likeness == "other sign" else "unit or currency"
+            return Decision("contradicted", [fact], f"has the wrong {what}: {stating(cell)}", case.expected)
+        if objection == "minor units":
+            why = f"holds only if the number is in minor units, which the data does not say: {stating(cell)}"
+            return Decision("unsupported", [fact], why, [cell])
+        if newer := case.evidence.replacement(cell) if "stale" in objection else None:
+            return Decision("contradicted", [newer], f"is out of date: {stating(newer)}", [newer])
+        if objection == "dropped":
+            return Decision("unsupported", [fact], "is from a record that a newer result lacks")
+        instead = "".join(f"; {stating(right)}" for right in _right_cell(case))
+        return Decision("misattributed", [fact], f"is {described(cell)}{instead}", case.expected)
+
+    return rule
+
+
+def not_in_data(case: Lookup) -> Decision:
+    right = _right_cell(case)
+    instead = "".join(f"; {stating(cell)}" for cell in right)
+    return Decision("unsupported", right, f"is not in the data{instead}", case.expected)
+
+
+def unread_wording(case: Lookup) -> Decision | None:
+    """In a language that the check does not know, the number could follow from the data."""
+    if case.assertion.is_understood or case.value.kind not in NUMERIC:
+        return None
+    every = Operation.SUM | Operation.DIFFERENCE | Operation.PRODUCT | Operation.MEAN
+    units = [case.value] if case.value.unit else [case.value, *(replace(case.value, kind="quantity", unit=u) for u in (DAY, HOUR, MINUTE))]
+    units += [] if case.value.unit else [replace(case.value, kind="money", unit=MONEY)]
+    for value in units:
+        predicate = replace(case.predicate, value=value, operations=every)
+        other = Lookup(replace(case.assertion, predicate=predicate), case.evidence, case.ledger)
+        for rule in (in_field, sum_of, difference, product, mean, duration):
+            if found := rule(other):
+                return Decision("unsupported", found.cited, "may follow from the data", is_worked_out=True)
+    return None

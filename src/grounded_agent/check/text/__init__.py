@@ -1,0 +1,1 @@
+"""Reading text: passages, words, and the typed values in them."""
