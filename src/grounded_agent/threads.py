@@ -38,6 +38,11 @@ def run_in_thread(job: Callable[[], T], *, daemon: bool = True) -> asyncio.Futur
     return asyncio.wrap_future(future)
 
 
+async def run_in_thread_if(is_slow: bool, job: Callable[[], T]) -> T:
+    """Run `job`, in a thread only if it is slow. A thread costs more than a quick job does."""
+    return await run_in_thread(job) if is_slow else job()
+
+
 async def stream_from_thread(
     produce: Callable[[Callable[[Any], bool]], object],
 ) -> AsyncGenerator[Any, None]:

@@ -1,6 +1,5 @@
 """A turn that waits for the user's yes: its JSON, its resumption, and the words for a no."""
 
-import json
 import threading
 import uuid
 from collections.abc import Mapping, Sequence
@@ -15,10 +14,11 @@ from grounded_agent.agents.parts import agents_within, tools_within
 from grounded_agent.agents.turn import ResumeOptions, State, Turn, new_turn
 from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.grounding.fallback import Fallback
-from grounded_agent.storage.rows import as_text
+from grounded_agent.storage.rows import as_stored, as_text
+from grounded_agent.threads import run_in_thread_if
 from grounded_agent.tools import AgentTool
 from grounded_agent.tools.context import Decisions
-from grounded_agent.tools.excerpts import output_for_gatherer
+from grounded_agent.tools.excerpts import cut_ahead, output_for_gatherer
 from grounded_agent.types import (
     CapturedToolResult,
     ConversationMessage,
@@ -30,6 +30,7 @@ from grounded_agent.types import (
     ToolResult,
 )
 from grounded_agent.types.events import Events
+from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import conversation_to_dict
 from grounded_agent.types.reply import Paused
 
@@ -50,7 +51,7 @@ def pausing(turn: Turn, calls: list[ToolCall], state: State) -> Reply:
     return Reply(text="", outcome="paused", messages=messages, approvals=calls, paused=state)
 
 
-def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
+async def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
     """With all that another process needs, and the history of a turn that ends here."""
     results = list(turn.provenance.results)
     whole = {
@@ -65,10 +66,12 @@ def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
         "pauses": turn.provenance.pauses + 1,
         "call_ids": sorted(turn.call_ids),
         "history": conversation_to_dict(turn.history),
-        "results": [result.to_dict() for result in results],
         "state": reply.paused,
     }
-    paused = json.loads(as_text(whole))
+    paused = await run_in_thread_if(
+        is_large([whole, results]),
+        lambda: as_stored(whole | {"results": [result.to_dict() for result in results]}),
+    )
     steps = [(ToolCall(r.name, r.arguments, r.id), output_for_gatherer(r)) for r in results]
     steps += [
         (replace(call, summary=None), ToolOutput(call.id, call.name, NOT_APPROVED, True))
@@ -96,7 +99,15 @@ def without_reply(
     ]
 
 
-def resumed_turn(
+async def resumed_turn(
+    agent: Agent, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
+) -> Turn:
+    return await run_in_thread_if(
+        is_large(paused), lambda: _resumed_turn(agent, paused, decisions, **options)
+    )
+
+
+def _resumed_turn(
     agent: Agent, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
 ) -> Turn:
     if not isinstance(paused, Mapping) or "version" not in paused:
@@ -104,7 +115,7 @@ def resumed_turn(
     if paused["version"] != VERSION:
         raise InvalidInputError("This turn was paused by a newer release. Upgrade grounded-agent.")
     try:
-        paused = json.loads(as_text(paused))  # the turn changes its own copy
+        paused = as_stored(paused)  # the turn changes its own copy
         ids = {name: paused[name] for name in ("user_id", "session_id")}
         if any(as_text(options.get(name, id)) != as_text(id) for name, id in ids.items()):
             raise NotPausedError(NOT_WAITING)
@@ -125,7 +136,7 @@ def resumed_turn(
 
 
 def _restored(data: dict[str, Any], tools: Mapping[str, AgentTool]) -> CapturedToolResult:
-    result = CapturedToolResult.from_dict(data)
+    result = cut_ahead(CapturedToolResult.from_dict(data))
     tool = tools.get(result.name)
     if tool and result.error is None and not isinstance(result.result, ToolResult):
         result.result = tool.restored(result.result)

@@ -49,7 +49,9 @@ class ChainAgent(ComposedAgent):
 
     async def _work(self, turn: Turn) -> Events:
         state = turn.resumed or {"link": 0, "question": turn.question, "inner": None}
-        findings = Findings.of(prompts_within(self), state.get("findings"), turn.provenance.results)
+        findings = await Findings.of(
+            prompts_within(self), state.get("findings"), turn.provenance.results
+        )
         question, inner = state["question"], state["inner"]
         for number, link in list(enumerate(self.agents))[state["link"] :]:
             is_last = number == len(self.agents) - 1
@@ -68,7 +70,9 @@ class ChainAgent(ComposedAgent):
                         yield event
             if reply.approvals:
                 paused = {"link": number, "question": question, "inner": reply.paused}
-                yield DoneEvent(replace(reply, paused=paused | {"findings": findings.state()}))
+                yield DoneEvent(
+                    replace(reply, paused=paused | {"findings": await findings.state()})
+                )
                 return
             if not is_last:
                 findings.add_link(reply, tools_within(link))

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from grounded_agent.grounding.curators import DataBlockCurator, make_feed
+from grounded_agent.threads import run_in_thread_if
 from grounded_agent.types import CapturedToolResult, Rejection, Reply, WidgetEvent
+from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import Block
 
 
@@ -47,16 +49,17 @@ class Findings:
         prompts = list(dict.fromkeys(earlier.prompts + self.prompts))
         return Findings(prompts, earlier.results + self.results, earlier.feeds + self.feeds)
 
-    def state(self) -> dict[str, Any]:
+    async def state(self) -> dict[str, Any]:
+        result = self.widget.result if self.widget else None
         return {
             "results": [result.id for result in self.results],
             "feeds": self.feeds,
             "exchanges": self.exchanges,
-            "widget": self.widget and self.widget.result.to_dict(),
+            "widget": result and await run_in_thread_if(is_large(result), result.to_dict),
         }
 
     @classmethod
-    def of(
+    async def of(
         cls, prompts: list[str], state: dict[str, Any] | None, known: Sequence[CapturedToolResult]
     ) -> Self:
         """As they were at a pause, if there was one."""
@@ -64,5 +67,6 @@ class Findings:
             return cls(prompts)
         by_id = {result.id: result for result in known}
         results = [by_id[id] for id in state["results"]]
-        widget = WidgetEvent.from_result(state["widget"])
+        saved = state["widget"]
+        widget = await run_in_thread_if(is_large(saved), lambda: WidgetEvent.from_result(saved))
         return cls(prompts, results, state["feeds"], state["exchanges"], widget)

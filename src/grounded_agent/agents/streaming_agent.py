@@ -75,7 +75,7 @@ class StreamingAgent(Agent):
         self, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
     ) -> Events:
         """The events of `resume`."""
-        turn = resumed_turn(self, paused, decisions, **options)
+        turn = await resumed_turn(self, paused, decisions, **options)
         claim_in_process(paused)
         async with aclosing(self.outer_events(turn)) as events:
             async for event in events:
@@ -111,7 +111,7 @@ class StreamingAgent(Agent):
                 elif capture and event.type == "done":
                     capture.replies.append(event.reply)
                 if event.type == "done" and event.reply.approvals:
-                    event = DoneEvent(sealed(self, turn, event.reply))
+                    event = DoneEvent(await sealed(self, turn, event.reply))
                     for call in event.reply.approvals:
                         yield ApprovalEvent(call, event.reply.paused or {})
                 elif event.type == "done":

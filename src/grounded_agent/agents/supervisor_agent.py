@@ -87,7 +87,9 @@ class SupervisorAgent(ComposedAgent):
 
     async def _work(self, turn: Turn) -> Events:
         state = turn.resumed or {}
-        findings = Findings.of(prompts_within(self), state.get("findings"), turn.provenance.results)
+        findings = await Findings.of(
+            prompts_within(self), state.get("findings"), turn.provenance.results
+        )
         is_stored = turn.tool_context.session_id and (self._has_storage or not turn.keeps_messages)
         memory = TeamMemory(turn, self.storage if is_stored else None)
         team = Team(self._sending, self.extra_tools, self.team, turn, findings, memory)
@@ -110,7 +112,7 @@ class SupervisorAgent(ComposedAgent):
                     paused = {
                         "lead": event.reply.paused,
                         "team": team.state(),
-                        "findings": findings.state(),
+                        "findings": await findings.state(),
                     }
                     event = DoneEvent(replace(event.reply, paused=paused))
                 yield event

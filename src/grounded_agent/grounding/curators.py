@@ -7,7 +7,7 @@ from collections.abc import Callable, Container, Mapping, Sequence
 from typing import Any, Literal, Protocol
 
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.tools.excerpts import cut_data, cut_text
+from grounded_agent.tools.excerpts import cut_data, cut_text, excerpt_of
 from grounded_agent.types import CapturedToolResult
 from grounded_agent.types.messages import sendable
 
@@ -47,7 +47,7 @@ class DataBlockCurator(ToolOutputCurator):
     ) -> str:
         has_data = result.structured_content not in (None, {}, [])
         if result.has_text and (prefer == "text" or not has_data):
-            body = cut_text(result.content, result.max_chars)
+            body = excerpt_of(result, result.content)
         else:
             body = cut_data(result.structured_content, result.max_chars, _indented)
         return f"### {result.name}\n{body}"
@@ -91,9 +91,11 @@ def make_feed(
     if curated is None:
         sections = [_failure(result, tools) for result in results if result.error is not None]
     else:
-        succeeded = [r for r in succeeded if DataBlockCurator.section(r) in curated]
-        for result in succeeded:
-            curated = curated.replace(DataBlockCurator.section(result), "", 1)
+        blocks = [(result, DataBlockCurator.section(result)) for result in succeeded]
+        blocks = [(result, block) for result, block in blocks if block in curated]
+        succeeded = [result for result, _ in blocks]
+        for _, block in blocks:
+            curated = curated.replace(block, "", 1)
         sections = [curated.strip()] if curated.strip() else []
     if succeeded:
         text = curate(succeeded)

@@ -200,7 +200,7 @@ class AgentSquad:
         saved = next(waiting, None)
         if not (saved and saved.paused and (agent := self.everyone.get(saved.agent_id))):
             raise NotPausedError(NOT_WAITING)
-        turn = resumed_turn(
+        turn = await resumed_turn(
             agent, saved.paused, decisions, user_id=user_id, session_id=session_id, **setting
         )
         if not await conversation.claim(saved):

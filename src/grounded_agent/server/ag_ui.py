@@ -11,8 +11,10 @@ from ag_ui import core
 from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import NotPausedError
 from grounded_agent.server.views import claims_view, interrupts_view, widget_view
+from grounded_agent.threads import run_in_thread_if
 from grounded_agent.types import Claim, Event, Reply, ToolCall
 from grounded_agent.types.events import Events
+from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import sendable
 from grounded_agent.types.results import json_text
 
@@ -40,13 +42,17 @@ class TurnRun:
         try:
             async with aclosing(events):
                 async for event in events:
-                    for translated in self._translated(event):
+                    for translated in await self._all_translated(event):
                         yield translated
         except NotPausedError:
             yield core.RunErrorEvent(message=NOT_WAITING, code="not_paused")
         except Exception:
             log.exception("The turn failed")
             yield core.RunErrorEvent(message=self._apology, code="failed")
+
+    async def _all_translated(self, event: Event) -> list[core.BaseEvent]:
+        is_slow = event.type == "widget" and is_large(event.ui)
+        return await run_in_thread_if(is_slow, lambda: list(self._translated(event)))
 
     def _translated(self, event: Event) -> Iterator[core.BaseEvent]:
         if event.type == "route":

@@ -3,14 +3,17 @@
 import asyncio
 import json
 from contextlib import AbstractContextManager, aclosing, suppress
+from functools import partial
 
-from ag_ui.core import BaseEvent
+from ag_ui.core import ActivitySnapshotEvent, BaseEvent
 from ag_ui.encoder import EventEncoder
 from pydantic_core import PydanticSerializationError
 from starlette.responses import Response
 from starlette.types import Receive, Scope, Send
 
 from grounded_agent.server.ag_ui import WireEvents
+from grounded_agent.threads import run_in_thread_if
+from grounded_agent.types.large import is_large
 
 KEEP_ALIVE_SECONDS = 15
 HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
@@ -35,7 +38,8 @@ class EventStream(Response):
         async def pump() -> None:
             async with aclosing(self._events):
                 async for event in self._events:
-                    await write(_encoded(event))
+                    is_slow = isinstance(event, ActivitySnapshotEvent) and is_large(event.content)
+                    await write(await run_in_thread_if(is_slow, partial(_encoded, event)))
 
         async def until_gone() -> None:
             while (await receive())["type"] != "http.disconnect":

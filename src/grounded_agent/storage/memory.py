@@ -1,14 +1,15 @@
 """Conversations that last as long as the process."""
 
-import json
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from grounded_agent.storage.rows import Row
+from grounded_agent.storage.rows import Row, read_turns
 from grounded_agent.storage.saved import SavedTurn, Session, title_of
 from grounded_agent.storage.turn_storage import TurnStorage, read_count
+from grounded_agent.threads import run_in_thread_if
+from grounded_agent.types.large import is_large
 
 
 @dataclass
@@ -17,15 +18,17 @@ class _Chat:
     # Each is by the turn's id, oldest first. JSON text, so that no reader can change a turn.
     rows: dict[str, tuple[str, Row]] = field(default_factory=dict)
     """Each with its agent's id."""
-    paused: dict[str, str] = field(default_factory=dict)
+    paused: dict[str, tuple[str, str]] = field(default_factory=dict)
+    """Each with the id that claims it."""
 
     def remove(self, turn_id: str) -> None:
         self.rows.pop(turn_id, None)
         self.paused.pop(turn_id, None)
 
-    def turn(self, turn_id: str, *, widgets: bool) -> SavedTurn:
+    def row(self, turn_id: str, *, widgets: bool) -> Row:
         _, row = self.rows[turn_id]
-        return Row(row.body, row.widget if widgets else None, self.paused.get(turn_id)).turn()
+        _, paused = self.paused.get(turn_id, (None, None))
+        return Row(row.body, row.widget if widgets else None, paused)
 
 
 class InMemoryChatStorage(TurnStorage):
@@ -37,7 +40,8 @@ class InMemoryChatStorage(TurnStorage):
         return self._users.get(user_id, {}).get(session_id)
 
     async def save_turns(self, user_id: str, session_id: str, turns: Sequence[SavedTurn]) -> None:
-        rows = [Row.of(turn) for turn in turns]
+        is_slow = is_large([[turn.widget, turn.paused] for turn in turns])
+        rows = await run_in_thread_if(is_slow, lambda: [Row.of(turn) for turn in turns])
         with self._lock:
             for turn, row in zip(turns, rows, strict=True):
                 chats = self._users.setdefault(user_id, {})
@@ -47,8 +51,8 @@ class InMemoryChatStorage(TurnStorage):
                 chat.session = Session(session_id, title, turn.saved_at)
                 chat.remove(turn.id)
                 chat.rows[turn.id] = turn.agent_id, row._replace(paused=None)
-                if row.paused:
-                    chat.paused[turn.id] = row.paused
+                if turn.paused and row.paused:
+                    chat.paused[turn.id] = turn.paused["id"], row.paused
 
     async def fetch_turns(
         self,
@@ -64,23 +68,26 @@ class InMemoryChatStorage(TurnStorage):
             if (chat := self._chat(user_id, session_id)) is None:
                 return []
             ids = (id for id, (own, _) in reversed(chat.rows.items()) if agent_id in (None, own))
-            return [chat.turn(id, widgets=widgets) for id in islice(ids, count)][::-1]
+            rows = [chat.row(id, widgets=widgets) for id in islice(ids, count)]
+        return await read_turns(rows[::-1])
 
     async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
         with self._lock:
             chat = self._chat(user_id, session_id)
-            return chat.turn(turn_id, widgets=True) if chat and turn_id in chat.rows else None
+            row = chat.row(turn_id, widgets=True) if chat and turn_id in chat.rows else None
+        return (await read_turns([row]))[0] if row else None
 
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
         with self._lock:
             chat = self._chat(user_id, session_id)
-            return [chat.turn(id, widgets=True) for id in chat.paused] if chat else []
+            rows = [chat.row(id, widgets=True) for id in chat.paused] if chat else []
+        return await read_turns(rows)
 
     async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
         with self._lock:
             waiting = chat.paused if (chat := self._chat(user_id, session_id)) else {}
-            for turn_id, paused in waiting.items():
-                if json.loads(paused)["id"] == paused_id:
+            for turn_id, (id, _) in waiting.items():
+                if id == paused_id:
                     del waiting[turn_id]
                     return True
             return False

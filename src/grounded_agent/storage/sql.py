@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from grounded_agent.errors import ConfigurationError, InvalidInputError
 from grounded_agent.storage.database import Database
 from grounded_agent.storage.drivers import Transaction, driver_for
-from grounded_agent.storage.rows import Row
+from grounded_agent.storage.rows import Row, read_turns
 from grounded_agent.storage.saved import SavedTurn, Session, title_of
 from grounded_agent.storage.turn_storage import TurnStorage, read_count
 
@@ -83,14 +83,14 @@ class SqlChatStorage(TurnStorage):
             key,
             read_count("last", last),
         )
-        return [Row(*row).turn() for row in reversed(rows)]
+        return await read_turns([Row(*row) for row in reversed(rows)])
 
     async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
         key = _key(_key(user_id, session_id), turn_id)
         rows = await self._read(
             "SELECT body, widget, paused FROM grounded_turns WHERE turn_key = ?", key
         )
-        return Row(*rows[0]).turn() if rows else None
+        return (await read_turns([Row(*rows[0])]))[0] if rows else None
 
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
         rows = await self._read(
@@ -98,7 +98,7 @@ class SqlChatStorage(TurnStorage):
             "WHERE session_key = ? AND paused_key IS NOT NULL ORDER BY seq",
             _key(user_id, session_id),
         )
-        return [Row(*row).turn() for row in rows]
+        return await read_turns([Row(*row) for row in rows])
 
     async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
         return await self._write(

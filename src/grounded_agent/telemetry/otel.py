@@ -119,8 +119,9 @@ class OtelSpan(Span):
             self._capture("gen_ai.output.messages", lambda: content.output_messages(message))
 
     def returned(self, result: CapturedToolResult) -> None:
-        if result.error is None:
-            self._capture("gen_ai.tool.call.result", lambda: result.content)
+        if result.error is None and self._takes_content:
+            # Not through `_capture`, which would go over a long text that is sendable already.
+            self._span.set_attribute("gen_ai.tool.call.result", result.content)
 
     def judged(self, claims: Sequence[Claim]) -> None:
         failed = [claim for claim in claims if not claim.ok]
@@ -161,8 +162,12 @@ class OtelSpan(Span):
         span = self._instruments.tracer.start_span(name, parent, kind, labels | _given(details))
         return OtelSpan(self._instruments, span, labels)
 
+    @property
+    def _takes_content(self) -> bool:
+        return self._span.is_recording() and content.captures_content()
+
     def _capture(self, name: str, make: Callable[[], object]) -> None:
-        if self._span.is_recording() and content.captures_content():
+        if self._takes_content:
             data = make()
             text = (
                 data if isinstance(data, str) else json.dumps(data, ensure_ascii=False, default=str)

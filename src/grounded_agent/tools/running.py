@@ -6,12 +6,14 @@ from collections.abc import Sequence
 from typing import Any
 
 from grounded_agent.errors import ConfigurationError, ToolError
-from grounded_agent.threads import run_in_thread
+from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import Caller, ToolContext, current_capture
+from grounded_agent.tools.excerpts import cut_ahead
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import CapturedToolResult, ToolCall
+from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import sendable
 
 log = logging.getLogger(__name__)
@@ -50,7 +52,8 @@ async def run_call(
                 await require_sources(tool, call, caller.provenance)
             for listener in callbacks:
                 await listener.on_tool_start(tool.name, call.arguments, **details)
-            result = _captured(await _invoke_in_time(tool, call, caller.tool_context), tool, call)
+            returned = await _invoke_in_time(tool, call, caller.tool_context)
+            result = await _captured(returned, tool, call)
             span.returned(result)
     except Exception as error:
         if isinstance(error, ToolError):
@@ -61,7 +64,7 @@ async def run_call(
         result = failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
         result.for_user = error.for_user if isinstance(error, ToolError) else None
         result.may_have_run = isinstance(error, UnknownOutcomeError)
-        return result
+        return await run_in_thread_if(is_large(result.error), lambda: cut_ahead(result))
     await notify("on_tool_end", result.result)
     return result
 
@@ -92,15 +95,19 @@ async def _invoke_in_time(tool: AgentTool, call: ToolCall, context: ToolContext)
         raise RuntimeError(f"The tool raised {error!r}.") from error
 
 
-def _captured(returned: Any, tool: AgentTool, call: ToolCall) -> CapturedToolResult:
-    try:
-        return CapturedToolResult(
+async def _captured(returned: Any, tool: AgentTool, call: ToolCall) -> CapturedToolResult:
+    def capture() -> CapturedToolResult:
+        result = CapturedToolResult(
             tool.name,
             returned,
             arguments=call.arguments,
             id=call.id,
             max_chars=tool.max_result_chars,
         )
+        return cut_ahead(result)
+
+    try:
+        return await run_in_thread_if(is_large(returned), capture)
     except Exception as error:
         log.exception("The result of %s cannot be made JSON", tool.name)
         raise UnknownOutcomeError(

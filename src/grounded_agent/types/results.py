@@ -4,12 +4,18 @@ import json
 from collections.abc import Collection
 from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
 from enum import Enum
+from functools import cached_property, partial
 from typing import Any, Literal, Self
 
+from grounded_agent.types.frames import array_values, frame_values, is_frame, is_missing
+from grounded_agent.types.large import converted_in_pieces, printed_in_pieces
 from grounded_agent.types.messages import sendable
 from grounded_agent.types.widgets import UIPayload
 
 MAX_RESULT_CHARS = 20_000
+
+_ENCODER = json.JSONEncoder(ensure_ascii=False)
+_SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 @dataclass
@@ -74,6 +80,11 @@ class CapturedToolResult:
         self.structured_content = plain_data(parts.structured_content)
         self.content = sendable(text if self.has_text else json_text(self.structured_content))
 
+    @cached_property
+    def excerpts(self) -> dict[tuple[str, int], str]:
+        """Its long texts as they were cut, by the text and the limit, since both may be changed."""
+        return {}
+
     @property
     def state(self) -> Literal["done", "refused", "failed", "unknown"]:
         if self.error is None:
@@ -101,28 +112,38 @@ class CapturedToolResult:
 
 
 def json_text(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False)
+    return printed_in_pieces(data, _ENCODER)
 
 
 def plain_data(value: Any) -> Any:
     """A copy in JSON values, which keeps the names of fields and drops widgets."""
     from pydantic_core import to_jsonable_python  # slow to load, and `verify` seldom needs it
 
-    return to_jsonable_python(_unwrapped(value), inf_nan_mode="null", fallback=str)
+    convert = partial(to_jsonable_python, inf_nan_mode="null", fallback=str)
+    return converted_in_pieces(_unwrapped(value), convert)
 
 
 def _unwrapped(value: Any) -> Any:
     """Open the containers that pydantic would misread, or turn into their `repr`."""
-    if isinstance(value, str | int | float | None) or hasattr(value, "__pydantic_serializer__"):
+    kind = type(value)
+    if kind in _SCALARS:
         return value
-    if isinstance(value, UIPayload):
+    if kind is dict:  # copied at once, as its owner may change it while a thread reads it
+        return {k: v if type(v) in _SCALARS else _unwrapped(v) for k, v in value.copy().items()}
+    if kind is list:
+        return [item if type(item) in _SCALARS else _unwrapped(item) for item in value]
+    if isinstance(value, str | int | float) or hasattr(value, "__pydantic_serializer__"):
+        return value
+    if isinstance(value, UIPayload) or is_missing(value):
         return None
     if isinstance(value, ToolResult):
         return _unwrapped(value.structured_content or value.content)
     if isinstance(value, bytes | bytearray | memoryview):
         return f"({len(value)} bytes)"
-    if hasattr(value, "tolist"):  # numpy
-        return _unwrapped(value.tolist())
+    if is_frame(value):
+        return _unwrapped(frame_values(value, plain_data))
+    if hasattr(value, "tolist"):
+        return _unwrapped(array_values(value))
     if hasattr(value, "_asdict"):  # named tuples
         value = value._asdict()
     elif is_dataclass(value):
