@@ -19,6 +19,7 @@ def report_on(reply, result, *, tool="look_up", **options):
 
 def marked(text, report):
     found = [(claim, "‹›" if claim.ok else "«»") for claim in report.claims]
+    found += [(doubt, "⟨⟩") for doubt in report.doubts]
     for claim, (left, right) in sorted(found, key=lambda pair: -pair[0].start):
         text = f"{text[: claim.start]}{left}{claim.text}{right}{text[claim.end :]}"
     return text
@@ -26,7 +27,8 @@ def marked(text, report):
 
 def check(reply, result, **options):
     report = report_on(reply, result, **options)
-    assert marked(unmarked(reply), report) == reply, [c.reason for c in report.failures]
+    found = marked(unmarked(reply), report)
+    assert found == reply, f"{found!r} {[(c.rule, c.reason) for c in report.failures]}"
     return report
 
 

@@ -184,5 +184,11 @@ async def with_fixed_words(events: Events, words: Fallback) -> Events:
 def _saying(reply: Reply, text: str) -> Reply:
     messages = [*reply.messages[:-1], ConversationMessage("assistant", text)]
     return replace(
-        reply, text=text, messages=messages, outcome="fallback", claims=[], doubts=[], truncated=False
+        reply,
+        text=text,
+        messages=messages,
+        outcome="fallback",
+        claims=[],
+        doubts=[],
+        truncated=False,
     )

@@ -94,7 +94,12 @@ class Gating:
         passed: Outcome = "repaired" if self.rejected else _passed(reply)
         outcome: Outcome = "fallback" if self.fell_back else passed
         return replace(
-            reply, text=self.text, claims=self.claims, doubts=self.gate.doubts, outcome=outcome, rejected=self.rejected
+            reply,
+            text=self.text,
+            claims=self.claims,
+            doubts=self.gate.doubts,
+            outcome=outcome,
+            rejected=self.rejected,
         )
 
     async def screen(self, attempt: Events) -> Events:

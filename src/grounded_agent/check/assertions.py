@@ -12,8 +12,8 @@ from grounded_agent.types.claims import Kind
 
 Mood = Literal["stated", "confirmed", "possible", "supposed", "asked", "quoted"]
 """`confirmed` follows a "yes", `possible` has a "can" or a "would", and `quoted` is the user's."""
-Tense = Literal["past", "present", "unclear"]
-"""`past` also stands for a change. It is `unclear` once the reply has spoken of either."""
+Tense = Literal["present", "past", "changing", "unclear"]
+"""It is `unclear` once the reply has spoken of the past or of a change."""
 
 
 class Operation(Flag):
@@ -117,6 +117,8 @@ class Has(NamedTuple):
     fields: Sequence[Field]
     words: Sequence[str]
     is_of_all: bool = False
+    is_label: bool = False
+    """It is a line of a form, which may be a proposal: "Insurance: no"."""
     is_particular: bool = False
     """It is "the" or "any" such thing, which a null does not deny."""
 

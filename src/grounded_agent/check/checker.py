@@ -64,7 +64,11 @@ class Checker:
 
     def _level(self, finding: Finding) -> Level | None:
         rule = finding.rule
-        level = rule.level and self._checks.levels.get(rule.name, rule.level)
+        level = (
+            None
+            if finding.decision.ok
+            else rule.level and self._checks.levels.get(rule.name, rule.level)
+        )
         if level == "fail" and rule.needs_words and not finding.assertion.is_understood:
             level = "doubt"
         return "fail" if level == "doubt" and self._checks.strict else level

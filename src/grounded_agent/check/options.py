@@ -74,7 +74,9 @@ def allowed_in(text: str, checks: Checks) -> list[Span]:
     folded, spans = Folded(text), []
     for pattern in checks._patterns:
         spans += [match.span() for match in pattern.finditer(text)]
-        spans += [folded.original(*match.span()) for match in pattern.finditer(folded.cased) if match[0]]
+        spans += [
+            folded.original(*match.span()) for match in pattern.finditer(folded.cased) if match[0]
+        ]
     return spans
 
 

@@ -18,6 +18,7 @@ class Referent:
         fields = {cell.field for cell in cells}
         self.keys = {field.path[-1:] for field in fields if not field.table.language}
         self._tables = {field.table for field in fields}
+        self._tables |= {t.parent for t in self._tables if t.language and t.parent}
         self._kinds = set(map(evidence.kind, self._tables))
         self._clashes: dict[Referent, bool] = {}
 

@@ -31,7 +31,7 @@ class Unit(NamedTuple):
 MONEY, CENTS, MICROS = Unit("money"), Unit("money", 0.01), Unit("money", 1e-6)
 PERCENT = Unit("percent")
 MINUTE, HOUR, DAY = Unit("duration", 60), Unit("duration", 3600), Unit("duration", 86_400)
-MONTH = Unit("duration", 2_629_800)
+SECOND, MONTH = Unit("duration"), Unit("duration", 2_629_800)
 
 
 class Day(NamedTuple):

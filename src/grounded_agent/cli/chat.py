@@ -107,7 +107,11 @@ class Chat:
                 self._screen.show(event)
                 if event.type == "done":
                     reply = event.reply
-                    self._claims, self._doubts, self._paused = reply.claims, reply.doubts, reply.paused
+                    self._claims, self._doubts, self._paused = (
+                        reply.claims,
+                        reply.doubts,
+                        reply.paused,
+                    )
                     self._stopped = [c for held in reply.rejected for c in held.claims if not c.ok]
                     self._has_history = True
 

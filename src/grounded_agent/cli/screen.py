@@ -85,7 +85,9 @@ class Screen:
     def begin_turn(self) -> None:
         self._offset = 0
 
-    def why(self, claims: Sequence[Claim], doubts: Sequence[Claim], stopped: Sequence[Claim]) -> None:
+    def why(
+        self, claims: Sequence[Claim], doubts: Sequence[Claim], stopped: Sequence[Claim]
+    ) -> None:
         """Show each value of a reply with its source, and each finding with its rule."""
         for claim in claims:
             sources = "; ".join(map(_source, claim.sources[:MAX_SOURCES_SHOWN]))

@@ -39,11 +39,7 @@ class Sighting:
         shown = []
         for field, cells in by_field.items():
             rows = sum(cell.record in telling or field.table not in told for cell in field.cells)
-            if (
-                2 * len(cells) > rows
-                or field.is_list
-                or self._is_named(field, self._words)
-            ):
+            if 2 * len(cells) > rows or field.is_list or self._is_named(field, self._words):
                 shown += cells
         return self._uncontested(shown)
 

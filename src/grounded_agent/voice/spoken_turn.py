@@ -98,6 +98,8 @@ class SpokenTurn:
         claims = [claim for claim in self._speaker.claims if claim.end <= len(heard)]
         if self._squad.everyone[route.agent_id].save_chat:
             doubts = [doubt for doubt in saved.doubts if doubt.end <= len(heard)]
-            cut = replace(saved, messages=[*steps, answer], claims=claims, doubts=doubts, outcome="unfinished")
+            cut = replace(
+                saved, messages=[*steps, answer], claims=claims, doubts=doubts, outcome="unfinished"
+            )
             await storage.save_turns(user_id, session_id, [cut])
         return True

@@ -116,7 +116,9 @@ class Document:
     def sentences_with(self, words: Collection[str]) -> list[Cell]:
         """Those that have all of these words."""
         fewest = min(map(self.texts_with, words), key=len)
-        return [cell for text in fewest if text.words.issuperset(words) for cell in text.with_all(words)]
+        return [
+            cell for text in fewest if text.words.issuperset(words) for cell in text.with_all(words)
+        ]
 
     @lazy
     def _typed(self) -> list[Fact]:
@@ -142,7 +144,9 @@ class Document:
             for cell in field.cells:
                 raw = cell.raw
                 if type(raw) is int or type(raw) is float:
-                    found.setdefault(abs(raw if type(raw) is int else round(raw, 9)), []).append(cell)
+                    found.setdefault(abs(raw if type(raw) is int else round(raw, 9)), []).append(
+                        cell
+                    )
         for value, cell in self._typed:
             for number in value.readings if value.kind in NUMERIC else ():
                 found.setdefault(abs(number), []).append(cell)
@@ -203,7 +207,11 @@ class Document:
     def choices(self) -> dict[str, list[list[str]]]:
         """By a field's name, the words of the values that this result's schema allows."""
         lists = ((name, part.get("enum")) for name, part in self._properties)
-        return {name: [words_of(c) for c in enum if isinstance(c, str)] for name, enum in lists if isinstance(enum, list)}
+        return {
+            name: [words_of(c) for c in enum if isinstance(c, str)]
+            for name, enum in lists
+            if isinstance(enum, list)
+        }
 
     def _minor_units(self) -> dict[str, Unit]:
         """By a field's name, the minor unit that its description in the schema gives."""

@@ -60,12 +60,16 @@ class Evidence:
         schema: Any = None,
     ) -> None:
         """Add what a successful call returned."""
-        self.results.insert(0, self._document(Provenance("tool", call_id, tool), result, arguments, schema))
+        self.results.insert(
+            0, self._document(Provenance("tool", call_id, tool), result, arguments, schema)
+        )
 
     def add_output(self, call_id: str, output: str, shown: Any) -> None:
         """Add a result as the gatherer read it, and what of it the curator let through."""
         provenance = Provenance("tool", call_id)
-        self.withheld.append((self._document(provenance, output), self._document(provenance, shown)))
+        self.withheld.append(
+            (self._document(provenance, output), self._document(provenance, shown))
+        )
 
     def add_withheld(self, messages: Sequence[ConversationMessage]) -> None:
         """Add the outputs of earlier calls, so that what a curator left out is known as such."""
@@ -80,7 +84,9 @@ class Evidence:
 
     def add_retold(self, text: str, origin: Origin) -> None:
         if text:
-            self.retold.insert(0, self._document(Provenance(origin, is_retold=True, today=self.today), text))
+            self.retold.insert(
+                0, self._document(Provenance(origin, is_retold=True, today=self.today), text)
+            )
 
     def add_message(self, text: str) -> None:
         """Add the user's words. The last are the question."""
@@ -90,7 +96,9 @@ class Evidence:
         """`schemas` are those of the results, by the call's id."""
         for result in feed.results:
             schema = (schemas or {}).get(result["id"])
-            self.add_result(result["id"], result["name"], result["data"], result["arguments"], schema)
+            self.add_result(
+                result["id"], result["name"], result["data"], result["arguments"], schema
+            )
         if all(result["data"] for result in feed.results):
             self.add_retold(feed.text, "tool")
         elif feed.text:  # for some result, the curator's words are all that there is
@@ -141,7 +149,9 @@ class Evidence:
     def calls(self) -> dict[Document, Document]:
         """The arguments of each call that succeeded, and its result."""
         return {
-            Document(result.provenance._replace(origin="call"), result.arguments, None, None): result
+            Document(
+                result.provenance._replace(origin="call"), result.arguments, None, None
+            ): result
             for result in self.results
             if result.arguments and not reports_an_error(result.data)
         }

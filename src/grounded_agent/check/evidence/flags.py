@@ -21,8 +21,12 @@ def flags_among(fields: Sequence[Field]) -> Iterator[Flag]:
     answers = key_words("true") | key_words("false") | key_words("null")
     availability, openings = key_stems("availability"), None
     for field in fields:
-        raws = {cell.raw if type(cell.raw) is not bool else None for cell in field.cells[:MAX_CELLS]}
-        is_count = None not in raws and not any(type(r) is str and r.lower() in answers for r in raws)
+        raws = {
+            cell.raw if type(cell.raw) is not bool else None for cell in field.cells[:MAX_CELLS]
+        }
+        is_count = None not in raws and not any(
+            type(r) is str and r.lower() in answers for r in raws
+        )
         is_available = not field.stems.isdisjoint(availability)
         if is_count and not (is_available or field.sort == "count" or 0 in raws or "0" in raws):
             continue

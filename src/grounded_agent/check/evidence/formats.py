@@ -52,7 +52,9 @@ def embedded_data(text: str) -> Iterator[Layout]:
     at, failures = 0, 0
     while opening := _OPENING.search(text, at):
         start = opening.start()
-        data, at, is_whole = _read_json(text, start) if opening["json"] else (None, start + 1, False)
+        data, at, is_whole = (
+            _read_json(text, start) if opening["json"] else (None, start + 1, False)
+        )
         if not is_whole and failures < _MOST_TRIES:
             found = _read_python(text, start)
             data, at, is_whole = (*found, True) if found else (data, at, False)
@@ -236,7 +238,9 @@ def _from_events(events: Iterator[Any], text: str) -> Any:
             item = _yaml_scalar(event, text)
         elif isinstance(event, yaml.AliasEvent):
             item = anchors.get(event.anchor or "")
-            parts = item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+            parts = (
+                item.values() if isinstance(item, dict) else item if isinstance(item, list) else ()
+            )
             is_flat = len(parts) < 50 and all(isinstance(part, Located) for part in parts)
             item = item if is_flat and not any(item is one for one in open_ones) else []
         elif isinstance(event, yaml.CollectionStartEvent):
@@ -251,7 +255,11 @@ def _from_events(events: Iterator[Any], text: str) -> Any:
             inner.append(item)
         elif key is not None:
             inner[key], key = item, None
-        elif not isinstance(event, yaml.ScalarEvent) or event.value in inner or event.value.count(" ") > 4:
+        elif (
+            not isinstance(event, yaml.ScalarEvent)
+            or event.value in inner
+            or event.value.count(" ") > 4
+        ):
             raise ValueError("These are no keys.")
         else:
             key = event.value

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grounded_agent.check.evidence.formats import Layout, Located, embedded_data, read_yaml
-from grounded_agent.check.evidence.labels import languages_by_date_word
+from grounded_agent.check.evidence.labels import languages_by_date_word, read_label
 from grounded_agent.check.evidence.prose import Text
 from grounded_agent.check.evidence.records import (
     KEY,
@@ -100,7 +100,9 @@ class Contents:
         elif _is_map(data):
             self._rows(data.items(), record, path, place, is_keyed=True)
         elif record.parent is None and not path:
-            self._fill(data, self._record(self._table(record, path, data), record, place), (), place)
+            self._fill(
+                data, self._record(self._table(record, path, data), record, place), (), place
+            )
         else:
             self._fill(data, record, path, place)
 
@@ -115,7 +117,9 @@ class Contents:
             if is_at_path and (
                 _is_label(value)
                 if kind is str
-                else kind is bool or value is None or (kind in (int, float) and -_LARGE < value < _LARGE)
+                else kind is bool
+                or value is None
+                or (kind in (int, float) and -_LARGE < value < _LARGE)
             ):
                 field = fields.get(inner) or self._field(record.table, inner)
                 cell = Cell(value, field, record)
@@ -241,7 +245,9 @@ def _layouts(text: str) -> Iterator[Layout]:
         yield 0, len(text), data
         return
     at = 0
-    for start, end, data in embedded_data(text) if "{" in text or "[" in text or "=" in text else ():
+    for start, end, data in (
+        embedded_data(text) if "{" in text or "[" in text or "=" in text else ()
+    ):
         yield from rows_in(text, at, start)
         yield start, end, data
         at = end
@@ -261,7 +267,11 @@ def _is_a_record(item: Any) -> bool:
     value = _bare(item)
     if isinstance(value, str):
         return value.count(" ") > 2 and any(map(str.isdigit, value[:LONGEST_LABEL]))
-    return type(value) not in _SCALARS and value is not Hidden and not (type(value) is dict and not value)
+    return (
+        type(value) not in _SCALARS
+        and value is not Hidden
+        and not (type(value) is dict and not value)
+    )
 
 
 def _is_map(data: dict[Any, Any]) -> bool:
@@ -276,8 +286,8 @@ def _is_map(data: dict[Any, Any]) -> bool:
         if all(_is_datum(str(key)) for key in data):
             return True
         is_a_name_each = len(data) > 1 and all(is_a_name(str(key)) for key in data)
-        kinds = {type(_bare(value)) for value in data.values()}
-        return is_a_name_each and (kinds <= {int, float} or all(" " in str(key) for key in data))
+        values = map(_bare, data.values())
+        return is_a_name_each and all(type(v) in (int, float) or _is_an_amount(v) for v in values)
     if not all(isinstance(value, dict) for value in data.values()):
         return False
     texts = (value for value in map(_bare, first.values()) if isinstance(value, str))
@@ -285,6 +295,10 @@ def _is_map(data: dict[Any, Any]) -> bool:
         return True
     alike = len(data) > 1 and all(value.keys() == first.keys() for value in data.values())
     return alike and (len(data) > 2 or not (key.isalpha() and key[0].islower()))
+
+
+def _is_an_amount(value: Any) -> bool:
+    return isinstance(value, str) and len(value) < 20 and any(v.unit for v in read_label(value))
 
 
 def _is_datum(key: str) -> bool:
@@ -344,7 +358,9 @@ def _column_keys(data: dict[Any, Any]) -> Sequence[Any] | None:
     first = next(iter(data.values()), None)
     if not isinstance(first, list | dict) or len(first) < 2 or len(data) < 2:
         return None
-    if not all(type(column) is type(first) and len(column) == len(first) for column in data.values()):
+    if not all(
+        type(column) is type(first) and len(column) == len(first) for column in data.values()
+    ):
         return None
     if isinstance(first, dict):
         is_indexed = all(str(key).isdigit() for key in first)

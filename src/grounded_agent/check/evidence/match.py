@@ -22,6 +22,8 @@ from grounded_agent.check.text.words import unit_names
 from grounded_agent.check.values import (
     CENTS,
     MICROS,
+    MINUTE,
+    SECOND,
     MINUTES_IN_DAY,
     MONEY,
     NUMERIC,
@@ -64,13 +66,20 @@ def in_fields(value: Value, documents: Sequence[Document], evidence: Evidence) -
         else:
             wanted = _ending_with(value, document) if value.is_ending else words
         for word in wanted:
-            cells += (c for label in document.labels_by_word.get(word, ()) for c in document.labels[label])
+            cells += (
+                c for label in document.labels_by_word.get(word, ()) for c in document.labels[label]
+            )
         if value.kind == "phone" or value.is_ending:
             digits = str(value.readings[0])[-_PHONE_TAIL:]
             long = (n for n in document.numbers if type(n) is int and 9999 < n < _LARGEST)
             cells += (c for n in long if str(n).endswith(digits) for c in document.numbers[n])
         if value.kind == "phone":
-            cells += (c for w in _ending_with(value, document) for l in document.labels_by_word[w] for c in document.labels[l])
+            cells += (
+                c
+                for w in _ending_with(value, document)
+                for l in document.labels_by_word[w]
+                for c in document.labels[l]
+            )
         yield from _in_cells(value, dict.fromkeys(cells), evidence)
 
 
@@ -90,7 +99,9 @@ def in_prose(value: Value, documents: Sequence[Document], evidence: Evidence) ->
     """Find the value, in any spelling or unit, in the sentences of these documents."""
     words = set(_words_of(value))
     for low, high in _ranges(value, in_text=True):
-        words.update(word for n in range(int(low), int(min(high, low + 60)) + 1) for word in _digits_of(n))
+        words.update(
+            word for n in range(int(low), int(min(high, low + 60)) + 1) for word in _digits_of(n)
+        )
     for document in documents:
         texts = document.contents.texts
         if not texts:
@@ -117,11 +128,18 @@ def places_of(text: str, documents: Sequence[Document], evidence: Evidence) -> I
     """The cells that hold a bare text: one value in any spelling, or else these very words."""
     folded = Folded(text)
     words = WORD.findall(folded.lower)
-    values = [v for v in read_values(folded.cased, words, DEFAULT, evidence.today) if not v.is_spelled]
+    values = [
+        v for v in read_values(folded.cased, words, DEFAULT, evidence.today) if not v.is_spelled
+    ]
     rest = folded.lower[: values[0].start] + folded.lower[values[-1].end :] if values else ""
     if values and not WORD.search(rest) and [v.kind for v in values[1:]] in ([], ["time"]):
         found = [
-            [m.fact.cell for f in (in_fields, in_prose) for m in f(value, documents, evidence) if m.likeness == "same"]
+            [
+                m.fact.cell
+                for f in (in_fields, in_prose)
+                for m in f(value, documents, evidence)
+                if m.likeness == "same"
+            ]
             for value in values
         ]
         yield from found[0] if all(found) else ()
@@ -154,7 +172,11 @@ def _words_of(value: Value) -> list[str]:
         return [max(words, key=len)] if words else []
     # The data may group the digits in other ways than the reply does.
     digits = max(words, key=lambda word: (word.isdigit(), len(word)))
-    return list({digits, digits[-4:], digits[-3:], digits[-2:], digits[:4], digits[-1:], words[0]} if len(digits) > 4 or len(words) > 2 else {digits, words[0]})
+    return list(
+        {digits, digits[-4:], digits[-3:], digits[-2:], digits[:4], digits[-1:], words[0]}
+        if len(digits) > 4 or len(words) > 2
+        else {digits, words[0]}
+    )
 
 
 def _digits_of(number: int) -> set[str]:
@@ -184,12 +206,18 @@ def _spellings(value: Value, vocabulary: Iterable[str], language: Language) -> s
         words = set(calendar_words(language).intersection(vocabulary))
         if value.readings[0].day is None:
             return words | {word for word in vocabulary if len(word) == 4 and word[:2] == "20"}
-        return (words - language.months.keys()) | (language.numerals.ordinals.keys() & vocabulary if words else set())
+        return (words - language.months.keys()) | (
+            language.numerals.ordinals.keys() & vocabulary if words else set()
+        )
     if value.kind not in (*NUMERIC, "time", "id"):
         return set()
     words = number_words_in(vocabulary, language)
     if value.kind == "time":
-        return words | set(calendar_words(language).intersection(vocabulary) - language.months.keys() - language.weekdays.keys())
+        return words | set(
+            calendar_words(language).intersection(vocabulary)
+            - language.months.keys()
+            - language.weekdays.keys()
+        )
     if not words or value.kind == "id":
         return words if len(words) > 1 and len(str(value.readings[0])) < 8 else set()
     number = abs(value.readings[0])
@@ -199,7 +227,11 @@ def _spellings(value: Value, vocabulary: Iterable[str], language: Language) -> s
     if number <= 20:
         return {word for word in words if known.get(word, 0) == int(number)}
     leading = int(str(int(number))[0])
-    return {word for word in words if known.get(word, 10) >= 10 or (known[word] == leading and len(words) > 2)}
+    return {
+        word
+        for word in words
+        if known.get(word, 10) >= 10 or (known[word] == leading and len(words) > 2)
+    }
 
 
 def _indexed_moments(value: Value, evidence: Evidence) -> Iterable[Fact]:
@@ -226,7 +258,9 @@ def _ranges(value: Value, *, in_text: bool = False) -> Iterator[tuple[float, flo
     others += [MONEY] if unit and unit.dimension == "money" and unit.size != 1 else []
     for number in value.readings:
         for other in (unit or MONEY, *others):
-            low, high = ((unit or MONEY).convert(n, other) for n in (number - slack, number + slack))
+            low, high = (
+                (unit or MONEY).convert(n, other) for n in (number - slack, number + slack)
+            )
             low, high = (0, max(-low, high)) if low < 0 < high else sorted((abs(low), abs(high)))
             yield low * (1 - EXACT), high * (1 + EXACT)
 
@@ -285,7 +319,13 @@ def _is_same(ours: Value, fact: Fact, evidence: Evidence) -> bool:
         # One of the two may lack the country code, or have a zero in its place.
         short, long = sorted((first.lstrip("0"), str(other).lstrip("0")), key=len)
         is_ours_longer = len(first.lstrip("0")) > len(short)
-        return len(short) >= _PHONE_TAIL and long.endswith(short) and (not is_ours_longer or len(long) <= len(short) + 3)
+        return (
+            len(short) >= _PHONE_TAIL
+            and long.endswith(short)
+            and (not is_ours_longer or len(long) <= len(short) + 3)
+        )
+    if (ours.kind, theirs.kind) == ("url", "email"):
+        return bool(other.endswith(f"@{first}"))
     if ours.kind == theirs.kind == "url":
         return bool(first == other or other.startswith(f"{first}/") and "/" not in first)
     return ours.kind not in NUMERIC and str(first) == str(other)
@@ -302,7 +342,12 @@ def _is_same_day(ours: Value, fact: Fact, evidence: Evidence) -> bool:
         return False
     near = ours.readings[0].nearest(today)
     is_asked = ours.is_spelled or bool(ours.parts) or fact.cell.provenance.origin == "user"
-    return bool(near and is_asked and 0 <= (near - today).days <= 14 and other == Day(weekday=near.weekday()))
+    return bool(
+        near
+        and is_asked
+        and 0 <= (near - today).days <= 14
+        and other == Day(weekday=near.weekday())
+    )
 
 
 def _is_same_time(ours: Value, fact: Fact, evidence: Evidence) -> bool:
@@ -328,7 +373,9 @@ def _likeness(ours: Value, fact: Fact) -> Likeness | None:
     for theirs, likeness in amounts(ours.unit, fact):
         for number in ours.readings:
             gap = abs(abs(number) - abs(theirs))
-            if gap > EXACT and not (gap <= ours.tolerance + EXACT and _may_round(ours, theirs, likeness)):
+            if gap > EXACT and not (
+                gap <= ours.tolerance + EXACT and _may_round(ours, theirs, likeness)
+            ):
                 continue
             if number * theirs >= 0 or _is_sign_free(ours, fact.cell):
                 return "converted" if likeness == "same" and gap > EXACT else likeness
@@ -341,7 +388,9 @@ def _may_round(ours: Value, theirs: float, likeness: Likeness) -> bool:
     if likeness == "converted" or ours.step > 1 or ours.is_rough:
         return True
     if ours.kind == "money":
-        return ours.step <= 0.01 or (ours.step == 1 and ours.tolerance <= abs(theirs) * _ROUGHEST_PRICE)
+        return ours.step <= 0.01 or (
+            ours.step == 1 and ours.tolerance <= abs(theirs) * _ROUGHEST_PRICE
+        )
     is_long = round(theirs, 1) != theirs
     return ours.unit is not None or (is_long and (ours.step < 1 or abs(theirs) > 10))
 
@@ -365,6 +414,10 @@ def amounts(unit: Unit | None, fact: Fact) -> Iterator[tuple[float, Likeness]]:
                 yield number * theirs.size, "same"
         elif theirs is None:
             yield number, "same"
+            if unit.dimension == "money" and unit.size != 1:
+                yield number / unit.size, "same"
+            elif unit.dimension == "duration" and field.key.has("duration"):
+                yield from ((one.convert(number, unit), "converted") for one in (SECOND, MINUTE))
             if unit is PERCENT and abs(number) <= 1:
                 yield number * 100, "same"
             elif unit is PERCENT and field.key.has("basis"):

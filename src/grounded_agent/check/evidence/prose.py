@@ -72,7 +72,9 @@ class Text:
             subject = subject if goes_on else record
             outline.note(subject)
             start = self._offset + passage.start + passage.body
-            cell = Cell(body, field, record, self._pointer, self._exact or (start, start + len(body)))
+            cell = Cell(
+                body, field, record, self._pointer, self._exact or (start, start + len(body))
+            )
             for word in set(words):
                 places.setdefault(word, []).append(len(field.cells))
             field.cells.append(cell)

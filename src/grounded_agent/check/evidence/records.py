@@ -26,6 +26,7 @@ KEY: Path = ("",)
 
 _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?!\d)")
 _DECIMAL_POINT = re.compile(r"\d\.\d\d?(?!\d)")
+_WRITTEN_AS_A_NAME = re.compile(r"[^_]*[A-Z][^_]*(?<![a-z]{4}\.)")
 _NAME = re.compile(r"[A-Z][A-Za-z]+|\b\d{4,}\b")
 _NOUNS = re.compile(r"(?:[ -][a-z]+){1,3}")
 _TITLE_CANDIDATES, _LONGEST_TITLE = 30, 16
@@ -95,7 +96,9 @@ class Field:
     def telling_stems(self) -> frozenset[str]:
         """Its stems, less those that only give its kind or its unit, as "amount" and "eur" do."""
         units = {stem(word) for word in self.key.words[1:] if word in unit_names(DEFAULT)}
-        return self.stems - key_stems("generic") - key_stems("minor") - (units if self.unit else set())
+        return (
+            self.stems - key_stems("generic") - key_stems("minor") - (units if self.unit else set())
+        )
 
     @lazy
     def sample(self) -> list[Value]:
@@ -106,6 +109,13 @@ class Field:
     @lazy
     def is_money(self) -> bool:
         return self.sort == "money" or any(value.kind == "money" for value in self.sample)
+
+    @lazy
+    def holds_names(self) -> bool:
+        """Whether its values are written as names are."""
+        texts = [cell.raw for cell in self.cells[:3] if isinstance(cell.raw, str)]
+        is_written_so = any(_WRITTEN_AS_A_NAME.fullmatch(Folded(text).cased) for text in texts)
+        return is_written_so and not (self.sample or self.holds_a_unit)
 
     @property
     def is_the_duration(self) -> bool:
@@ -250,10 +260,10 @@ class Cell:
         values = self.values
         if not values or not isinstance(self.raw, str):
             return values
-        covered = max(value.end for value in values) - values[0].start
+        covered = sum(value.end - value.start + 1 for value in values)
         is_amount = values[0].unit is not None and self.raw.count(" ") < 3
         is_moment = values[0].kind in ("date", "time") and 2 * covered > len(self.raw)
-        return values if is_amount or is_moment or covered + 1 >= len(self.raw) else ()
+        return values if is_amount or is_moment or covered >= len(self.raw) else ()
 
     def _read(self) -> Sequence[Value]:
         raw, table = self.raw, self.field.table

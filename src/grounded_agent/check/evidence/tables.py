@@ -54,8 +54,12 @@ def _separated(lines: list[_Line], first: int) -> Rows | None:
         return None
     found = _split(lines, first, mark)
     header = [str(cell.value).strip("* \ufeff") for cell in next(found, ([], 0))[0]]
-    is_wordy = any(len(name.split()) > _MAX_HEADER_WORDS or _NO_HEADER.search(name) for name in header)
-    is_data = any(name[:1].isdigit() for name in header[:2]) or (header[-1:] or [""])[0][:1].isdigit()
+    is_wordy = any(
+        len(name.split()) > _MAX_HEADER_WORDS or _NO_HEADER.search(name) for name in header
+    )
+    is_data = (
+        any(name[:1].isdigit() for name in header[:2]) or (header[-1:] or [""])[0][:1].isdigit()
+    )
     if sum(map(bool, header)) < 2 or ((is_wordy or is_data) and not is_ruled):
         return None
     header = [name if name not in header[:at] else f"{name} {at}" for at, name in enumerate(header)]
@@ -65,7 +69,11 @@ def _separated(lines: list[_Line], first: int) -> Rows | None:
             blanks += 1
             continue
         is_short = len(header) > len(cells) > 2 and not str(cells[-1].value).endswith(".")
-        is_a_header = after < len(lines) and lines[after].text.startswith("|") and _RULE.fullmatch(lines[after].text)
+        is_a_header = (
+            after < len(lines)
+            and lines[after].text.startswith("|")
+            and _RULE.fullmatch(lines[after].text)
+        )
         if (len(cells) != len(header) and not is_short) or blanks > 3 or is_a_header:
             break
         rows.append(dict(zip(header, cells, strict=False)))
@@ -104,7 +112,9 @@ def _aligned(lines: list[_Line], first: int) -> Rows | None:
     """Columns that stand under dashes, or that end where their names do, as pandas has them."""
     head, below = lines[first].text, lines[first + 1].text
     is_ruled = below.startswith("-") and not below.strip("- ")
-    if not is_ruled and (len(below) != len(head) or _NO_HEADER.search(head) or "  " not in head + below):
+    if not is_ruled and (
+        len(below) != len(head) or _NO_HEADER.search(head) or "  " not in head + below
+    ):
         return None
     ends = [word.end() for word in re.finditer(r"\S+", below if is_ruled else head)]
     ends = [end for end in ends if below[end : end + 1] in ("", " ")]
@@ -140,7 +150,9 @@ def _pairs(lines: list[_Line], first: int) -> Rows | None:
         pairs.append((pair["key"].strip("* "), _cell(lines[at], *pair.span("value"))))
         at += 1
     # Under a bullet or a heading the lines are about its subject, which the outline of prose keeps.
-    above = next((line.text for line in reversed(lines[max(0, first - 2) : first]) if line.text), "")
+    above = next(
+        (line.text for line in reversed(lines[max(0, first - 2) : first]) if line.text), ""
+    )
     is_nested = above.startswith(("#", "*")) or lines[first].text.startswith((" ", "\t"))
     if len(pairs) < 2 or is_nested or all(is_a_name(key) for key, _ in pairs):
         return ([], len(pairs)) if pairs else None

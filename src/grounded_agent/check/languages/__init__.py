@@ -50,8 +50,9 @@ def detect(text: str, words: Sequence[str], before: Language | None) -> Language
     if hits[best] * 3 >= len(common) + 3 * foreign and hits[best]:
         return best if before in (None, best) or hits[best] >= _LEAD else before
     if before is None:
-        is_possible = hits[best] * 5 >= len(common) and not foreign
-        return (best if hits[best] else None) if is_possible or len(common) < 2 else UNKNOWN
+        likely = hits[best] + sum(map(best.is_ordinary, common - best.everyday))
+        is_possible = (likely * 5 >= len(common) or len(common) < 3) and not foreign
+        return (best if hits[best] else None) if is_possible else UNKNOWN
     return UNKNOWN if foreign >= _LEAD or len(common) > 8 * (hits[best] + 1) else before
 
 

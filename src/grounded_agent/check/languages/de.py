@@ -13,8 +13,10 @@ _CUES = {
     Cue.COPULA: "ist sind war waren wurde wurden bereits noch derzeit betragt",
     Cue.PAST: """
         war waren hatte hatten bisher vorher zuvor fruher ursprunglich alte alten alter von statt
-        andern geandert wechseln umbuchen umgebucht verschoben storniert erhoht gesenkt
+        storniert erhoht gesenkt
     """,
+    Cue.DISABLED: "deaktiviert ausgeschaltet",
+    Cue.CHANGE: "statt andern geandert wechseln umbuchen umgebucht verschoben",
     Cue.NOW: "jetzt nun aktuell aktuelle aktueller derzeit",
     Cue.COURTESY: "helfen danke dank willkommen tun",
     Cue.THE: "der die das den dem ihr ihre ihren",
@@ -61,7 +63,7 @@ _CUES = {
     Cue.NEXT_DAY: "folgetag nachsten_tag tag_spater tag_danach",
     Cue.NIGHTS: "nacht nachte ubernachtungen",
     Cue.FOUND: "gefunden es_gibt gibt_es sie_haben du_hast",
-    Cue.SOME: "hier_sind ersten letzten nachsten besten weitere nur",
+    Cue.SOME: "hier_sind ersten letzten nachsten besten weitere",
     Cue.OF_THEM: "sind haben davon",
     Cue.RESULTS: "ergebnis ergebnisse treffer artikel produkte optionen eintrage angebote",
     Cue.TALK: "dinge wege moglichkeiten optionen schritte fragen grunde punkte angaben",

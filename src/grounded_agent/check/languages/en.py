@@ -28,12 +28,16 @@ _CUES = {
     """,
     Cue.YES: "yes that_s_correct that_s_right that_is_correct indeed i_can_confirm",
     Cue.COPULA: "is are was were been s re remains remain now currently still already",
+    Cue.DISABLED: "off disabled inactive",
     Cue.PAST: """
         was were had been previous previously before earlier formerly former original originally
-        old prior initial initially used_to from instead change changed changes update updated
-        switch switched move moved exchange exchanged upgrade upgraded downgrade downgraded replace
-        replaced rescheduled modified cancelled canceled removed reduced increased dropped rose
-        fell refund refunded
+        old prior initial initially used_to from cancelled canceled removed reduced increased
+        dropped rose fell refund refunded
+    """,
+    Cue.CHANGE: """
+        instead change changed changes changing update updated updating switch switched move moved
+        exchange exchanged upgrade upgraded downgrade downgraded replace replaced replacing
+        reschedule rescheduled modify modified
     """,
     Cue.NOW: "now currently current still at_present",
     Cue.COURTESY: "help assist thank thanks contacting choosing welcome else as_of today_s",
@@ -54,7 +58,7 @@ _CUES = {
     Cue.OFFER: """
         recommend recommending suggest suggestion try how_about what_about found there_is there_s
         there_are we_have i_have we_offer called named titled consider check_out you_like you_enjoy
-        interested_in such_as including option
+        interested_in think_of feel_about might_like
     """,
     Cue.TIME_OF_DAY: "morning afternoon evening night",
     Cue.ABOUT: """
@@ -79,7 +83,7 @@ _CUES = {
         format formats form provide give enter send tell share type look looks need a_date a_time
         an_id a_number a_code an_address confirm specify know
     """,
-    Cue.NUMBERED: "option step choice alternative part leg segment day question tip point",
+    Cue.NUMBERED: "option step choice alternative part leg segment day line question tip point",
     Cue.DOWN: """
         down fell fall drop dropped decrease decreased decline declined loss lost below negative
         overdrawn owe owed owing debt deficit less lower behind west south credit
@@ -118,9 +122,9 @@ _CUES = {
     """,
     Cue.SOME: """
         here_are here_is here_s top first last latest recent next other another more showing best
-        only just
     """,
     Cue.OF_THEM: "are have of_them of_these of_those of_your of_the of_which",
+    Cue.AMONG: "of among than",
     Cue.RESULTS: """
         result results match matches item items option options entry entries record records
         suggestions choices
@@ -151,7 +155,9 @@ _SYNONYMS = {
 }
 
 _KEYS = {
-    "id": "id ids zip postcode phone year sku ref reference",
+    "id": "id ids zip postcode phone sku ref reference",
+    "year": "year",
+    "month": "month",
     "count": "count number num qty quantity",
     "money": """
         price prices cost costs amount subtotal fare fares fee fees rent balance charge refund
@@ -273,7 +279,7 @@ ENGLISH = Language(
         next="next coming",
         last="last past",
         fillers="of the",
-        before_day="the",
+        before_day="the on for",
         before_month="in until since early late mid of for",
         morning="morning in_the_morning",
         evening="afternoon evening tonight in_the_afternoon in_the_evening at_night",

@@ -13,8 +13,9 @@ _CUES = {
     Cue.COPULA: "es son esta estan fue fueron sido ya sigue actualmente",
     Cue.PAST: """
         era eran fue tenia antes anterior anteriormente original antiguo antigua en_lugar_de
-        cambiar cambiado modificar modificado movido cancelado cancelada
+        cancelado cancelada
     """,
+    Cue.CHANGE: "cambiar cambiado modificar modificado movido",
     Cue.NOW: "ahora actualmente actual",
     Cue.COURTESY: "ayudar ayudarte ayudarle gracias bienvenido",
     Cue.THE: "el la los las tu su",
@@ -58,7 +59,7 @@ _CUES = {
     Cue.NEXT_DAY: "dia_siguiente dia_despues",
     Cue.NIGHTS: "noche noches",
     Cue.FOUND: "encontrado encontre encontramos hay tienes",
-    Cue.SOME: "aqui primeros primeras ultimos ultimas proximos proximas otros otras solo",
+    Cue.SOME: "aqui primeros primeras ultimos ultimas proximos proximas otros otras",
     Cue.OF_THEM: "estan tienen de_ellos de_ellas",
     Cue.RESULTS: "resultado resultados articulo articulos productos opciones elementos ofertas",
     Cue.TALK: "cosas formas maneras posibilidades opciones pasos preguntas razones puntos datos",

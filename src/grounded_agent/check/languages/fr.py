@@ -13,8 +13,9 @@ _CUES = {
     Cue.COPULA: "est sont etait etaient ete deja toujours actuellement",
     Cue.PAST: """
         etait etaient avait avant auparavant ancien ancienne initial initialement precedent
-        precedente au_lieu_de changer modifier modifie deplace annule passe
+        precedente au_lieu_de annule passe
     """,
+    Cue.CHANGE: "changer modifier modifie deplace",
     Cue.NOW: "maintenant actuellement actuel actuelle desormais",
     Cue.COURTESY: "aider merci bienvenue faire_pour",
     Cue.THE: "le la les l votre vos",
@@ -58,7 +59,7 @@ _CUES = {
     Cue.NEXT_DAY: "lendemain jour_suivant",
     Cue.NIGHTS: "nuit nuits",
     Cue.FOUND: "trouve il_y_a vous_avez",
-    Cue.SOME: "voici premiers premieres derniers dernieres prochains autres seulement",
+    Cue.SOME: "voici premiers premieres derniers dernieres prochains autres",
     Cue.OF_THEM: "sont ont d_entre",
     Cue.RESULTS: "resultat resultats article articles produits options elements offres",
     Cue.TALK: "choses facons possibilites options etapes questions raisons points solutions",

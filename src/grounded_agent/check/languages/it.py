@@ -13,8 +13,9 @@ _CUES = {
     Cue.COPULA: "e sono era erano stato stata gia ancora attualmente risulta",
     Cue.PAST: """
         era erano aveva prima precedente precedentemente originale vecchio vecchia invece_di
-        cambiato modificato modificata spostato annullato annullata
+        annullato annullata
     """,
+    Cue.CHANGE: "cambiare cambiato modificato modificata spostato",
     Cue.NOW: "ora adesso attualmente attuale",
     Cue.COURTESY: "aiutare aiutarla aiutarti grazie benvenuto",
     Cue.THE: "il lo la l i gli le suo sua tuo tua",
@@ -55,7 +56,7 @@ _CUES = {
     Cue.NEXT_DAY: "giorno_dopo giorno_successivo indomani",
     Cue.NIGHTS: "notte notti",
     Cue.FOUND: "trovato ci_sono risultano",
-    Cue.SOME: "ecco primi prime ultimi ultime prossimi altri altre solo",
+    Cue.SOME: "ecco primi prime ultimi ultime prossimi altri altre",
     Cue.OF_THEM: "sono hanno di_questi",
     Cue.RESULTS: "risultato risultati articolo articoli prodotti opzioni elementi offerte",
     Cue.TALK: "cose modi possibilita opzioni passaggi domande motivi punti dati",

@@ -29,7 +29,9 @@ class Cue:
     QUOTE = next(_bits)  # the clause reports what the user said or wants
     YES = next(_bits)  # the sentence confirms what the user asked
     COPULA = next(_bits)
-    PAST = next(_bits)  # the sentence speaks of the past or of a change
+    DISABLED = next(_bits)  # a no, after "is"
+    PAST = next(_bits)
+    CHANGE = next(_bits)  # the sentence is about giving a record a new value
     NOW = next(_bits)
     COURTESY = next(_bits)
     # Subjects
@@ -73,6 +75,7 @@ class Cue:
     FOUND = next(_bits)  # the count that follows is that of a whole result
     SOME = next(_bits)  # it is that of a selection: "here are", "the top"
     OF_THEM = next(_bits)
+    AMONG = next(_bits)  # "one of 3"
     RESULTS = next(_bits)  # a noun for any records
     TALK = next(_bits)  # a noun for parts of the reply itself
     # Availability

@@ -12,9 +12,10 @@ _CUES = {
     Cue.YES: "ja klopt inderdaad",
     Cue.COPULA: "is zijn was waren al nog momenteel bedraagt",
     Cue.PAST: """
-        was waren had hadden eerder vorige voorheen oorspronkelijk oude in_plaats_van gewijzigd
-        veranderd verplaatst geannuleerd verhoogd verlaagd
+        was waren had hadden eerder vorige voorheen oorspronkelijk oude in_plaats_van
+        geannuleerd verhoogd verlaagd
     """,
+    Cue.CHANGE: "wijzigen gewijzigd veranderd verplaatst",
     Cue.NOW: "nu momenteel huidige huidig",
     Cue.COURTESY: "helpen bedankt dank welkom",
     Cue.THE: "de het uw je jouw",
@@ -55,7 +56,7 @@ _CUES = {
     Cue.NEXT_DAY: "volgende_dag dag_erna dag_later",
     Cue.NIGHTS: "nacht nachten",
     Cue.FOUND: "gevonden er_zijn u_heeft u_hebt je_hebt",
-    Cue.SOME: "hier_zijn eerste laatste volgende andere slechts",
+    Cue.SOME: "hier_zijn eerste laatste volgende andere",
     Cue.OF_THEM: "zijn hebben daarvan",
     Cue.RESULTS: "resultaat resultaten artikel artikelen producten opties items",
     Cue.TALK: "dingen manieren mogelijkheden opties stappen vragen redenen punten gegevens",
@@ -80,7 +81,9 @@ DUTCH = Language(
     apologies="excuses sorry_voor correctie",
     cues=_CUES,
     numerals=Numerals(
-        cardinals=counted("nul een twee drie vier vijf zes zeven acht negen tien elf twaalf dertien")
+        cardinals=counted(
+            "nul een twee drie vier vijf zes zeven acht negen tien elf twaalf dertien"
+        )
         | counted("veertien vijftien zestien zeventien achttien negentien", 14)
         | counted("twintig dertig veertig vijftig zestig zeventig tachtig negentig", 20, 10)
         | {"honderd": 100, "duizend": 1000, "miljoen": 10**6, "miljard": 10**9},

@@ -12,9 +12,10 @@ _CUES = {
     Cue.YES: "sim exato isso_mesmo",
     Cue.COPULA: "e sao esta estao foi foram sido ja ainda atualmente fica",
     Cue.PAST: """
-        era eram foi tinha antes anterior anteriormente original antigo antiga em_vez_de alterado
-        alterada mudou remarcado cancelado cancelada
+        era eram foi tinha antes anterior anteriormente original antigo antiga em_vez_de
+        cancelado cancelada
     """,
+    Cue.CHANGE: "alterar alterado alterada mudou remarcado",
     Cue.NOW: "agora atualmente atual",
     Cue.COURTESY: "ajudar obrigado obrigada bem_vindo",
     Cue.THE: "o a os as seu sua",
@@ -55,7 +56,7 @@ _CUES = {
     Cue.NEXT_DAY: "dia_seguinte",
     Cue.NIGHTS: "noite noites diarias",
     Cue.FOUND: "encontrei encontramos existem voce_tem",
-    Cue.SOME: "aqui primeiros primeiras ultimos ultimas proximos outros outras apenas",
+    Cue.SOME: "aqui primeiros primeiras ultimos ultimas proximos outros outras",
     Cue.OF_THEM: "estao deles delas",
     Cue.RESULTS: "resultado resultados item itens artigos produtos opcoes ofertas",
     Cue.TALK: "coisas formas maneiras possibilidades opcoes passos perguntas motivos pontos dados",

@@ -81,15 +81,15 @@ class Clause:
 
 class Clauses:
     def __init__(
-        self, sentence: Sentence, whole: Sequence[Span], values: Sequence[Value], confirms: bool
+        self, sentence: Sentence, whole: Sequence[Span], values: Sequence[Value], mood: Mood
     ) -> None:
-        """No clause ends within one of the spans in `whole`."""
+        """No clause ends within one of the spans in `whole`. `mood` is that of the text before."""
         self.sentence = sentence
         cuts = {m.start(): m[0] in _ENDS_A_STATEMENT for m in _MARK.finditer(sentence.text)}
         if sentence.passage.form == "json":
             cuts = {at: True for at in cuts if sentence.text[at] in "{}"}
         else:
-            cuts |= {start: False for start, _ in sentence.find(Cue.AND)}
+            cuts |= {start: False for start, _ in sentence.find(Cue.AND | Cue.IF)}
             cuts |= {start: True for start, _ in sentence.find(Cue.BUT)}
         if len(values) > 2:  # "from 41 in 1950 to 73 in 2021"
             following = {value.start - 1 for value in values}
@@ -102,11 +102,17 @@ class Clauses:
         for start, end in zip(self._starts, [*self._starts[1:], len(sentence.text)], strict=True):
             scope = start if cuts.get(start) else scope
             self.all.append(clause := Clause(sentence, start, end, scope))
-            clause.mood = _mood(clause, confirms)
+            clause.mood = _mood(clause, mood)
         for value in values:
             self.at(value.start).values.append(value)
         for start, end in sorted(sentence.find(Cue.NOT), reverse=True):
             self._negate(start, end)
+        for start, end in sentence.find(Cue.DISABLED):
+            is_said = sentence.has(Cue.COPULA, start - 16, start) or sentence.text[
+                :start
+            ].rstrip().endswith(":")
+            if is_said and not any(start - 3 <= value.end <= start for value in values):
+                self.at(start).denied_until = end
 
     def at(self, position: int) -> Clause:
         return self.all[self.index(position)]
@@ -164,7 +170,11 @@ class Clauses:
         waiting: list[Referent] = []
         subject = inherited
         for at, clause in enumerate(self.all):
-            if subject and not named[at] and ((at and clause.turns_away) or clause.picks_by_time):
+            if (
+                (subject or waiting)
+                and not named[at]
+                and ((at and clause.turns_away) or clause.picks_by_time)
+            ):
                 subject, waiting = ANY_RECORD, []
             waiting += named[at]
             if not stated[at]:
@@ -177,6 +187,8 @@ class Clauses:
             if is_claimed and not is_gloss and leading.isdisjoint(v.kind for v in stated[at]):
                 after = []
             before = subject.with_named(waiting)
+            if not waiting and self._begins_another_item(at, stated):
+                before = before.as_guess()
             if not after:
                 subjects.append(before)
             elif waiting or not before:
@@ -188,6 +200,12 @@ class Clauses:
             self._contrast(subjects, at, referents)
         self._share(subjects, mentions, inherited, [at for at, vs in enumerate(stated) if vs])
         return subjects
+
+    def _begins_another_item(self, at: int, stated: list[list[Value]]) -> bool:
+        """As in "the plan (€120), roaming (€30)", where the second has no name that we know."""
+        is_a_gloss = at > 1 and self.sentence.text[self.all[at].start] == "("
+        kinds = {value.kind for values in stated[:at] for value in values}
+        return is_a_gloss and not stated[at - 1] and stated[at][0].kind in kinds
 
     def _is_contrast(self, mention: Mention) -> bool:
         sentence = self.sentence
@@ -227,7 +245,7 @@ class Clauses:
                     subjects[at] = inherited.with_named([referent])
 
 
-def _mood(clause: Clause, confirms: bool) -> Mood:
+def _mood(clause: Clause, before: Mood) -> Mood:
     sentence = clause.sentence
     if sentence.asks:
         return "asked"
@@ -238,7 +256,7 @@ def _mood(clause: Clause, confirms: bool) -> Mood:
     since = max([clause.scope_start, *(end for _, end in sentence.find(Cue.YES, 0, clause.end))])
     if sentence.has(Cue.CAN, since, clause.end):  # "I can confirm" is a yes
         return "possible"
-    return "confirmed" if confirms and not clause.scope_start else "stated"
+    return "stated" if before == "confirmed" and clause.scope_start else before
 
 
 def _alone_after(

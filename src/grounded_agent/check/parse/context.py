@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.languages import Cue
 from grounded_agent.check.parse.clauses import Clause
 from grounded_agent.check.parse.sentence import Sentence
@@ -27,7 +28,8 @@ class Column(NamedTuple):
 
 
 class Context:
-    def __init__(self) -> None:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
         self._outline: Outline[Topic] = Outline()
         self._last: tuple[Sentence, Topic] | None = None
         self._line = 0, "line"
@@ -53,12 +55,23 @@ class Context:
             return topic
         if turns or not self._goes_on(sentence, last):
             return Topic(cues=above.cues) if sentence.cues & Cue.OTHER else above
-        is_tied = passage.form == "item" or sentence.opens_with(Cue.PRONOUN) or _is_a_field(sentence)
-        names = topic.names if is_tied else above.names.narrowed(topic.names.as_guess())
-        if not is_tied and not names.groups[len(above.names.groups) :]:
-            names = topic.names.as_guess()
+        is_tied = (
+            passage.form == "more"
+            or sentence.opens_with(Cue.PRONOUN)
+            or self._names_a_field(sentence)
+        )
+        is_tied = is_tied or topic.names == above.names
+        names = (
+            topic.names
+            if is_tied
+            else Subject(topic.names.groups, frozenset(topic.names).difference(above.names.sure))
+        )
         moments = topic.moments if passage.form == "item" else above.moments
         return Topic(names, moments, topic.hints, above.cues)
+
+    def _names_a_field(self, sentence: Sentence) -> bool:
+        label = sentence.content(0, sentence.text.find(":")) if is_a_field(sentence) else []
+        return not self._evidence.key_stems.isdisjoint(label)
 
     def _goes_on(self, sentence: Sentence, last: Sentence) -> bool:
         """Whether it is still about the subject of the passage just before."""
@@ -71,7 +84,7 @@ class Context:
             return False
         if passage.form == "line":
             return sentence.opens_with(Cue.PRONOUN) or not self._after_gap
-        return _is_a_field(sentence) and not (passage.is_numbered or self._after_gap)
+        return is_a_field(sentence) and not (passage.is_numbered or self._after_gap)
 
     def remember(self, sentence: Sentence, topic: Topic, *, begins_with_name: bool) -> None:
         passage = sentence.passage
@@ -85,8 +98,11 @@ class Context:
         self._last, self._after_gap = (sentence, topic), False
 
 
-def _is_a_field(sentence: Sentence) -> bool:
-    return 0 < sentence.text.find(":") < _LONGEST_LABEL and not sentence.cues & Cue.SUM
+def is_a_field(sentence: Sentence) -> bool:
+    """Whether it is a line such as "Fee: €12"."""
+    colon = sentence.text.find(":")
+    has_a_value = any(value.start < colon for value in sentence.values[:1])
+    return 0 < colon < _LONGEST_LABEL and not (has_a_value or sentence.cues & Cue.SUM)
 
 
 def column_of(clause: Clause) -> int:

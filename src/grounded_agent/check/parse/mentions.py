@@ -128,7 +128,9 @@ class Finder:
             if not fewer or word in language.function:
                 break
             labels, whole = fewer, range(whole.start, whole.stop + 1)
-        if any(value.start < sentence.ends[whole.stop - 1] < value.end for value in sentence.values):
+        if any(
+            value.start < sentence.ends[whole.stop - 1] < value.end for value in sentence.values
+        ):
             return self._shortened_alone(sentence, run, is_plain)
         if is_plain and whole == run:
             return []
@@ -205,7 +207,8 @@ def _stands_alone(sentence: Sentence, run: range, valued: set[int]) -> bool:
     if not any(at not in valued and sentence.is_content(at) for at in run):
         return False
     return not any(
-        value.start < end < value.end or (value.start < start < value.end and sentence.text[value.start] != "#")
+        value.start < end < value.end
+        or (value.start < start < value.end and sentence.text[value.start] != "#")
         for value in sentence.values
     )
 
@@ -251,7 +254,10 @@ def _beside(label: Words, word: str, side: int) -> str:
 def _is_number(sentence: Sentence, at: int) -> bool:
     """Whether this word is a whole number with no unit."""
     span = (sentence.starts[at], sentence.ends[at]) if 0 <= at < len(sentence.words) else None
-    return any((v.start, v.end) == span and v.kind == "number" and not v.is_spelled for v in sentence.values)
+    return any(
+        (v.start, v.end) == span and v.kind == "number" and not v.is_spelled
+        for v in sentence.values
+    )
 
 
 def _has_a_capital(text: str, word: str) -> bool:
@@ -262,7 +268,11 @@ def _has_a_capital(text: str, word: str) -> bool:
 
 def _adjoin(sentence: Sentence, at: int) -> bool:
     gap = sentence.text[sentence.ends[at - 1] : sentence.starts[at]]
-    return gap in _WITHIN_A_NAME and (gap != ". " or is_abbreviation(sentence.words[at - 1]))
+    is_an_end = gap == ". " and (
+        not is_abbreviation(sentence.words[at - 1])
+        or sentence.words[at] in sentence.language.function
+    )
+    return gap in _WITHIN_A_NAME and not is_an_end
 
 
 def _capitalised_runs(sentence: Sentence, valued: set[int]) -> Iterator[range]:
@@ -270,6 +280,8 @@ def _capitalised_runs(sentence: Sentence, valued: set[int]) -> Iterator[range]:
     run = range(0)
     for at, start in enumerate(sentence.starts):
         if cased[start : ends[at]] == words[at] or at in valued:
+            continue
+        if cased[start - 1 : start].isdigit():  # "3BR"
             continue
         if len(words[at]) == 1 and words[at] in sentence.language.function and at != run.stop:
             continue

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from grounded_agent.check.assertions import Assertion, Names, Tense, Weekday, Wording
+from grounded_agent.check.assertions import Assertion, Mood, Names, Tense, Weekday, Wording
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.match import in_fields, in_prose
 from grounded_agent.check.languages import Cue, Language, detect
 from grounded_agent.check.limits import MAX_MATCHES
 from grounded_agent.check.parse import values as reading
 from grounded_agent.check.parse.clauses import Clause, Clauses
-from grounded_agent.check.parse.context import Column, Context, Topic, column_of
+from grounded_agent.check.parse.context import Column, Context, Topic, column_of, is_a_field
 from grounded_agent.check.parse.mentions import Finder, Mention, Mentions, tells_its_row
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.parse.states import States
@@ -33,10 +33,12 @@ class Parser:
 
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
-        self._finder, self._context = Finder(evidence), Context()
+        self._finder, self._context = Finder(evidence), Context(evidence)
         self._unknown, self._states = UnknownNames(evidence), States(evidence)
         question = evidence.question[:_ENOUGH_TO_TELL_A_LANGUAGE]
         self._language: Language | None = detect(question, words_of(question), None)
+        self._carried = 0
+        """A "per night" in one sentence names the product in the next."""
         self._said_yes = self._spoke_of_the_past = False
 
     def parse(self, passage: Passage) -> tuple[Sentence, list[Assertion[Any]]] | None:
@@ -55,23 +57,41 @@ class Parser:
         spans += [(value.start, value.end) for value in values]
         self._mute(sentence, spans)
         says_yes = sentence.opens_with(Cue.YES)
-        clauses = Clauses(sentence, spans, values, says_yes or self._said_yes)
-        self._said_yes = says_yes and len(sentence.words) < 4 and not values
         inherited = self._context.topic_for(sentence)
-        reader = _Reader(self._finder, evidence, clauses, found, inherited, self._tense(sentence, inherited))
+        mood: Mood = "confirmed" if says_yes or self._said_yes else "stated"
+        if inherited.cues & (Cue.IF | Cue.QUOTE):  # "You want to:", "This is possible if:"
+            mood = "supposed" if inherited.cues & Cue.IF else "quoted"
+        clauses = Clauses(sentence, spans, values, mood)
+        self._said_yes = says_yes and len(sentence.words) < 4 and not values
+        reader = _Reader(
+            self._finder,
+            evidence,
+            clauses,
+            found,
+            inherited,
+            self._tense(sentence, inherited),
+            self._carried,
+        )
+        self._carried = sentence.cues & Cue.PRODUCT if values else 0
 
         assertions: list[Assertion[Any]] = [*reader.names(values, self._context.columns)]
         assertions += reader.values(values, self._context.columns)
-        unknown = list(self._unknown.find(found.unknown, clauses, self._context.is_among_names))
+        unknown = list(self._unknown.find(found, clauses, self._context.is_among_names))
         assertions += [reader.assertion(span, "name", name) for span, name in unknown]
-        taken = [(one.start, one.end) for one in assertions if getattr(one.predicate, "place", "") != "opening"]
+        taken = [
+            (one.start, one.end)
+            for one in assertions
+            if getattr(one.predicate, "place", "") != "opening"
+        ]
         for span, flag, says_no in self._states.flags(clauses, taken):
             assertions.append(reader.assertion(span, "flag", flag))
             assertions[-1].negated = says_no
             taken.append(span)
         for (start, end), choice in self._states.choices(clauses, found.labels):
             if not any(a < end and start < b for a, b in taken):
-                assertions.append(reader.assertion((start, end), "choice", choice, with_wording=True))
+                assertions.append(
+                    reader.assertion((start, end), "choice", choice, with_wording=True)
+                )
 
         if passage.form == "row" and not self._context.columns:
             self._context.columns = reader.columns()
@@ -88,14 +108,16 @@ class Parser:
             sentence.mute(phrases, Cue.OTHER)
         fields = self._evidence.fields_by_stem
         cues = sentence.find(Cue.QUOTE | Cue.IF | Cue.CAN)
-        if keys := [(start, end) for start, end in cues if stem(sentence.text[start:end]) in fields]:
+        if keys := [
+            (start, end) for start, end in cues if stem(sentence.text[start:end]) in fields
+        ]:
             sentence.mute(keys, Cue.QUOTE | Cue.IF | Cue.CAN)
 
     def _tense(self, sentence: Sentence, inherited: Topic) -> Tense:
-        is_past = bool((sentence.cues | inherited.cues) & Cue.PAST)
-        self._spoke_of_the_past = self._spoke_of_the_past or is_past
-        if is_past or not sentence.is_understood:
-            return "past"
+        cues = (sentence.cues | inherited.cues) & (Cue.PAST | Cue.CHANGE)
+        self._spoke_of_the_past = self._spoke_of_the_past or bool(cues)
+        if cues:
+            return "changing" if cues & Cue.CHANGE else "past"
         return "unclear" if self._spoke_of_the_past and not sentence.cues & Cue.NOW else "present"
 
 
@@ -110,15 +132,18 @@ class _Reader:
         found: Mentions,
         inherited: Topic,
         tense: Tense,
+        carried: int,
     ) -> None:
         self._finder, self._evidence, self._clauses = finder, evidence, clauses
         self._sentence, self._found = clauses.sentence, found
-        self._inherited, self._tense = inherited, tense
+        self._inherited, self._tense, self._carried = inherited, tense, carried
         self._anchors: list[Mention] = []
         """The names, ids and labels that pick records."""
         self._moments: list[Mention] = []
 
-    def assertion(self, span: Span, kind: Kind, predicate: Any, *, with_wording: bool = False) -> Assertion[Any]:
+    def assertion(
+        self, span: Span, kind: Kind, predicate: Any, *, with_wording: bool = False
+    ) -> Assertion[Any]:
         sentence, clause = self._sentence, self._clauses.at(span[0])
         wording = _NO_WORDING
         if with_wording:
@@ -145,21 +170,35 @@ class _Reader:
         names = [mention for mention in self._found.names if not mention.has_other_number]
         ids = list(self._ids(values))
         mentions = sorted([*names, *ids], key=lambda mention: mention.start) if ids else names
-        beside = dict(_said_of_one_record(mentions, clauses, inherited))
+        topics = [
+            label
+            for label in self._found.labels
+            if mentions
+            and label.end < mentions[0].start
+            and " " in self._sentence.text[label.start : label.end]
+            and tells_its_row(label)
+        ]
+        beside = dict(_said_of_one_record([*topics[-1:], *mentions], clauses, inherited))
         self._anchors = [mention for mention in mentions if mention not in beside]
         if labels := [label for label in self._found.labels if values and self._picks(label)]:
             self._anchors = sorted([*self._anchors, *labels], key=lambda mention: mention.start)
         for anchor in self._anchors:
             clauses.at(anchor.start).names.append(anchor)
-        for clause, subject in zip(clauses.all, clauses.subjects(self._anchors, inherited), strict=True):
+        for clause, subject in zip(
+            clauses.all, clauses.subjects(self._anchors, inherited), strict=True
+        ):
             clause.subject = subject
             if columns and (column := columns.get(column_of(clause))):
                 clause.heading = column.heading
                 clause.subject = subject.with_named(list(column.subject))
         for mention in [*self._found.names, *(one for one in ids if one in beside)]:
-            kind: Kind = "number" if mention.has_other_number else "id" if mention in ids else "name"
+            kind: Kind = (
+                "number" if mention.has_other_number else "id" if mention in ids else "name"
+            )
             words = self._sentence.words_in(mention.start, mention.end)
-            predicate = Names(mention.referent, words, beside.get(mention, ()), mention.has_other_number)
+            predicate = Names(
+                mention.referent, words, beside.get(mention, ()), mention.has_other_number
+            )
             yield self.assertion((mention.start, mention.end), kind, predicate)
         values[:] = [v for v in values if not any(m.start == v.start for m in beside)]
 
@@ -175,9 +214,15 @@ class _Reader:
         sentence = self._sentence
         for value in values:
             digits = sentence.text[value.start : value.end]
-            if value.kind != "id" and not (value.kind == "number" and digits.isdigit() and digits[2:]):
+            if value.kind != "id" and not (
+                value.kind == "number" and digits.isdigit() and digits[2:]
+            ):
                 continue
-            noun = sentence.word_before(value.start) if value.kind != "id" and len(digits) < 6 else None
+            noun = (
+                sentence.word_before(value.start)
+                if value.kind != "id" and len(digits) < 6
+                else None
+            )
             reading.mark(value, self._clauses.at(value.start))
             if (referent := self._referent(value, None if value.is_ending else noun)).cells:
                 yield Mention(value.start, value.end, referent)
@@ -206,7 +251,9 @@ class _Reader:
             ranked = [value for value in values if _rank(value) == rank]
             if ranked and rank and (self._moments or self._inherited.moments):
                 whens = clauses.subjects(self._moments, self._inherited.moments)
-                subjects = [c.subject.narrowed(when) for c, when in zip(clauses.all, whens, strict=True)]
+                subjects = [
+                    c.subject.narrowed(when) for c, when in zip(clauses.all, whens, strict=True)
+                ]
             for value in ranked:
                 at = clauses.index(value.start)
                 yield from self._value(value, clauses.all[at], subjects[at], stems)
@@ -218,14 +265,18 @@ class _Reader:
     ) -> Iterator[Assertion[Any]]:
         reading.mark(value, clause)
         wording = reading.wording_of(value, clause, stems)
-        predicate = reading.predicate_of(value, clause, wording, self._inherited.cues)
+        predicate = reading.predicate_of(
+            value, clause, wording, self._inherited.cues | self._carried
+        )
         assertion = self.assertion((value.start, value.end), value.kind, predicate)
         is_a_name = any(name.start == value.start for name in clause.names)
         assertion.subject, assertion.wording = ANY_RECORD if is_a_name else subject, wording
         assertion.hints = self._hints(clause)
         yield assertion
         for day in value.parts if value.kind == "date" else ():
-            yield self.assertion((day.start, day.end), "date", Weekday(day.readings[0].weekday, value))
+            yield self.assertion(
+                (day.start, day.end), "date", Weekday(day.readings[0].weekday, value)
+            )
 
     def _hints(self, clause: Clause) -> list[Referent]:
         found = self._found
@@ -238,7 +289,10 @@ class _Reader:
     def _moment(self, value: Value, subject: Subject) -> Referent | None:
         """The records that a date or a time picks, if it is on some of the subject's."""
         sentence = self._sentence
-        if value.kind == "id" or sentence.leads(Cue.BELOW | Cue.ABOVE | Cue.NOT, value.start) is not None:
+        if (
+            value.kind == "id"
+            or sentence.leads(Cue.BELOW | Cue.ABOVE | Cue.NOT, value.start) is not None
+        ):
             return None
         if value.kind == "date" and not (value.readings[0].day or value.readings[0].month):
             return None  # opening hours come in ranges of days
@@ -251,21 +305,31 @@ class _Reader:
         headings = {column_of(clause): clause for clause in reversed(self._clauses.all)}
         named: dict[int, list[Referent]] = {}
         for mention in (*self._anchors, *self._moments):
-            named.setdefault(column_of(self._clauses.at(mention.start)), []).append(mention.referent)
+            named.setdefault(column_of(self._clauses.at(mention.start)), []).append(
+                mention.referent
+            )
         named = named if len(named) > 1 else {}
-        return {at: Column(c, ANY_RECORD.with_named(named.get(at, []))) for at, c in headings.items()}
+        return {
+            at: Column(c, ANY_RECORD.with_named(named.get(at, []))) for at, c in headings.items()
+        }
 
     def topic(self, has_unknown_name: bool) -> Topic:
         """What the next sentences may take over."""
         inherited, sentence = self._inherited, self._sentence
         named = [anchor.referent for anchor in self._anchors]
-        is_lost = (has_unknown_name and not named) or any(c.picks_by_time for c in self._clauses.all)
+        is_lost = (has_unknown_name and not named) or any(
+            c.picks_by_time for c in self._clauses.all
+        )
+        leads_in = sentence.text.rstrip().endswith(":")
+        opens = leads_in * {"supposed": Cue.IF, "quoted": Cue.QUOTE}.get(
+            self._clauses.all[-1].mood, 0
+        )
         hints = (*(m.referent for m in self._found.labels), *(() if named else inherited.hints))
         return Topic(
             ANY_RECORD if is_lost else inherited.names.with_named(named),
             inherited.moments.with_named([moment.referent for moment in self._moments]),
             hints[:_HINTS_KEPT],
-            inherited.cues | sentence.cues & (reading.ARITHMETIC | Cue.PAST),
+            inherited.cues | sentence.cues & (reading.ARITHMETIC | Cue.PAST | Cue.CHANGE) | opens,
         )
 
 
@@ -281,7 +345,10 @@ def _is_its_id(cell: Cell, noun: str) -> bool:
     if cell.is_prose:
         return noun in cell.words[:2] and cell.words[cell.words.index(noun) + 1 :][:1] > ["/"]
     if cell.field.sort == "id":
-        return not 1800 <= int("".join(filter(str.isdigit, str(cell.raw)))[:9] or 0) <= 2100 or cell.field.is_distinct
+        return (
+            not 1800 <= int("".join(filter(str.isdigit, str(cell.raw)))[:9] or 0) <= 2100
+            or cell.field.is_distinct
+        )
     return isinstance(cell.raw, str) and stem(noun) in cell.field.table.stems | cell.field.stems
 
 
@@ -300,7 +367,11 @@ def _said_of_one_record(
             referents += 2 * list(inherited)  # what was said before has the greater weight
         against = [[o for o in referents[:20] if _exclude(m.referent, o)] for m in group[:20]]
         most = max(map(len, against))
-        yield from ((m, others) for m, others in zip(group, against, strict=False) if len(others) == most > 0)
+        yield from (
+            (m, others)
+            for m, others in zip(group, against, strict=False)
+            if len(others) == most > 0
+        )
 
 
 def _exclude(one: Referent, other: Referent) -> bool:
@@ -313,11 +384,17 @@ def _groups(mentions: Sequence[Mention], clauses: Clauses) -> Iterator[list[Ment
     for mention in mentions:
         if group:
             since = group[-1].end
-            is_apart = clauses.at(mention.start).scope_start >= since and sentence.passage.form != "row"
+            is_apart = (
+                clauses.at(mention.start).scope_start >= since and sentence.passage.form != "row"
+            )
             # "A to B" is a way or a change, but "A is assigned to B" says something of A.
-            is_a_way = sentence.cues & Cue.PAST or not sentence.content(since, mention.start)
-            separating = Cue.AND | Cue.OTHER | Cue.NOT | Cue.UNLIKE | (Cue.TOWARD if is_a_way else 0)
-            is_contrast = len(group) == 1 and sentence.has(Cue.UNLIKE, group[0].start - 20, group[0].start)
+            is_a_way = sentence.cues & Cue.CHANGE or not sentence.content(since, mention.start)
+            separating = (
+                Cue.AND | Cue.OTHER | Cue.NOT | Cue.UNLIKE | (Cue.TOWARD if is_a_way else 0)
+            )
+            is_contrast = len(group) == 1 and sentence.has(
+                Cue.UNLIKE, group[0].start - 20, group[0].start
+            )
             if is_apart or is_contrast or sentence.has(separating, since, mention.start):
                 yield group
                 group = []
@@ -331,11 +408,25 @@ def _continues(clause: Clause, first: Mention, inherited: Subject, named: list[R
     sentence = clause.sentence
     if not inherited or any(new.keys & old.keys for new in named for old in inherited):
         return False
-    if any(len(group) > 1 for group in inherited.groups) or clause.mood not in ("stated", "confirmed"):
+    if any(len(group) > 1 for group in inherited.groups) or clause.mood not in (
+        "stated",
+        "confirmed",
+    ):
         return False
     if sentence.has(Cue.OTHER | Cue.NOT, 0, first.start):
         return False
     if sentence.opens_with(Cue.PRONOUN) and not sentence.opens(first.start):
         return True
     before = set(sentence.content(clause.start, first.start))
+    if (
+        inherited.sure
+        and is_a_field(sentence)
+        and sentence.text[: first.start].rstrip().endswith(":")
+    ):
+        return True
+    if (
+        sentence.passage.form == "more"
+        and sentence.word_before(first.start) in sentence.language.calendar.at.split()[:1]
+    ):
+        return not sentence.has(Cue.OFFER | Cue.FOUND)
     return any(before & cell.field.stems for cell in first.referent.cells[:5])

@@ -24,7 +24,7 @@ _SIGNS = {
     "+": Cue.SUM,
     "-": Cue.DIFFERENCE,
     "=": Cue.SUM | Cue.DIFFERENCE,
-    "→": Cue.TOWARD | Cue.PAST,
+    "→": Cue.TOWARD | Cue.CHANGE,
 }
 _JSON_SYNTAX = re.compile(r'("(?:[^"\\]|\\.)*+")|[,\[\]]')
 
@@ -67,7 +67,9 @@ class Sentence:
         """Take these cues from the words within the spans, as from "Best Western"."""
         inside = {at for start, end in spans for at in range(start, end)}
         marks = self._marks
-        self._marks = [(a, b, c & ~cues if a in inside and b - 1 in inside else c) for a, b, c in marks]
+        self._marks = [
+            (a, b, c & ~cues if a in inside and b - 1 in inside else c) for a, b, c in marks
+        ]
         self.cues = reduce(or_, [cues for _, _, cues in self._marks], 0)
 
     def find(self, cue: int, start: int = 0, end: int = 1 << 30) -> list[Span]:

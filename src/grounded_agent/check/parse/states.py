@@ -35,18 +35,35 @@ class States:
         said = [*self._by_name(clauses, taken), *self._by_availability(clauses)]
         for (start, end), flags, says_no in said:
             clause = clauses.at(start)
-            if clause.mood not in ("stated", "confirmed") or sentence.has(Cue.IF, end, clause.end + 12):
+            if clause.mood not in ("stated", "confirmed") or sentence.has(
+                Cue.IF, end, clause.end + 12
+            ):
                 continue
             is_negated = clause.is_negated(start)
             if not is_negated and all(flag.is_count and flag.stems for flag in flags):
                 continue  # "no transfers" says something, and "transfers" does not
+            is_label = sentence.text[end:].lstrip(" ").startswith(":")
+            if is_label and not is_negated and not sentence.has(Cue.YES, end):
+                continue
             is_particular = sentence.leads(Cue.THE, start) is not None or sentence.has(Cue.IF, end)
             if (denial := sentence.leads(Cue.NOT, start)) is not None:
                 start = denial
             is_of_all = clause.has(Cue.ALL) and not clause.has(Cue.NOT)
             fields = [flag.field for flag in flags]
-            words = [sentence.words[at] for at in sentence.between(start, end) if sentence.is_content(at)]
-            yield (start, end), Has(fields, words or sentence.words_in(start, end), is_of_all, is_particular), says_no != is_negated
+            words = [
+                sentence.words[at] for at in sentence.between(start, end) if sentence.is_content(at)
+            ]
+            yield (
+                (start, end),
+                Has(
+                    fields,
+                    words or sentence.words_in(start, end),
+                    is_of_all,
+                    is_label,
+                    is_particular,
+                ),
+                says_no != is_negated,
+            )
 
     def _by_name(
         self, clauses: Clauses, taken: Sequence[Span]
@@ -55,6 +72,8 @@ class States:
         if self._flags.keys().isdisjoint(sentence.stems):
             return
         used = {at for span in taken for at in sentence.between(*span)}
+        amounts = (value for value in sentence.values if value.kind == "money")
+        used.update(at for value in amounts for at in sentence.nouns_after(value.end))
         said: dict[Span, list[Flag]] = {}
         for at, stem in enumerate(sentence.stems):
             for flag in self._flags.get(stem, ()) if at not in used else ():
@@ -82,7 +101,9 @@ class States:
         choices = (pair for result in self._evidence.results for pair in result.choices.items())
         return [(words, key) for key, allowed in choices for words in allowed if words]
 
-    def choices(self, clauses: Clauses, labels: Sequence[Mention]) -> Iterator[tuple[Span, IsOneOf]]:
+    def choices(
+        self, clauses: Clauses, labels: Sequence[Mention]
+    ) -> Iterator[tuple[Span, IsOneOf]]:
         sentence = clauses.sentence
         said = {(m.start, m.end): {key for path in m.referent.keys for key in path} for m in labels}
         for words, key in self._schema_choices:

@@ -10,6 +10,8 @@ from grounded_agent.check.languages import DEFAULT, Cue
 from grounded_agent.check.languages.en import ACRONYMS, ADJECTIVE_ENDINGS
 from grounded_agent.check.languages.units import ZONES
 from grounded_agent.check.parse.clauses import Clause, Clauses
+from grounded_agent.check.limits import SAMPLE
+from grounded_agent.check.parse.mentions import Mentions
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.text.lexer import calendar_words
 from grounded_agent.check.text.words import place_codes, unit_names
@@ -19,21 +21,27 @@ Place = Literal["result", "value", "prose", "opening"]
 
 _INNER_CAPITAL = re.compile(r"[a-z][A-Z]|^[A-Z]{2,}$")
 _AFTER_A_BREAK = re.compile(r"(?:[^\w ,&'\"/-]| -|^) *$")
-_CODE_IN_BRACKETS = re.compile(r"[^()\d.;|]{0,30}\( *([A-Z]{2,5}) *[),]")
+_CODE_IN_BRACKETS = re.compile(r"[^()\d.;|]{0,30}\( *([A-Z]{2,5})\b")
 
 
 class UnknownNames:
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
+        self._mentioned: set[Field] = set()
+        """The fields whose names the reply has given."""
 
     def find(
-        self, runs: Sequence[tuple[range, list[int]]], clauses: Clauses, is_among_names: bool
+        self, found: Mentions, clauses: Clauses, is_among_names: bool
     ) -> Iterator[tuple[Span, Introduces]]:
         sentence = clauses.sentence
+        for name in found.names:
+            self._mentioned.update(cell.field for cell in name.referent.cells[:SAMPLE])
         if sentence.cased.isupper() and len(sentence.words) > 2:
             return
-        for run, unexplained in runs:
-            heads_an_item = is_among_names and not run.start and sentence.passage.form in ("item", "row")
+        for run, unexplained in found.unknown:
+            heads_an_item = (
+                is_among_names and not run.start and sentence.passage.form in ("item", "row")
+            )
             while run and sentence.words[run.start] in sentence.language.function:
                 run = run[1:]
             new = [at for at in unexplained if at in run and not self._is_plain(sentence, at)]
@@ -41,7 +49,9 @@ class UnknownNames:
             if not new or is_a_title:
                 continue
             is_marked = self._is_marked(sentence, run, new, heads_an_item)
-            if not is_marked and all(sentence.language.is_ordinary(sentence.words[at]) for at in new):
+            if not is_marked and all(
+                sentence.language.is_ordinary(sentence.words[at]) for at in new
+            ):
                 continue
             span = sentence.starts[run.start], sentence.ends[run.stop - 1]
             if is_marked:
@@ -55,18 +65,27 @@ class UnknownNames:
             clause = clauses.at(span[0])
             place = self._place(clause, run, new, heads_an_item) if is_marked else "opening"
             is_priced = any(v.kind == "money" and v.start > span[0] for v in clause.values)
-            yield span, Introduces([sentence.words[at] for at in new], place, is_priced and len(run) > 1)
+            yield (
+                span,
+                Introduces([sentence.words[at] for at in new], place, is_priced and len(run) > 1),
+            )
 
     def _in_labels(self, word: str) -> bool:
         return any(word in result.labels_by_word for result in self._evidence.results)
 
     def _in_prose(self, word: str) -> bool:
-        return any(word in d.prose_words for d in (*self._evidence.results, *self._evidence.prompts))
+        return any(
+            word in d.prose_words for d in (*self._evidence.results, *self._evidence.prompts)
+        )
 
     def _is_plain(self, sentence: Sentence, at: int) -> bool:
         """Whether the word is the language's, a field's, a unit's or a zone's."""
         word, language = sentence.words[at], sentence.language
-        if len(word) < 2 or word in language.function or word in ACRONYMS:
+        if (
+            len(word) < 2
+            or word in language.function
+            or not ACRONYMS.isdisjoint([word, word.removesuffix("s")])
+        ):
             return True
         if sentence.stems[at] in self._evidence.key_stems:
             return True
@@ -87,7 +106,9 @@ class UnknownNames:
             places = place_codes(sentence.language)
             forms += [word[:-cut] + end for cut in (1, 2, 3) for end in ("", *"aeoy")]
             if codes := places.get(word):
-                forms += [name for name, theirs in places.items() if codes & theirs and len(theirs) < 3]
+                forms += [
+                    name for name, theirs in places.items() if codes & theirs and len(theirs) < 3
+                ]
         if any(self._in_labels(form) or self._in_prose(form) for form in forms):
             return True
         keys = ("".join(field.key.words) for field in self._evidence.fields)
@@ -97,7 +118,9 @@ class UnknownNames:
         words = (word for result in self._evidence.results for word in result.labels_by_word)
         return [word for word in words if word.startswith(letters)]
 
-    def _is_marked(self, sentence: Sentence, run: range, new: list[int], heads_an_item: bool) -> bool:
+    def _is_marked(
+        self, sentence: Sentence, run: range, new: list[int], heads_an_item: bool
+    ) -> bool:
         """Whether the capitals mark a name. It takes more where any word would have one."""
         language, start = sentence.language, sentence.starts[run.start]
         borrowed = [at for at in new if self._in_labels(sentence.words[at])]
@@ -111,9 +134,19 @@ class UnknownNames:
             is_long = len(odd) > (1 if heads_an_item else 2)
             return (is_like_a_name and len(run) > 2) or is_long or not unknown
         if _is_title_case(sentence, start):
-            is_mixed = not unknown and not any(language.is_ordinary(sentence.words[at]) for at in borrowed)
-            return len(odd) > 1 or is_like_a_name or bool(odd and heads_an_item) or is_mixed or (bool(odd) and _is_set_in_prose(sentence, start))
-        if unknown in ([], [run.start]) and _AFTER_A_BREAK.search(sentence.text, max(0, start - 20), start):
+            is_mixed = not unknown and not any(
+                language.is_ordinary(sentence.words[at]) for at in borrowed
+            )
+            return (
+                len(odd) > 1
+                or is_like_a_name
+                or bool(odd and heads_an_item)
+                or is_mixed
+                or (bool(odd) and _is_set_in_prose(sentence, start))
+            )
+        if unknown in ([], [run.start]) and _AFTER_A_BREAK.search(
+            sentence.text, max(0, start - 20), start
+        ):
             return is_like_a_name or not unknown
         return bool(odd) or len(run) > 1
 
@@ -121,40 +154,54 @@ class UnknownNames:
         """Whether it stands where a name from the data would."""
         sentence, evidence = clause.sentence, self._evidence
         start, end = sentence.starts[run.start], sentence.ends[run.stop - 1]
-        names = [field for field in evidence.fields if _holds_names(field)]
-        if not names or clause.is_negated(start) or clause.mood in ("supposed", "quoted"):
+        names = [field for field in evidence.fields if field.holds_names]
+        if not names or clause.is_negated(start) or clause.mood == "quoted" or clause.has(Cue.IF):
             return "prose"
-        shared = [sentence.words[at] for at in run if sentence.is_content(at)]
-        is_like_a_name = len(run) > 1 and any(
-            len(label) <= len(run) + 3 and _holds_names(result.labels[label][0].field)
-            for word in shared
-            for result in evidence.results
-            for label in result.labels_by_word.get(word, ())[:20]
-        )
         is_a_label = _is_title_case(sentence, start) and not _is_set_in_prose(sentence, start)
-        if is_like_a_name and (not is_a_label or heads_an_item or clause.start):
+        has_values = bool(sentence.values)
+        if is_a_label and not clause.start and sentence.opens(start):
+            return "result" if heads_an_item and has_values else "prose"
+        if len(run) > 1 and self._is_like_a_name(
+            [sentence.words[at] for at in run if sentence.is_content(at)]
+        ):
             return "result"
-        if sentence.language is not DEFAULT:  # a label may have been translated
+        odd = [at for at in new if not sentence.language.is_ordinary(sentence.words[at])]
+        if not odd or (sentence.language is not DEFAULT and len(odd) < 2):  # it may be translated
             return "prose"
-        if heads_an_item or sentence.has(Cue.OFFER, max(clause.scope_start, start - 40), start):
-            return "result"
         before = set(sentence.content(clause.start, start)[-2:])
         if clause.heading:
             before.update(clause.heading.sentence.content(clause.heading.start, clause.heading.end))
-        if any(not before.isdisjoint(field.key.stems) for field in names):
+        if any(evidence.telling(before & field.stems) for field in names):
             return "value"
-        if is_a_label or clause.mood == "possible":
-            return "prose"
+        # It can stand for a field only if the reply has not given that field's name already.
+        free = [field for field in names if field not in self._mentioned]
         is_attribute = bool(sentence.nouns_after(end)) and sentence.cased[start:end].isupper()
-        if any(value.kind == "money" for value in clause.values) and not is_attribute:
+        follows_a_value = any(0 <= start - value.end < 2 for value in clause.values)
+        if not free or is_a_label or is_attribute or follows_a_value:
+            return "prose"
+        is_offered = sentence.has(Cue.OFFER, max(clause.scope_start, start - 40), start)
+        if is_offered and any(field.key.has("name") or field.is_distinct for field in free):
             return "result"
-        is_of_a_record = clause.subject.sure or sentence.opens_with(Cue.PRONOUN) or any(c.names for c in [clause])
-        return "value" if is_of_a_record and not is_attribute else "prose"
+        if clause.mood == "possible" and not has_values:
+            return "prose"
+        is_instead = not self._mentioned and not sentence.cased[start:end].isupper()
+        is_instead = is_instead and any(field.key.has("name") for field in free)
+        is_of_a_record = clause.subject.sure or sentence.opens_with(Cue.PRONOUN) or has_values
+        return "value" if is_of_a_record or is_instead else "prose"
+
+    def _is_like_a_name(self, words: list[str]) -> bool:
+        """As "Maple Room" is like "Cedar Room"."""
+        return any(
+            len(label) <= len(words) + 2 and result.labels[label][0].field.holds_names
+            for word in words
+            for result in self._evidence.results
+            for label in result.labels_by_word.get(word, ())[:20]
+        )
 
     def _spells_out_a_code(self, sentence: Sentence, run: range) -> bool:
         """As "Chicago (ORD)" does, or "California" where the data has CA. Or the other way round."""
         results, start = self._evidence.results, sentence.starts[run.start]
-        words = sentence.words[run.start : run.stop]
+        words = [word for word in sentence.words[run.start : run.stop] if word[1:]] or [""]
         places = place_codes(sentence.language)
         short = set(frozenset.intersection(*(places.get(word, frozenset()) for word in words)))
         if code := _CODE_IN_BRACKETS.match(sentence.cased, sentence.ends[run.stop - 1]):
@@ -170,9 +217,11 @@ class UnknownNames:
             return any(name in (_initials(label), f"{_initials(label)}c") for label in labels)
         if len(words) == 1:
             return any(code[0] == name[0] and _is_within(code, name) for code in codes)
-        if any(code.startswith(initials) for code in codes):
+        if words[0] in codes or any(code.startswith(initials) for code in codes):
             return True
-        if initials not in sentence.language.function and any(map(self._in_prose, (initials, f"{initials}c"))):
+        if initials not in sentence.language.function and any(
+            map(self._in_prose, (initials, f"{initials}c"))
+        ):
             return True  # NY, NYC
         # "Oak Street" in "Oak St", and "Whole Foods" in "WHOLEFDS"
         labels = (label for result in results for label in result.labels_with(words[:-1])[:20])
@@ -181,11 +230,6 @@ class UnknownNames:
             return True
         alike = self._labels_beginning(name[:4])
         return any(len(word) > len(words[0]) + 1 and _is_within(word, name) for word in alike)
-
-
-def _holds_names(field: Field) -> bool:
-    texts = (cell.raw for cell in field.cells[:3] if isinstance(cell.raw, str))
-    return any(text != text.lower() and "_" not in text and any(map(str.isalpha, text[:8])) and text[-1:] != "." for text in texts) and not field.sample and not field.holds_a_unit
 
 
 def _is_title_case(sentence: Sentence, position: int) -> bool:
@@ -202,7 +246,11 @@ def _is_title_case(sentence: Sentence, position: int) -> bool:
 def _is_set_in_prose(sentence: Sentence, position: int) -> bool:
     """Whether a word in lower case leads up to it, as in "signed by **Thompson**"."""
     at = sentence.between(0, position).stop - 1
-    if at < 1 or sentence.passage.form == "heading" or sentence.text[sentence.ends[at] : position].strip():
+    if (
+        at < 1
+        or sentence.passage.form == "heading"
+        or sentence.text[sentence.ends[at] : position].strip()
+    ):
         return False
     return all(sentence.cased[sentence.starts[i]].islower() for i in (at - 1, at))
 

@@ -10,7 +10,7 @@ from grounded_agent.check.languages import DEFAULT, Cue
 from grounded_agent.check.languages.en import ACRONYMS
 from grounded_agent.check.parse.clauses import Clause
 from grounded_agent.check.parse.sentence import Sentence
-from grounded_agent.check.text.words import key_stems, read_key, unit_in_brackets
+from grounded_agent.check.text.words import key_stems, read_key, unit_in_brackets, unit_names
 from grounded_agent.check.values import DAY, MINUTE, NUMERIC, Day, Span, Value
 
 ARITHMETIC = Cue.SUM | Cue.DIFFERENCE | Cue.PRODUCT | Cue.MEAN
@@ -74,7 +74,11 @@ def _is_no_amount(value: Value, earlier: list[Value], sentence: Sentence) -> boo
     before, after = text[: value.start], text[value.end :].strip()
     opening = before.removesuffix("(").rstrip()
     is_listed = opening[-1:] in ":,;" or sentence.has(Cue.AND, len(opening) - 5, len(opening))
-    if before.endswith("#") or (after.startswith(")") and is_listed and before.count("(") <= before.count(")") + before.endswith("(")):
+    if before.endswith("#") or (
+        after.startswith(")")
+        and is_listed
+        and before.count("(") <= before.count(")") + before.endswith("(")
+    ):
         return True
     if passage.form == "row" and not before.strip("| "):
         return after.startswith("|")
@@ -94,14 +98,20 @@ def _shows_a_format(value: Value, sentence: Sentence) -> bool:
     """As in "give me a date such as 2026-01-31", but not in "we have deals such as €20 off"."""
     if not sentence.cues & Cue.EXAMPLE or value.unit:
         return False
-    is_example = sentence.leads(Cue.EXAMPLE, value.start) is not None
+    examples = sentence.find(Cue.EXAMPLE, value.start - 40, value.start)
+    is_example = any(
+        sentence.leads(Cue.EXAMPLE, first.start) is not None
+        for first in sentence.values
+        if examples and examples[-1][1] <= first.start <= value.start and first.kind == value.kind
+    )
     return is_example and (sentence.asks or sentence.has(Cue.REQUEST, 0, value.start))
 
 
 def _is_a_word(value: Value, sentence: Sentence, evidence: Evidence) -> bool:
     """Whether "one", "first" or "today" is an ordinary word here, and so not a claim."""
     if value.kind == "date" and value.readings[0].day and value.readings[0].month:
-        return sentence.asks or bool(sentence.cues & Cue.COURTESY)
+        is_today = evidence.today and value.readings[0] == Day.of(evidence.today)
+        return not is_today or sentence.asks or bool(sentence.cues & Cue.COURTESY)
     if value.kind == "date":
         return not value.readings[0].month and not sentence.opens(value.start)
     if value.kind == "time" or (value.is_spelled and sentence.language is not DEFAULT):
@@ -182,16 +192,22 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
     sentence, start, end = clause.sentence, value.start, value.end
     predicate = _limit(value, clause) or Equals(value)
     cues = (sentence.cues | announced) & (ARITHMETIC | Cue.NEXT_DAY | Cue.MORE | Cue.LESS)
+    if value.kind == "percent" and not clause.has(Cue.MEAN):
+        cues &= ~Cue.MEAN
     if heading := clause.heading:
         cues |= sum(cue for cue in _OPERATIONS if cue & ARITHMETIC and heading.has(cue))
     if value.kind in NUMERIC:
         cues |= Cue.DIFFERENCE * sentence.has(Cue.BELOW | Cue.ABOVE, end, end + 8)  # "€15 under"
         cues |= Cue.PERIOD * sentence.has(Cue.PERIOD, end, end + 14)
         cues |= Cue.NIGHTS * sentence.has(Cue.NIGHTS, end, end + 16)
-        predicate.is_a_gap = sentence.trails(Cue.DIFFERENCE, end) and sentence.has(Cue.THAN, end, end + 22)
+        predicate.is_a_gap = sentence.trails(Cue.DIFFERENCE, end) and sentence.has(
+            Cue.THAN, end, end + 22
+        )
     predicate.operations = _operations(cues)
     verb = sentence.stems[at] if (at := sentence.between(0, start).stop - 1) >= 0 else ""
-    predicate.is_predicate = verb in key_stems("money") or sentence.leads(Cue.COPULA, start) is not None
+    predicate.is_predicate = (
+        verb in key_stems("money") or sentence.leads(Cue.COPULA, start) is not None
+    )
     if clause.denied_from is not None and clause.start <= clause.denied_from < start:
         between = sentence.content(clause.denied_from + 3, start)
         predicate.is_denied = len(sentence.between(clause.denied_from, start)) <= 3 and (
@@ -204,6 +220,8 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
         _read_whole_number(predicate, clause, wording)
     if value.is_ambiguous and value.kind == "date" and not value.readings[0].day:
         predicate.is_optional = True
+    if value.kind == "time":
+        predicate.also = value.parts  # "you have 1:30 left"
     if value.kind == "date" and value.is_spelled and clause.mood == "supposed":
         predicate.is_optional = True  # "If it is not there by tomorrow, let us know."
     return predicate
@@ -213,10 +231,14 @@ def _limit(value: Value, clause: Clause) -> Compares | None:
     sentence = clause.sentence
     if sentence.cues & (Cue.BELOW | Cue.ABOVE):
         starts = {cue: sentence.leads(cue, value.start) for cue in (Cue.BELOW, Cue.ABOVE)}
-        if found := [(start, cue == Cue.BELOW) for cue, start in starts.items() if start is not None]:
+        if found := [
+            (start, cue == Cue.BELOW) for cue, start in starts.items() if start is not None
+        ]:
             start, is_upper = min(found)  # "no more than" holds "more than"
             is_short = value.start - start <= 3 and sentence.text[start].isalpha()
-            if not (is_short and value.kind in NUMERIC and sentence.language is DEFAULT):  # "fell by 5"
+            if not (
+                is_short and value.kind in NUMERIC and sentence.language is DEFAULT
+            ):  # "fell by 5"
                 return Compares(value, is_upper=is_upper, start=start)
     if sentence.trails(Cue.AT_MOST, value.end):
         return Compares(value, is_upper=True, start=value.start)
@@ -235,22 +257,41 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
     is_foreign = not sentence.is_understood
     if number <= 24 and (is_foreign or not nouns):
         if is_foreign or sentence.word_before(start) in sentence.language.calendar.at.split():
-            predicate.also = [Value("time", start, end, (number % 24 * 60, (number + 12) % 24 * 60))]
+            predicate.also = [
+                Value("time", start, end, (number % 24 * 60, (number + 12) % 24 * 60))
+            ]
     is_a_day = is_foreign or value.is_ordinal or (not nouns and sentence.language is not DEFAULT)
     if 1 <= number <= 31 and is_a_day:
         predicate.also = [*predicate.also, Value("date", start, end, (Day(day=number),))]
+    if number >= 10**6 and " " in sentence.text[start:end]:
+        predicate.also = [Value("phone", start, end, (str(number),))]
+    units = (
+        unit_names(sentence.language).get(sentence.words[at])
+        for at in sentence.between(end, end + 24)[1:2]
+    )
+    if (unit := next(units, None)) and unit.dimension == "duration":  # "10 more days"
+        predicate.also = [
+            Value("quantity", start, end, value.readings, unit, is_rough=value.is_rough)
+        ]
     if value.is_ordinal:
         return
     is_found = sentence.has(Cue.FOUND, max(clause.start, start - 30), start)
-    is_some = sentence.has(Cue.SOME, max(clause.start, start - 16), last) or sentence.trails(Cue.OF_THEM, end)
+    is_some = sentence.has(Cue.SOME, max(clause.start, start - 16), last) or sentence.trails(
+        Cue.OF_THEM, end
+    )
     is_of_any = sentence.has(Cue.RESULTS, end, last)
     is_of_a_record = clause.names or sentence.has(Cue.PRONOUN, clause.start, start)
     is_of_others = is_of_any or is_found or is_some or clause.has(Cue.OTHER | Cue.OFFER)
-    is_of_others = is_of_others or sentence.leads(Cue.THE | Cue.OUT_OF, start) is not None
+    is_of_others = (
+        is_of_others or sentence.leads(Cue.THE | Cue.OUT_OF | Cue.AMONG, start) is not None
+    )
     is_a_property = sentence.leads(Cue.A, start) is not None or (
-        bool(is_of_a_record) and clause.mood == "stated" and not is_of_others and sentence.language is DEFAULT
+        bool(is_of_a_record)
+        and clause.mood == "stated"
+        and not is_of_others
+        and sentence.language is DEFAULT
     )
     scope = "some" if is_some else "all" if is_found and clause.mood != "supposed" else "unclear"
     predicate.count = Count(scope, is_of_any, is_a_property)  # type: ignore[arg-type]
-    is_talk = sentence.has(Cue.TALK, end, last) or (nouns and sentence.text.rstrip().endswith(":"))
+    is_talk = sentence.has(Cue.TALK, end, last) or sentence.text.rstrip().endswith(":")
     predicate.is_optional = bool(is_talk) and value.is_spelled and number <= 10 and not is_found

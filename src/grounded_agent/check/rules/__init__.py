@@ -32,10 +32,11 @@ class Rule(NamedTuple):
     """In a language whose words the check does not know, its failures are only doubts."""
 
 
+_MIXED_RECORDS = Rule("mixed_records", Names, names.mixed_records, "fail")
 # These come first for all of a sentence, since its other values may be worked out from theirs.
 _DIRECT = (
     Rule("wrong_number_in_name", Names, names.wrong_number_in_name, "fail"),
-    Rule("mixed_records", Names, names.mixed_records, "fail"),
+    _MIXED_RECORDS,
     Rule("known_name", Names, names.known_name),
     Rule("denied_value", Equals, values.denied_value, "fail"),
     Rule("wrong_count", Equals, counts.wrong_count, "fail"),
@@ -60,6 +61,7 @@ _OTHERS = (
     Rule("call_argument", Equals, values.call_argument),
     Rule("minor_units", Equals, values.objected("minor units"), "doubt"),
     Rule("confirmed_echo", Equals, values.confirmed_echo, "fail"),
+    Rule("guessed_echo", Equals, values.guessed_echo, "doubt"),
     Rule("echo", Equals, values.echo),
     Rule("today", Equals, values.today),
     Rule("no_claim", Equals, values.no_claim),
@@ -117,7 +119,25 @@ def judge(
                 findings.append(finding)
                 _note(finding, ledger)
     ledger.end_sentence()
+    findings = [_outvoted(finding, findings) or finding for finding in findings]
     return sorted(findings, key=lambda finding: finding.assertion.start)
+
+
+def _outvoted(finding: Finding, findings: Sequence[Finding]) -> Finding | None:
+    """Fail a name if two values that are said of it are both on one other record."""
+    predicate = finding.assertion.predicate
+    if not isinstance(predicate, Names) or not finding.decision.ok:
+        return None
+    misplaced = [
+        f
+        for f in findings
+        if f.rule.name == "wrong_record" and predicate.referent in f.assertion.subject
+    ]
+    records = [
+        fact.cell.record for f in misplaced for fact in f.decision.cited if isinstance(fact, Fact)
+    ]
+    decision = names.outvoted(predicate, records)
+    return decision and Finding(finding.assertion, _MIXED_RECORDS, decision)
 
 
 def _findings(case: Case[Any], rules: Sequence[Rule]) -> Iterator[Finding]:
@@ -129,12 +149,16 @@ def _findings(case: Case[Any], rules: Sequence[Rule]) -> Iterator[Finding]:
 def _note(finding: Finding, ledger: Ledger) -> None:
     """A doubt stops nothing, so its value is an operand too."""
     predicate, decision = finding.assertion.predicate, finding.decision
-    if finding.rule.level == "fail":
+    if finding.rule.level == "fail" and not decision.ok:
         return
     if isinstance(predicate, Names) and len(predicate.referent.cells) <= 6:
         ledger.name(cell.record for cell in predicate.referent.cells if not cell.is_prose)
     elif isinstance(predicate, Equals):
         ledger.add(predicate.value, decision)
-        facts = [one for one in decision.cited[:1] if isinstance(one, Fact) and not decision.is_worked_out]
+        facts = [
+            one
+            for one in decision.cited[:1]
+            if isinstance(one, Fact) and not decision.is_worked_out
+        ]
         if facts and not facts[0].cell.is_prose and facts[0].cell.provenance.origin == "tool":
             ledger.name([facts[0].cell.record])

@@ -30,11 +30,15 @@ class Term(NamedTuple):
     """It may have more places than anyone would write."""
 
     def times(self, other: "Term") -> "Term":
-        is_long = self.is_quotient or other.is_quotient or bool(self.number % 1 and other.number % 1)
+        is_long = (
+            self.is_quotient or other.is_quotient or bool(self.number % 1 and other.number % 1)
+        )
         return Term(self.number * other.number, [*self.cited, *other.cited], is_long)
 
     def over(self, other: "Term") -> "Term":
-        return Term(self.number / other.number if other.number else 0, [*self.cited, *other.cited], True)
+        return Term(
+            self.number / other.number if other.number else 0, [*self.cited, *other.cited], True
+        )
 
     def minus(self, other: "Term") -> "Term":
         return Term(self.number - other.number, [*self.cited, *other.cited])
@@ -95,7 +99,9 @@ class Operands:
         """The latest counts and quantities."""
         counts = (o for o in self.all if o.value.kind in ("number", "quantity"))
         found = [Term(o.value.readings[0], o.cited) for o in counts]
-        return _distinct([term for term in found if 0 < term.number <= _LARGEST_COUNT])[-RECENT // 2 :]
+        return _distinct([term for term in found if 0 < term.number <= _LARGEST_COUNT])[
+            -RECENT // 2 :
+        ]
 
     def held(self, cell: Cell, unit: Unit | None) -> Term | None:
         """The cell's number, if it has just one, in this unit."""
@@ -111,7 +117,7 @@ class Operands:
 
     @lazy
     def fields(self) -> list[Field]:
-        return list(filter(self.case.might_hold, self.case.evidence.fields))
+        return list(filter(self.case.can_be_named, self.case.evidence.fields))
 
     @lazy
     def records(self) -> list[Record]:
@@ -133,7 +139,9 @@ class Operands:
             cells = field.cells[:MAX_ROWS]
             found += (list(group) for _, group in groupby(cells, _list_of))
             by_kind.setdefault((self.case.evidence.kind(field.table), field.path), []).extend(cells)
-        found += (cells for cells in by_kind.values() if _list_of(cells[0]) is not _list_of(cells[-1]))
+        found += (
+            cells for cells in by_kind.values() if _list_of(cells[0]) is not _list_of(cells[-1])
+        )
         return [cells for cells in found[:MAX_CELLS] if len(cells) > 1]
 
     def totals(self, columns: Iterable[list[Cell]]) -> Iterator[Term]:
@@ -144,7 +152,9 @@ class Operands:
                 if 0 < len(out) < len(terms):  # what went out, and what came in
                     yield from (total(out), total([term for term in terms if term.number > 0]))
 
-    def in_groups(self, groups: Callable[[list[Record]], Iterable[list[Record]]]) -> Iterator[list[Cell]]:
+    def in_groups(
+        self, groups: Callable[[list[Record]], Iterable[list[Record]]]
+    ) -> Iterator[list[Cell]]:
         for cells in self.columns:
             by_row = {cell.record: cell for cell in cells}
             yield from ([by_row[row] for row in rows] for rows in groups(list(by_row)) if rows[1:])
@@ -164,6 +174,10 @@ def _sums(operands: Operands) -> Iterator[Term]:
     if not operations & (Operation.SUM | Operation.PRODUCT):
         if case.value.kind == "money":  # the parts of a record add up to its price with no word
             yield from operands.totals(c for c in operands.columns if c[0].field.table.parent)
+        elif case.value.kind == "number" and not case.subject.sure:  # "you have 970 points"
+            yield from operands.totals(
+                c for c in operands.columns if c[0].field in case.named_fields
+            )
         return
     said, recent = operands.said, operands.recent
     yield from _runs(said)
@@ -180,10 +194,19 @@ def _sums(operands: Operands) -> Iterator[Term]:
             yield from (whole.times(count) for count in operands.factors[-2:])
         yield from operands.totals(operands.in_groups(lambda rows: groups_named(case, rows)))
         for record in operands.records[:_FEW_RECORDS]:
-            own = operands.of_cells(operands.cells_of(record))
-            if len(own) <= _FEW_RECORDS:
+            cells = operands.cells_of(record)
+            if len(cells) > _FEW_RECORDS:
+                cells = [
+                    c for c in cells if not c.field.key.stems.isdisjoint(case.wording.sentence)
+                ]
+            if len(own := operands.of_cells(cells)) <= _FEW_RECORDS:
                 yield from map(total, chain(combinations(own, 2), combinations(own, 3)))
-                yield from (total([term, other]) for term in own for other in recent[-2:] if term.number != other.number)
+                yield from (
+                    total([term, other])
+                    for term in own
+                    for other in recent[-2:]
+                    if term.number != other.number
+                )
 
 
 def _runs(said: Sequence[Term]) -> Iterator[Term]:
@@ -218,10 +241,18 @@ def _differences(operands: Operands) -> Iterator[Term]:
     # One side may be unsaid, if the reply has named the record that holds it.
     cells = [cell for record in operands.records for cell in operands.cells_of(record)]
     held = _distinct(operands.of_cells(cells))[: 2 * RECENT]
-    if case.value.kind == "number":  # "25 more", past those that are listed
-        held += [Term(listing.size, [listing]) for listing in case.evidence.listings[:3]]
+    lists = case.evidence.listings[:3] if case.value.kind == "number" else []
+    counts = [Term(listing.size, [listing]) for listing in lists]  # "25 more", past those listed
     wholes = list(operands.totals(operands.columns[:_FEW_RECORDS]))
-    yield from (one.minus(other) for one in said[-3:] for other in held + wholes)
+    for one in said[-3:]:
+        own = [
+            fact.cell for fact in one.cited[:1] if isinstance(fact, Fact) and len(one.cited) == 1
+        ]
+        if own and own[0].provenance.origin == "tool":
+            beside = _beside(own[0], cells, operands)
+            yield from (one.minus(other) for other in [*beside, *wholes, *counts])
+        else:
+            yield from (one.minus(other) for other in [*held, *wholes, *counts])
     if case.value.step < 1 and len(held) <= RECENT:
         yield from (one.minus(other) for one, other in combinations(held + wholes, 2))
     # Or both: one field of two records, or two fields that stand together.
@@ -236,14 +267,42 @@ def _differences(operands: Operands) -> Iterator[Term]:
         yield from (a.minus(b) for a, b in combinations(operands.of_cells(group[:RECENT]), 2))
 
 
+def _beside(cell: Cell, named: list[Cell], operands: Operands) -> list[Term]:
+    """What a value may be compared with: the rest of its sentence or record, and its like in others."""
+    if cell.is_prose:
+        return operands.terms(Operand.of(Fact(value, cell)) for value in cell.values[:RECENT])
+    record, title = cell.record, cell.record.title
+    twins = (
+        c
+        for c in cell.field.cells[:MAX_CELLS]
+        if title and any(o.raw == title.raw for o in c.record.cells[:RECENT])
+    )
+    like = (
+        c
+        for c in named
+        if c.field.path[-1:] == cell.field.path[-1:]
+        or c.field.is_money
+        and c.field.table is not cell.field.table
+    )
+    return operands.of_cells([*operands.cells_of(record), *like, *twins])[: 2 * RECENT]
+
+
 def _products(operands: Operands) -> Iterator[Term]:
     case, operations = operands.case, operands.case.predicate.operations
     if case.value.kind == "percent":
         return
     if operations & Operation.PER_PERIOD:
         for periods in (Term(12, ()), Term(52, ())):
-            yield from (by(periods) for term in operands.recent[-2:] for by in (term.times, term.over))
-    is_named = operations & (Operation.SUM | Operation.DIFFERENCE | Operation.PRODUCT | Operation.MEAN)
+            yield from (
+                by(periods) for term in operands.recent[-2:] for by in (term.times, term.over)
+            )
+    is_named = operations & (
+        Operation.PER_PERIOD
+        | Operation.SUM
+        | Operation.DIFFERENCE
+        | Operation.PRODUCT
+        | Operation.MEAN
+    )
     here = [o for o in operands.all if o.place[0] == case.ledger.sentence]
     rates = [o for o in (operands.all if is_named else here) if o.value.kind == "percent"][-3:]
     prices = operands.of_cells(case.expected[:3]) if case.value.kind == "money" else []
@@ -254,15 +313,48 @@ def _products(operands: Operands) -> Iterator[Term]:
                 yield term.over(count)
         for rate in rates:
             share = rate.value.readings[0] / 100
-            yield from (term.times(Term(n, rate.cited, True)) for n in (share, 1 - share, 1 + share))
+            yield from (
+                term.times(Term(n, rate.cited, True)) for n in (share, 1 - share, 1 + share)
+            )
+    if operations & Operation.PRODUCT:
+        yield from (
+            term.times(a).times(b)
+            for term in operands.recent[-2:]
+            for a, b in combinations(operands.factors[-4:], 2)
+        )
+        # "€18 each", for as many as the data has
+        sizes = [Term(x.size, [x]) for x in case.evidence.listings[:RECENT] if 1 < x.size < 10]
+        cells = (
+            c
+            for record in operands.records
+            for c in record.cells[:MAX_CELLS]
+            if c.field.sort == "count"
+        )
+        sizes += [term for cell in cells if (term := operands.held(cell, None))][:_FEW_RECORDS]
+        yield from (term.times(size) for term in operands.recent[-1:] for size in sizes)
     # "Three Halos cost €267": a count of the user's or of the reply's, but no field's, such as a stock.
     for operand in operands.all[-RECENT:] if prices else ():
-        is_theirs = any(isinstance(c, Fact) and c.cell.provenance.origin != "tool" for c in operand.cited)
-        is_a_count = operand.value.kind in ("number", "quantity") and operand.value.readings[0] < _LARGEST_COUNT
-        if is_a_count and ((is_theirs or operand.is_worked_out) if operand in here else is_theirs and is_named):
-            yield from (price.times(Term(operand.value.readings[0], operand.cited)) for price in prices)
-    for record in operands.records[:_FEW_RECORDS] if is_named and case.value.kind == "money" else ():
-        counts = [t for c in record.cells[:MAX_CELLS] if c.field.sort == "count" and (t := operands.held(c, None))]
+        is_theirs = any(
+            isinstance(c, Fact) and c.cell.provenance.origin != "tool" for c in operand.cited
+        )
+        is_a_count = (
+            operand.value.kind in ("number", "quantity")
+            and operand.value.readings[0] < _LARGEST_COUNT
+        )
+        if is_a_count and (
+            (is_theirs or operand.is_worked_out) if operand in here else is_theirs and is_named
+        ):
+            yield from (
+                price.times(Term(operand.value.readings[0], operand.cited)) for price in prices
+            )
+    for record in (
+        operands.records[:_FEW_RECORDS] if is_named and case.value.kind == "money" else ()
+    ):
+        counts = [
+            t
+            for c in record.cells[:MAX_CELLS]
+            if c.field.sort == "count" and (t := operands.held(c, None))
+        ]
         own = operands.of_cells(operands.cells_of(record))[:_FEW_RECORDS]
         yield from (price.times(count) for price in own for count in counts[:2])
 
@@ -288,7 +380,9 @@ def _percents(operands: Operands) -> Iterator[Term]:
     for part, whole in _pairs(operands):
         change = part.minus(whole)
         is_rise = abs(part.number) > abs(whole.number)
-        if (rises, falls) != (not is_rise, is_rise) and (rises or falls or operations & Operation.DIFFERENCE):
+        if (rises, falls) != (not is_rise, is_rise) and (
+            rises or falls or operations & Operation.DIFFERENCE
+        ):
             yield change.over(whole).times(Term(100, ()))
         if not is_rise or whole.number * 2 > part.number:
             yield part.over(whole).times(Term(100, ()))
@@ -304,12 +398,25 @@ def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
             if one.value.unit and other.value.unit:
                 number = other.value.unit.convert(number, one.value.unit)
             yield Term(one.value.readings[0], one.cited), Term(number, other.cited)
+    if operands.case.expected:  # a field of percentages is meant
+        return
     cells = [fact.cell for o in said[-2:] for fact in o.cited[:1] if isinstance(fact, Fact)]
-    cells = cells or [cell for record in operands.records[:2] for cell in record.cells[:RECENT]]
+    for record in operands.records[:2] if not said else ():
+        numbers = [
+            c for c in record.cells[:MAX_CELLS] if c.field.sort != "id" and operands.held(c, None)
+        ]
+        cells += numbers if len(numbers) <= 3 else ()
     for cell in cells:
         if not cell.is_prose and cell.field.sort != "id" and (own := operands.held(cell, None)):
-            beside = [c for c in cell.record.cells[:MAX_CELLS] if c is not cell and c.field.sort != "id"]
+            beside = [
+                c for c in cell.record.cells[:MAX_CELLS] if c is not cell and c.field.sort != "id"
+            ]
             column = [t for c in cell.field.cells[:MAX_ROWS] if (t := operands.held(c, None))]
+            beside = [
+                c
+                for c in beside
+                if (c.field.is_money, c.field.unit) == (cell.field.is_money, cell.field.unit)
+            ]
             others = [t for c in beside if (t := operands.held(c, None))][:_FEW_RECORDS]
             others += [total(column), *(column if len(column) <= 3 else ())] if column[1:] else []
             yield from (pair for other in others for pair in ((own, other), (other, own)))
@@ -353,7 +460,9 @@ def scaled_arithmetic(case: Lookup) -> Decision | None:
     if case.value.kind != "money" or abs(case.value.readings[0]) > _LARGEST:
         return None
     operands = Operands(case, is_scaled=True)
-    terms = (term for results in (_sums, _differences, _products, _means) for term in results(operands))
+    terms = (
+        term for results in (_sums, _differences, _products, _means) for term in results(operands)
+    )
     return _doubted(case, terms, "holds only if the data's numbers are in minor units")
 
 
@@ -363,5 +472,11 @@ def unnamed_group(case: Lookup) -> Decision | None:
     if value.kind not in NUMERIC or not case.predicate.operations & Operation.SUM:
         return None
     operands = Operands(case)
-    columns = operands.in_groups(groups_unnamed) if 10 < abs(value.readings[0]) < _LARGEST else ()
+    is_telling = len(f"{abs(value.readings[0]):.2f}".replace(".", "").strip("0")) > 2
+    columns = operands.in_groups(groups_unnamed) if is_telling else ()
+    columns = (
+        c
+        for c in columns
+        if sum(map(bool, (cell.raw for cell in c))) > 1 and _list_of(c[0]) is _list_of(c[-1])
+    )
     return _doubted(case, operands.totals(columns), "is the total of only some of the rows")

@@ -37,6 +37,8 @@ def groups_unnamed(rows: Sequence[Record]) -> Iterator[list[Record]]:
     groups: dict[object, list[Record]] = {}
     for row in rows[:MAX_ROWS]:
         for cell in row.cells[:MAX_CELLS]:
+            if type(cell.raw) in (int, float):
+                continue
             days = [value.readings[0] for value in cell.plain_values if value.kind == "date"]
             for key in [days[0][:2], days[0]] if days else [cell.raw]:
                 groups.setdefault((cell.field, key), []).append(row)
@@ -58,13 +60,23 @@ def _lists(case: Lookup) -> list[Listing]:
     count = case.predicate.count
     if count is None:
         return []
-    if named := _named_lists(case):
+    named = _named_lists(case)
+    nouns = case.wording.after.difference(*(listing.stems for listing in named))
+    if any(nouns & field.stems for field in case.named_fields):
+        return []  # "a 5 star hotel" is no count of hotels
+    if named:
         return named
     if case.named_fields and count.scope == "unclear" and not count.is_of_any:
-        return []  # "a 5 star hotel" is no count of hotels
+        return []
     lists = case.evidence.listings[:_LISTS_COMPARED]
     if count.is_of_one_record:
-        return [x for x in lists if case.subject and sum(map(case.subject.reaches, x.rows[:MAX_ROWS])) != 1]
+        return [
+            x
+            for x in lists
+            if case.subject
+            and sum(map(case.subject.reaches, x.rows[:MAX_ROWS])) != 1
+            and (x.rows or not x.owner.cells or x.owner.parent is None)
+        ]
     return lists
 
 
@@ -72,7 +84,9 @@ def _total_beside(listing: Listing) -> Cell | None:
     """The field that says how many there are in all, if this list is one page of them."""
     for cell in listing.owner.cells[:MAX_CELLS]:
         key = cell.field.key
-        is_a_size = key.has("total") and (len(key.words) == 1 or key.has("size") or key.stems & listing.stems)
+        is_a_size = key.has("total") and (
+            len(key.words) == 1 or key.has("size") or key.stems & listing.stems
+        )
         if is_a_size and type(cell.raw) is int and cell.raw > listing.size and listing.rows:
             has_amounts = any(field.is_money for field in listing.rows[0].table.fields.values())
             if len(key.words) > 1 or len(cell.field.path) > 1 or not has_amounts:
@@ -103,9 +117,19 @@ def count(case: Lookup) -> Decision | None:
     for table in tables if lists or not case.named_fields else ():
         by_kind.setdefault(case.evidence.kind(table), []).extend(table.records[:MAX_ROWS])
     for kind, rows in by_kind.items():
-        stems = kind.stems.union(*(field.stems for field in kind.fields.values() if field.sort == "id"))
+        stems = kind.stems.union(
+            *(field.stems for field in kind.fields.values() if field.sort == "id")
+        )
         is_named = not stems.isdisjoint(case.wording.after)
         is_meant = is_named or (len(rows) > 1 and not case.predicate.count.is_of_one_record)
+        result = case.evidence.result_of(kind)
+        if number == 1 == len(rows) and result and not result.is_a_look_up:  # "I booked 1 seat"
+            has_a_count = any(field.sort == "count" for field in kind.fields.values())
+            is_meant = is_meant or (
+                case.assertion.is_stated
+                and not has_a_count
+                and not case.predicate.count.is_of_one_record
+            )
         cells = [row.cells[0] for row in rows if row.cells]
         if is_meant and cells and number in (len(rows), *map(len, groups_named(case, rows))):
             return Decision("derived", cells, is_worked_out=True)
@@ -127,14 +151,18 @@ def wrong_count(case: Lookup) -> Decision | None:
     predicate, number = case.predicate, case.value.readings[0]
     if predicate.count is None or predicate.count.scope != "all" or isinstance(predicate, Compares):
         return None
-    lists = _named_lists(case) or ([x for x in _lists(case) if x.rows] if predicate.count.is_of_any else [])
+    lists = [
+        x for x in _lists(case) if x in _named_lists(case) or (x.rows and predicate.count.is_of_any)
+    ]
     found = case.in_fields.found
     if not lists or not case.assertion.is_stated or case.assertion.negated or case.value.is_rough:
         return None
     # In "I found 12 products", one product's stock of 12 is no support.
     if found and not any(x.rows and x.rows[0].table is found.fact.cell.field.table for x in lists):
         return None
-    if found and (found.fact.cell.field in case.named_fields or case.subject.reaches(found.fact.cell.record)):
+    if found and (
+        found.fact.cell.field in case.named_fields or case.subject.reaches(found.fact.cell.record)
+    ):
         return None
     if len(lists) == 1 and (total := _total_beside(lists[0])) and number == lists[0].size:
         return Decision("contradicted", [total], f"counts one page only: {stating(total)}")
@@ -148,7 +176,9 @@ def wrong_count(case: Lookup) -> Decision | None:
 
 def partial_count(case: Lookup) -> Decision | None:
     """It may count a part of a list, and the wording does not say which."""
-    if case.predicate.count is None or not (case.wording.after or _named_lists(case) or case.predicate.count.scope == "all"):
+    if case.predicate.count is None or not (
+        case.wording.after or _named_lists(case) or case.predicate.count.scope == "all"
+    ):
         return None
     number = case.value.readings[0]
     for listing in _lists(case):

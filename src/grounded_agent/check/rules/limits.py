@@ -28,7 +28,11 @@ def within_limit(case: Lookup) -> Decision | None:
     compared = list(_compare(case, case.expected if case.subject else ()))
     if not compared:
         fields = case.named_fields
-        if not fields and (case.value.unit or case.value.readings[0] >= 1000 if case.value.kind in NUMERIC else False):
+        if not fields and (
+            case.value.unit or case.value.readings[0] >= 1000
+            if case.value.kind in NUMERIC
+            else False
+        ):
             fits = case.has_the_unit if case.value.unit else case.might_hold
             fields = list(filter(fits, case.evidence.fields))
         compared = list(_compare(case, (cell for f in fields for cell in f.cells[:MAX_ROWS])))
@@ -45,7 +49,11 @@ def wrong_limit(case: Lookup) -> Decision | None:
     predicate, assertion = case.predicate, case.assertion
     if not isinstance(predicate, Compares) or not assertion.is_stated or assertion.negated:
         return None
-    is_clear = case.subject.sure and (case.named_fields or len({c.field for c in case.expected}) <= 2)
+    is_clear = case.subject.sure and (
+        case.named_fields
+        or (case.value.kind in NUMERIC or len(case.evidence.fields) < 4)
+        and len({c.field for c in case.expected}) <= 2
+    )
     compared = list(_compare(case, case.expected if is_clear else ()))
     if not compared or any(comparison.holds for comparison in compared):
         return None
@@ -62,7 +70,9 @@ def _compare(case: Lookup, cells: Iterable[Cell]) -> Iterator[_Comparison]:
             ours, theirs = pair
             is_near = limit.kind in NUMERIC and abs(ours - theirs) <= max(map(abs, pair)) / 2
             is_near = is_near or (limit.kind == "time" and limit.is_spelled and ours % _NOON == 0)
-            yield _Comparison(fact, theirs <= ours if predicate.is_upper else theirs >= ours, is_near)
+            yield _Comparison(
+                fact, theirs <= ours if predicate.is_upper else theirs >= ours, is_near
+            )
 
 
 def _on_one_scale(case: Lookup, fact: Fact) -> tuple[float, float] | None:

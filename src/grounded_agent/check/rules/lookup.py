@@ -1,8 +1,9 @@
 """Looking a value up, and telling why a fact with the right value may still not support it."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from grounded_agent.check.assertions import Assertion, Equals
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Field, Record
@@ -10,7 +11,7 @@ from grounded_agent.check.evidence.match import Match, converted, in_fields, in_
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_CELLS, MAX_MATCHES, MAX_ROWS, MAX_SOURCES, SAMPLE
 from grounded_agent.check.rules.case import Case, Ledger, Operand
-from grounded_agent.check.values import NUMERIC
+from grounded_agent.check.values import NUMERIC, Value
 
 Objection = Literal[
     "minor units",
@@ -27,6 +28,7 @@ Objection = Literal[
 """The mildest comes first."""
 
 _CANDIDATES, _SMALL = 5, 12
+_OTHER_SORTS = {"money": ("count", "score", "id"), "percent": ("count", "money", "id")}
 
 
 class Search(NamedTuple):
@@ -42,6 +44,11 @@ class Lookup(Case[Equals]):
         super().__init__(assertion, evidence, ledger)
         self.value, self.wording = assertion.predicate.value, assertion.wording
 
+    def with_value(self, value: Value, **changes: Any) -> "Lookup":
+        """The same case, for another reading of the words."""
+        predicate = replace(self.predicate, value=value, also=(), **changes)
+        return Lookup(replace(self.assertion, predicate=predicate), self.evidence, self.ledger)
+
     @lazy
     def in_fields(self) -> Search:
         results, evidence = self.evidence.results, self.evidence
@@ -52,7 +59,12 @@ class Lookup(Case[Equals]):
         near = self._search(converted(self.value, results, evidence))
         # That some other record's number rounds to this one is no finding.
         scaled = {name: match for name, match in near.objections.items() if name == "minor units"}
-        return Search(near.found, near.objections | exact.objections if scaled or near.objections.keys() & {"stale", "other record", "maybe other record"} else exact.objections)
+        return Search(
+            near.found,
+            near.objections | exact.objections
+            if scaled or near.objections.keys() & {"stale", "other record", "maybe other record"}
+            else exact.objections,
+        )
 
     @lazy
     def in_prose(self) -> Search:
@@ -109,9 +121,17 @@ class Lookup(Case[Equals]):
         if not nouns.isdisjoint(self.wording.clause):
             return False
         if ours.unit and nouns:
-            return ours.kind == "money" or theirs.readings[0] <= _SMALL or fact.cell.provenance.origin == "prompt"
+            return (
+                ours.kind == "money"
+                or theirs.readings[0] <= _SMALL
+                or fact.cell.provenance.origin == "prompt"
+            )
         is_counted = theirs.is_spelled and bool(ours.unit or self.wording.after)
-        return is_counted and theirs.readings[0] <= _SMALL and fact.cell.stems.isdisjoint(self.wording.after)
+        return (
+            is_counted
+            and theirs.readings[0] <= _SMALL
+            and fact.cell.stems.isdisjoint(self.wording.after)
+        )
 
     # The record
 
@@ -132,13 +152,24 @@ class Lookup(Case[Equals]):
             return "other record" if self.subject.sure else "maybe other record"
         if not self.rules_out(cell.record):
             return None
-        is_sure = self.subject.sure.rules_out(cell.record) and self._has_its_own(cell.field)
+        is_a_note = cell.is_prose or (
+            isinstance(cell.raw, str) and not cell.plain_values and self.value.kind == "number"
+        )
+        is_sure = (
+            not (is_a_note and cell.field.is_list)
+            and self.subject.sure.rules_out(cell.record)
+            and (cell.is_prose or self._has_its_own(cell.field))
+        )
         return "other record" if is_sure else "maybe other record"
 
     def _has_its_own(self, field: Field) -> bool:
         """Whether the subject has a value in this field, which the reply could have given."""
         kind = self.evidence.kind
-        fields = (f for f in self.evidence.fields if f.path == field.path and kind(f.table) is kind(field.table))
+        fields = (
+            f
+            for f in self.evidence.fields
+            if f.path == field.path and kind(f.table) is kind(field.table)
+        )
         return any(self.subject.reaches(c.record) for f in fields for c in f.cells[: 10 * MAX_ROWS])
 
     def _is_in_another_sentence(self, fact: Fact) -> bool:
@@ -150,9 +181,17 @@ class Lookup(Case[Equals]):
         for named in self.subject.records():
             ours = [c for below in (named, *named.children[:SAMPLE]) for c in below.cells]
             values = (value for cell in ours for value in cell.values)
-            if named.table is record.table and any(value.kind == fact.value.kind and (not value.unit or value.unit.dimension == fact.value.unit.dimension) for value in values):  # type: ignore[union-attr]
-                only_theirs = set().union(*(c.stems for c in theirs)) - set().union(*(c.stems for c in ours))
-                names = set().union(*(cell.names for cell in theirs)) - set().union(*(c.names for c in ours))
+            if named.table is record.table and any(
+                value.kind == fact.value.kind
+                and (not value.unit or value.unit.dimension == fact.value.unit.dimension)
+                for value in values
+            ):  # type: ignore[union-attr]
+                only_theirs = set().union(*(c.stems for c in theirs)) - set().union(
+                    *(c.stems for c in ours)
+                )
+                names = set().union(*(cell.names for cell in theirs)) - set().union(
+                    *(c.names for c in ours)
+                )
                 return bool(names) and only_theirs.isdisjoint(self.wording.clause)
         return False
 
@@ -164,12 +203,14 @@ class Lookup(Case[Equals]):
         wording, by_stem = self.wording, self.evidence.fields_by_stem
         is_counted = self.value.kind == "number"
         for stems in (wording.after, wording.before)[:: 1 if is_counted else -1]:
-            named = dict.fromkeys(field for stem in sorted(stems) for field in by_stem.get(stem, ()))
-            if fields := list(filter(self._can_be_named, named)):
+            named = dict.fromkeys(
+                field for stem in sorted(stems) for field in by_stem.get(stem, ())
+            )
+            if fields := list(filter(self.can_be_named, named)):
                 return fields
         return []
 
-    def _can_be_named(self, field: Field) -> bool:
+    def can_be_named(self, field: Field) -> bool:
         """Small whole numbers are counts, as in "Bags: €50". Others may be money."""
         if self.could_hold(field):
             return True
@@ -214,11 +255,12 @@ class Lookup(Case[Equals]):
             return self._of_a_note(fact)
         is_named = not field.telling_stems.isdisjoint(wording.clause)
         if fact.value.kind == "number" and value.unit and not is_named:
-            other_sorts = ("count", "score", "id") if value.kind == "money" else ("money", "id")
-            if field.sort in other_sorts:
+            if field.sort in _OTHER_SORTS.get(value.kind, ("money", "id")):
                 return "other field"
         if self.predicate.is_a_gap and value.unit and self._is_one_side(cell):
             return "other field"
+        if not self.assertion.is_understood:
+            return None
         if not self.named_fields:
             counts_a_thing = value.kind == "number" and wording.after and field.is_money
             return "maybe other field" if counts_a_thing and not is_named else None
@@ -229,16 +271,21 @@ class Lookup(Case[Equals]):
         own, near = field.stems | cell.stems, wording.before | wording.after
         objection: Objection | None = None
         for other in self.named_fields:
+            if field.unit and self.value.kind == "quantity" and not other.unit:
+                continue
             for_other = (other.telling_stems & near) - own
             for_own = (own & wording.clause) - other.stems
-            if not for_other or (for_own if self.value.kind == "money" else for_own & (field.telling_stems | cell.stems)):
+            if not for_other or (
+                for_own
+                if self.value.kind == "money"
+                else for_own & (field.telling_stems | cell.stems)
+            ):
                 continue
             if other.table is field.table:
                 beside = (c for c in cell.record.cells[:MAX_CELLS] if c.field is other)
                 if any(c.raw is not None for c in beside):
-                    is_whole = other.key.stems & other.telling_stems <= wording.clause
-                    is_told = not field.telling_stems.isdisjoint(wording.sentence - other.stems)
-                    if is_whole and not is_told:
+                    missing = other.telling_stems - wording.clause - field.stems
+                    if not missing:
                         return "other field"
                     objection = "maybe other field"
             elif self._is_spoken_of(other) and cell.record.stems.isdisjoint(wording.clause):
@@ -260,7 +307,9 @@ class Lookup(Case[Equals]):
         """A value in a sentence keeps its context, and a bare price is one from a price's field."""
         cell, wording = fact.cell, self.wording
         if self.value.kind == "money" and not self.evidence.telling(wording.before | wording.after):
-            others = (other for record in cell.record.lineage() for other in record.cells[:MAX_CELLS])
+            others = (
+                other for record in cell.record.lineage() for other in record.cells[:MAX_CELLS]
+            )
             if any(other.field.is_money and other.field is not cell.field for other in others):
                 return "other field"
         if cell.provenance.origin != "prompt" or self.value.kind not in NUMERIC:
@@ -268,13 +317,21 @@ class Lookup(Case[Equals]):
         context = set().union(*(c.stems for above in cell.record.lineage() for c in above.cells))
         if self.evidence.telling(context & wording.sentence):
             return None
-        return "other field" if self.subject.sure and self.named_fields and self.expected else "other context"
+        return (
+            "other field"
+            if self.subject.sure and self.named_fields and self.expected
+            else "other context"
+        )
 
     # The time
 
     def _of_age(self, cell: Cell) -> Objection | None:
         tense = self.assertion.tense
-        if tense == "past" or len(self.evidence.results) < 2 or self.value.kind == "id":
+        if (
+            tense in ("past", "changing")
+            or len(self.evidence.results) < 2
+            or self.value.kind == "id"
+        ):
             return None
         if self.evidence.replacement(cell):
             return "stale" if tense == "present" and self.assertion.is_stated else "maybe stale"
@@ -292,7 +349,9 @@ class Lookup(Case[Equals]):
             if self.named_fields:
                 cells = [cell for cell in cells if cell.field in self.named_fields]
             else:
-                cells = list(filter(self._has_the_kind, cells)) if self.value.kind != "number" else []
+                cells = (
+                    list(filter(self._has_the_kind, cells)) if self.value.kind != "number" else []
+                )
             cells = [cell for cell in cells if not self.evidence.replacement(cell)]
             yield from sorted(cells, key=lambda cell: -len(cell.field.stems & self.wording.clause))
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grounded_agent.check.assertions import Introduces, Names
-from grounded_agent.check.evidence import Cell
+from grounded_agent.check.evidence import Cell, Record
 from grounded_agent.check.evidence.document import Document
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS
 from grounded_agent.check.rules.case import NO_CLAIM, Case, Cited, Decision
@@ -17,12 +17,21 @@ def _cell(case: Case[Names]) -> Cell:
 
 def wrong_number_in_name(case: Case[Names]) -> Decision | None:
     """The name has another number in the data: "9 Mill Road" for "6 Mill Road"."""
-    return at_odds_with(_cell(case)) if case.predicate.has_other_number else None
+    if not case.predicate.has_other_number:
+        return None
+    is_wanted = case.assertion.tense == "changing" or case.assertion.mood == "quoted"
+    if is_wanted and (cell := _with_name(case.predicate.words, case.evidence.messages)):
+        return Decision("echoed", [Cited(cell.source_of(case.predicate.words))])
+    return at_odds_with(_cell(case))
 
 
 def mixed_records(case: Case[Names]) -> Decision | None:
     """Names that are said of one record stand on different ones: "Colors, by Lizzo"."""
-    if not case.predicate.beside or case.assertion.mood == "quoted":
+    if (
+        not case.predicate.beside
+        or case.assertion.mood == "quoted"
+        or case.assertion.tense == "changing"
+    ):
         return None
     cell = _cell(case)
     records = case.subject.records()[:1]
@@ -30,6 +39,21 @@ def mixed_records(case: Case[Names]) -> Decision | None:
     why = "is not on the same record as the other names here"
     why = f"is {described(cell)}; {stating(right[0])}" if right else why
     return Decision("misattributed", [cell], why, right)
+
+
+def outvoted(name: Names, records: Sequence[Record]) -> Decision | None:
+    """`records` are those that hold the values which were said of the name."""
+    cell = name.referent.cells[0]
+    for record in records:
+        right = [c for c in record.cells[:MAX_CELLS] if c.field is cell.field]
+        if right and records.count(record) > 1:
+            return Decision(
+                "misattributed",
+                [cell],
+                f"is not on the record of these values: {stating(right[0])}",
+                right,
+            )
+    return None
 
 
 def known_name(case: Case[Names]) -> Decision:
@@ -79,7 +103,9 @@ def repeated_name(case: Case[Introduces]) -> Decision | None:
         return Decision("echoed", [Cited(cell.source_of(words))])
     everything = [*evidence.results, *evidence.retold, *evidence.messages, *evidence.calls]
     heard = [_with_name([word], everything[len(evidence.results) :]) for word in words]
-    is_pieced = any(heard) and all(c or _with_name([w], everything) for c, w in zip(heard, words, strict=True))
+    is_pieced = any(heard) and all(
+        c or _with_name([w], everything) for c, w in zip(heard, words, strict=True)
+    )
     return NO_CLAIM if is_pieced else None
 
 

@@ -28,7 +28,9 @@ def _facts(record: Record) -> list[Fact]:
 
 
 def _held(case: Lookup, kind: str) -> list[Operand]:
-    return [Operand.of(f) for record in _records(case) for f in _facts(record) if f.value.kind == kind]
+    return [
+        Operand.of(f) for record in _records(case) for f in _facts(record) if f.value.kind == kind
+    ]
 
 
 def _said(case: Lookup, kind: str) -> list[Operand]:
@@ -43,15 +45,32 @@ def _whole(operand: Operand) -> Day:
     """The date as its source has it, since a reply may leave out the year or give the weekday."""
     said: Day = operand.value.readings[0]
     sources = (one.value for one in operand.cited[:1] if isinstance(one, Fact))
-    return next((v.readings[0] for v in sources if v.kind == "date" and v.readings[0].year and said.agrees(v.readings[0])), said)
+    return next(
+        (
+            v.readings[0]
+            for v in sources
+            if v.kind == "date" and v.readings[0].year and said.agrees(v.readings[0])
+        ),
+        said,
+    )
 
 
 def duration(case: Lookup) -> Decision | None:
     """It is the time between two moments, or since or until one. Its unit names the operation."""
+    for other in case.predicate.also:
+        if other.kind == "quantity" and (
+            case.value.kind != "time"
+            or case.predicate.operations
+            or case.assertion.mood == "supposed"
+            or not case.expected
+        ):
+            case = case.with_value(other)
     unit = case.value.unit or (DAY if case.predicate.operations & Operation.NIGHTS else None)
     if unit is None or unit.dimension != "duration":
         return None
-    return first_equal(case, _days_between(case, unit)) or first_equal(case, _times_between(case, unit))
+    return first_equal(case, _days_between(case, unit)) or first_equal(
+        case, _times_between(case, unit)
+    )
 
 
 def _days_between(case: Lookup, unit: Unit) -> Iterator[Term]:
@@ -85,7 +104,9 @@ def _times_between(case: Lookup, unit: Unit) -> Iterator[Term]:
         # The two ends of a record that says how long it lasts may be in different zones.
         if not (len(cells) == 2 and cells[0].record is cells[1].record in timed):
             minutes = (other.value.readings[0] - one.value.readings[0]) % MINUTES_IN_DAY
-            for length in (minutes, MINUTES_IN_DAY - minutes) if minutes > MINUTES_IN_DAY / 2 else (minutes,):
+            for length in (
+                (minutes, MINUTES_IN_DAY - minutes) if minutes > MINUTES_IN_DAY / 2 else (minutes,)
+            ):
                 yield Term(MINUTE.convert(length, unit), [*one.cited, *other.cited])
     stamps = list(_stamps(case))[: 2 * _RECENT]
     now = case.evidence.now
@@ -101,7 +122,12 @@ def _times_between(case: Lookup, unit: Unit) -> Iterator[Term]:
 
 
 def _stamps(case: Lookup) -> Iterator[tuple[datetime, Fact]]:
-    said = [fact.cell.record for o in _said(case, "time") for fact in o.cited[:1] if isinstance(fact, Fact)]
+    said = [
+        fact.cell.record
+        for o in _said(case, "time")
+        for fact in o.cited[:1]
+        if isinstance(fact, Fact)
+    ]
     for record in dict.fromkeys([*_records(case), *said[-2:]]):
         for day, time in pairwise(_facts(record)):
             if day.cell is time.cell and (moment := instant(day.value, time.value)):
@@ -119,8 +145,14 @@ def offset(case: Lookup) -> Decision | None:
     value, today = case.value, case.evidence.today
     if value.kind not in ("date", "time"):
         return None
-    lengths = [o for o in _said(case, "quantity") if o.value.unit and o.value.unit.dimension == "duration"]
-    lengths = [o for o in lengths if o.place[0] >= case.ledger.sentence - 1 or o.place[0] < 0][-3:]
+    lengths = [
+        o for o in _said(case, "quantity") if o.value.unit and o.value.unit.dimension == "duration"
+    ]
+    lengths = [
+        o
+        for o in lengths
+        if o.place[0] >= case.ledger.sentence - 1 or (o.place[0] < 0 and not case.expected)
+    ][-3:]
     worked_out = [o for o in case.ledger.operands if o.is_worked_out and o.value.kind == value.kind]
     if value.kind == "time":
         return _time_offset(case, lengths, worked_out)
@@ -131,7 +163,13 @@ def offset(case: Lookup) -> Decision | None:
     for other, operand in _days(worked_out, today):
         if other == day:
             return Decision("derived", operand.cited, is_worked_out=True)
-    times = [o.value.readings[0] for o in case.ledger.operands if o.value.kind == "time" and o.place[0] == case.ledger.sentence]
+    is_ahead = day is not None and today is not None and day >= today
+    lengths = lengths if is_ahead or case.assertion.tense != "past" else []
+    times = [
+        o.value.readings[0]
+        for o in case.ledger.operands
+        if o.value.kind == "time" and o.place[0] == case.ledger.sentence
+    ]
     is_next_day = case.predicate.operations & Operation.NEXT_DAY or times != sorted(times)
     for other, operand in known if day else ():
         assert day
@@ -146,21 +184,40 @@ def offset(case: Lookup) -> Decision | None:
     return None
 
 
-def _time_offset(case: Lookup, lengths: list[Operand], worked_out: list[Operand]) -> Decision | None:
+def _time_offset(
+    case: Lookup, lengths: list[Operand], worked_out: list[Operand]
+) -> Decision | None:
     readings = case.value.readings
     for operand in worked_out:
         if operand.value.readings[0] in readings:
             return Decision("derived", operand.cited, is_worked_out=True)
     for start in [*_said(case, "time"), *_held(case, "time")[:_RECENT]]:
-        minutes = [(o.value.unit.convert(o.value.readings[0], MINUTE), o.cited) for o in lengths if o.value.unit]
+        minutes = [
+            (o.value.unit.convert(o.value.readings[0], MINUTE), o.cited)
+            for o in lengths
+            if o.value.unit
+        ]
         minutes += [(-number, cited) for number, cited in minutes]
         if start.place[0] == case.ledger.sentence:  # a record's start, and its own duration
-            for fact in (f for one in start.cited[:1] if isinstance(one, Fact) for f in _facts(one.cell.record)):
+            for fact in (
+                f
+                for one in start.cited[:1]
+                if isinstance(one, Fact)
+                for f in _facts(one.cell.record)
+            ):
                 unit = fact.value.unit or fact.cell.field.unit
-                if unit and unit.dimension == "duration" and fact.value.kind in ("number", "quantity"):
-                    minutes.append((unit.convert(min(fact.value.readings[0], _LONGEST_DAYS), MINUTE), [fact]))
+                if (
+                    unit
+                    and unit.dimension == "duration"
+                    and fact.value.kind in ("number", "quantity")
+                ):
+                    minutes.append(
+                        (unit.convert(min(fact.value.readings[0], _LONGEST_DAYS), MINUTE), [fact])
+                    )
         for length, cited in minutes:
-            if 0 < abs(length) < MINUTES_IN_DAY and any((begin + length) % MINUTES_IN_DAY in readings for begin in start.value.readings):
+            if 0 < abs(length) < MINUTES_IN_DAY and any(
+                (begin + length) % MINUTES_IN_DAY in readings for begin in start.value.readings
+            ):
                 return Decision("derived", [*start.cited, *cited], is_worked_out=True)
     return None
 
@@ -178,7 +235,11 @@ def _true_weekday(case: Case[Weekday]) -> tuple[int, Operand] | None:
 def weekday(case: Case[Weekday]) -> Decision | None:
     """The weekday beside a date is that date's."""
     found = _true_weekday(case)
-    return Decision("derived", found[1].cited) if found and found[0] == case.predicate.weekday else None
+    return (
+        Decision("derived", found[1].cited)
+        if found and found[0] == case.predicate.weekday
+        else None
+    )
 
 
 def wrong_weekday(case: Case[Weekday]) -> Decision | None:

@@ -12,9 +12,13 @@ MAX_CHOICES = 12
 def _deciding(case: Case[Has]) -> Cell | None:
     """A cell that agrees, if any does. But what is said of "all" or "both" has to hold for each."""
     says_yes, subject = not case.assertion.negated, case.subject
-    cells = [c for field in case.predicate.fields for c in field.cells if not subject.rules_out(c.record)]
+    cells = [
+        c for field in case.predicate.fields for c in field.cells if not subject.rules_out(c.record)
+    ]
     wanted = not (case.predicate.is_of_all and subject)
-    return next((c for c in cells if (bool(c.truth) == says_yes) == wanted), next(iter(cells), None))
+    return next(
+        (c for c in cells if (bool(c.truth) == says_yes) == wanted), next(iter(cells), None)
+    )
 
 
 def flag(case: Case[Has]) -> Decision | None:
@@ -38,7 +42,9 @@ def _disagreeing(case: Case[Has]) -> tuple[Decision | None, bool]:
     if is_in_prose and not (is_named and cell.truth is not None):
         return None, False
     decision = at_odds_with(cell, "unsupported" if cell.truth is None else "contradicted")
-    return decision, (is_named or is_the_only) and case.assertion.tense != "past"
+    return decision, (
+        is_named or (is_the_only and not case.predicate.is_label)
+    ) and case.assertion.tense in ("present", "unclear")
 
 
 def wrong_flag(case: Case[Has]) -> Decision | None:
@@ -54,11 +60,17 @@ def _field_cell(case: Case[IsOneOf]) -> Cell | None:
     """The subject's cell that the value is said of."""
     predicate, wording = case.predicate, case.assertion.wording
     cells = (cell for record in case.records() for cell in record.cells[:MAX_CELLS])
-    cell = next((c for c in cells if predicate.keys.intersection(c.field.path[-1:]) and c.words), None)
+    cell = next(
+        (c for c in cells if predicate.keys.intersection(c.field.path[-1:]) and c.words), None
+    )
     if cell is None:
         return None
     # Whatever else the clause begins with, such as "the refund", is what it is said of.
-    ours = cell.field.stems if wording.is_label else cell.field.stems | cell.field.table.stems | cell.record.stems
+    ours = (
+        cell.field.stems
+        if wording.is_label
+        else cell.field.stems | cell.field.table.stems | cell.record.stems
+    )
     return cell if wording.before <= ours else None
 
 
@@ -67,7 +79,9 @@ def choice(case: Case[IsOneOf]) -> Decision | None:
     if (cell := _field_cell(case)) is None:
         return None
     words = case.predicate.words
-    family = (part for record in case.records() for part in (record, *record.children[:MAX_RECORDS]))
+    family = (
+        part for record in case.records() for part in (record, *record.children[:MAX_RECORDS])
+    )
     for other in (cell for record in family for cell in record.cells[:MAX_CELLS]):
         is_initial = other.field is cell.field and other.words == [words[0][0]]  # size M
         if is_initial or set(words) <= set(other.words):
@@ -83,6 +97,14 @@ def wrong_choice(case: Case[IsOneOf]) -> Decision | None:
     words = list(case.predicate.words)
     allowed = result.choices.get(cell.field.path[-1]) if result else None
     kind = case.evidence.kind
-    fields = (f for f in case.evidence.fields if f.path == cell.field.path and kind(f.table) is kind(cell.field.table))
-    is_an_alternative = words in (allowed or ()) or any(c.words == words for f in fields for c in f.cells[:MAX_ROWS])
-    return at_odds_with(cell) if is_an_alternative and (case.subject.sure or not case.subject) else None
+    fields = (
+        f
+        for f in case.evidence.fields
+        if f.path == cell.field.path and kind(f.table) is kind(cell.field.table)
+    )
+    is_sure = case.subject.sure or not (case.subject or case.assertion.wording.is_label)
+    is_sure = is_sure and case.assertion.tense != "changing"
+    is_an_alternative = words in (allowed or ()) or any(
+        c.words == words for f in fields for c in f.cells[:MAX_ROWS]
+    )
+    return at_odds_with(cell) if is_an_alternative and is_sure else None

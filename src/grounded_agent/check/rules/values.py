@@ -38,15 +38,23 @@ def in_text(case: Lookup) -> Decision | None:
 
 
 def in_parts(case: Lookup) -> Decision | None:
-    """Two fields have the hours and the minutes, or one has "3h05" as a duration."""
-    cited = []
-    for part in case.value.parts if case.value.kind != "date" else ():
-        assertion = replace(case.assertion, predicate=replace(case.predicate, value=part))
-        found = Lookup(assertion, case.evidence, case.ledger).in_fields.found
-        if found is None:
-            return None
-        cited.append(found.fact)
-    return Decision("supported", cited) if cited else None
+    """Two fields have the hours and the minutes, or the month and the year."""
+    value = case.value
+    if value.kind == "date":
+        year, month, day, _ = value.readings[0]
+        numbers = (field for field in case.evidence.fields if field.key.has("month"))
+        for cell in (
+            (c for field in numbers for c in field.cells[:MAX_CELLS]) if year and not day else ()
+        ):
+            years = [
+                c for c in cell.record.cells[:MAX_CELLS] if c.raw in (year, year % 100, str(year))
+            ]
+            if years and cell.raw in (month, f"{month:02}") and not case.rules_out(cell.record):
+                return Decision("supported", [cell, years[0]])
+        return None
+    found = [case.with_value(part).in_fields.found for part in value.parts]
+    cited = [match.fact for match in found if match]
+    return Decision("supported", cited) if cited and all(found) else None
 
 
 def denied_value(case: Lookup) -> Decision | None:
@@ -88,7 +96,11 @@ def call_argument(case: Lookup) -> Decision | None:
     """A successful call was given the value, and the reply says what was asked for or done."""
     evidence = case.evidence
     for arguments, result in evidence.calls.items():
-        facts = (f for value in (case.value, *case.predicate.also) for f in anywhere(value, [arguments], evidence))
+        facts = (
+            f
+            for value in (case.value, *case.predicate.also)
+            for f in anywhere(value, [arguments], evidence)
+        )
         for fact in islice(facts, _CANDIDATES):
             if case.counts_something_else(fact) or _is_other_sort(case, fact):
                 continue
@@ -118,23 +130,31 @@ def _is_overridden(case: Lookup, fact: Fact, result: Document) -> bool:
     if result.is_a_look_up or _only_repeats(case):
         return False
     asked = fact.cell.field
-    fields = [field for field in result.contents.fields if case.might_hold(field) and field.cells[1:] == []]
+    fields = [
+        field
+        for field in result.contents.fields
+        if case.might_hold(field) and field.cells[1:] == []
+    ]
     if any(field.key.stems == asked.key.stems for field in fields):
         return True
     tool = result.contents.root.table.stems
-    is_the_amount = (field.is_money and field.telling_stems <= tool | asked.stems for field in fields)
+    is_the_amount = (
+        field.is_money and field.telling_stems <= tool | asked.stems for field in fields
+    )
     return case.value.kind == "money" and any(is_the_amount)
 
 
 def _is_of_a_record(case: Lookup, result: Document) -> bool:
     if _only_repeats(case):
         return False
-    if result.is_a_look_up:
-        return case.value.kind == "money" or _expected_instead(case, result) is not None
-    # What was written may differ from what was read before it, and is no field of anything else.
-    later = case.evidence.results[: case.evidence.results.index(result)]
-    cell = _expected_instead(case, result)
-    return cell is not None and case.evidence.result_of(cell.field.table) in later
+    results = case.evidence.results
+    if result.is_a_look_up and case.value.kind == "money":
+        return True
+    # What was asked for may differ from what was read before it.
+    since = results[: results.index(result) + result.is_a_look_up]
+    return any(
+        case.evidence.result_of(cell.field.table) in since for cell in _expected_instead(case)
+    )
 
 
 def _only_repeats(case: Lookup) -> bool:
@@ -142,16 +162,28 @@ def _only_repeats(case: Lookup) -> bool:
     assertion, predicate = case.assertion, case.predicate
     if assertion.mood == "confirmed" and not (assertion.negated or isinstance(predicate, Compares)):
         return False
-    return not assertion.is_stated or assertion.negated or predicate.is_criterion or isinstance(predicate, Compares)
+    return (
+        not assertion.is_stated
+        or assertion.negated
+        or predicate.is_criterion
+        or isinstance(predicate, Compares)
+    )
 
 
-def _expected_instead(case: Lookup, result: Document | None = None) -> Cell | None:
-    """The cell that the clause gives this value, which has another."""
+def _expected_instead(case: Lookup) -> list[Cell]:
+    """The cells that the clause gives this value, which have another."""
     if case.value.kind in NUMERIC:
-        is_given = case.named_fields or case.predicate.is_predicate
+        is_given = bool(case.named_fields) or case.predicate.is_predicate
+    elif case.value.kind in ("date", "time"):
+        is_of_a_record = (
+            case.subject.sure or case.assertion.is_of_it or case.assertion.mood == "confirmed"
+        )
+        is_given = bool(
+            case.named_fields or (is_of_a_record and len({c.field for c in case.expected}) == 1)
+        )
     else:
-        is_given = case.value.kind in ("date", "time") and (case.subject or case.named_fields or case.assertion.is_of_it)
-    return case.expected[0] if is_given and case.expected else None
+        is_given = False
+    return case.expected if is_given else []
 
 
 def _said_by_user(case: Lookup) -> Fact | None:
@@ -163,23 +195,48 @@ def _said_by_user(case: Lookup) -> Fact | None:
 def _is_today(case: Lookup) -> bool:
     today, now, value = case.evidence.today, case.evidence.now, case.value
     if value.kind == "number" and today:
-        return bool(value.readings[0] == today.year)
+        has_years = any(field.key.has("year") for field in case.evidence.fields)
+        return bool(value.readings[0] == today.year) and not has_years
     if value.kind == "time":
         return now is not None and now.hour * 60 + now.minute in value.readings
-    return value.kind == "date" and today is not None and any(map(Day.of(today).agrees, value.readings))
+    return (
+        value.kind == "date"
+        and today is not None
+        and any(map(Day.of(today).agrees, value.readings))
+    )
 
 
 def confirmed_echo(case: Lookup) -> Decision | None:
     """The reply confirms a value of the user's, or today's date, that the data does not have."""
     if _only_repeats(case) or not ((said := _said_by_user(case)) or _is_today(case)):
         return None
-    if cell := _expected_instead(case):
-        return at_odds_with(cell)
+    is_sure = (
+        case.assertion.mood == "confirmed" or case.assertion.is_of_it or case.predicate.is_predicate
+    )
+    is_sure = (
+        is_sure
+        or (case.subject.sure and case.named_fields)
+        or (said and str(said.cell.raw).endswith("?"))
+    )
+    is_a_form = case.wording.is_label or case.assertion.tense == "changing"
+    if (
+        is_sure
+        and not is_a_form
+        and (cells := _expected_instead(case))
+        and not _was_looked_up(case)
+    ):
+        return at_odds_with(cells[0])
     if said is None or case.value.kind not in (*NUMERIC, "date", "time"):
         return None
-    was_asked = str(said.cell.raw).endswith("?") and said.cell.provenance is case.evidence.messages[0].provenance
+    was_asked = (
+        str(said.cell.raw).endswith("?")
+        and said.cell.provenance is case.evidence.messages[0].provenance
+    )
     is_confirmed = case.assertion.mood == "confirmed" and was_asked
-    if (is_confirmed or (was_asked and case.value.kind == "money" and case.assertion.tense == "past")) and case.expected:
+    if (
+        is_confirmed
+        or (was_asked and case.value.kind == "money" and case.assertion.tense == "past")
+    ) and case.expected:
         return at_odds_with(case.expected[0])
     count = case.predicate.count
     is_a_count = count is not None and count.scope == "all" and bool(case.evidence.listings)
@@ -187,6 +244,23 @@ def confirmed_echo(case: Lookup) -> Decision | None:
     if is_a_price or is_a_count or (is_confirmed and case.value.kind in NUMERIC):
         return Decision("unsupported", why="is the user's word, and is not in the data")
     return None
+
+
+def _was_looked_up(case: Lookup) -> bool:
+    """Whether a look-up was for this date, so that other dates in its result are no answer to it."""
+    return (
+        case.value.kind == "date"
+        and case.assertion.mood != "confirmed"
+        and any(anywhere(case.value, list(case.evidence.calls), case.evidence))
+    )
+
+
+def guessed_echo(case: Lookup) -> Decision | None:
+    """The user's value stands by a field that has another. It may be what they want there."""
+    if _only_repeats(case) or case.assertion.tense == "changing" or not _said_by_user(case):
+        return None
+    cells = _expected_instead(case)
+    return at_odds_with(cells[0]) if cells and not _was_looked_up(case) else None
 
 
 def echo(case: Lookup) -> Decision | None:
@@ -206,7 +280,10 @@ def no_claim(case: Lookup) -> Decision | None:
     value = case.value
     if value.kind == "date" and value.readings[0][:3] == (None, None, None):
         days = (fact.value.readings[0] for fact in case.evidence.moments["date"][:MAX_CELLS])
-        if any(day.day is None and day.month is None for day in days) or case.evidence.has_weekday_keys:
+        if (
+            any(day.day is None and day.month is None for day in days)
+            or case.evidence.has_weekday_keys
+        ):
             return NO_CLAIM
     return NO_CLAIM if case.predicate.is_optional else None
 
@@ -230,7 +307,9 @@ def objected(*objections: Objection) -> Callable[[Lookup], Decision | None]:
         cell = fact.cell
         if objection == "other unit":
             what = "sign" if likeness == "other sign" else "unit or currency"
-            return Decision("contradicted", [fact], f"has the wrong {what}: {stating(cell)}", case.expected)
+            return Decision(
+                "contradicted", [fact], f"has the wrong {what}: {stating(cell)}", case.expected
+            )
         if objection == "minor units":
             why = f"holds only if the number is in minor units, which the data does not say: {stating(cell)}"
             return Decision("unsupported", [fact], why, [cell])
@@ -255,12 +334,20 @@ def unread_wording(case: Lookup) -> Decision | None:
     if case.assertion.is_understood or case.value.kind not in NUMERIC:
         return None
     every = Operation.SUM | Operation.DIFFERENCE | Operation.PRODUCT | Operation.MEAN
-    units = [case.value] if case.value.unit else [case.value, *(replace(case.value, kind="quantity", unit=u) for u in (DAY, HOUR, MINUTE))]
+    units = (
+        [case.value]
+        if case.value.unit
+        else [
+            case.value,
+            *(replace(case.value, kind="quantity", unit=u) for u in (DAY, HOUR, MINUTE)),
+        ]
+    )
     units += [] if case.value.unit else [replace(case.value, kind="money", unit=MONEY)]
     for value in units:
-        predicate = replace(case.predicate, value=value, operations=every)
-        other = Lookup(replace(case.assertion, predicate=predicate), case.evidence, case.ledger)
+        other = case.with_value(value, operations=every)
         for rule in (in_field, sum_of, difference, product, mean, duration):
             if found := rule(other):
-                return Decision("unsupported", found.cited, "may follow from the data", is_worked_out=True)
+                return Decision(
+                    "unsupported", found.cited, "may follow from the data", is_worked_out=True
+                )
     return None

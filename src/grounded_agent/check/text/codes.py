@@ -33,6 +33,7 @@ _LOCAL_PHONE = re.compile(r"\d{3}-\d{4}(?<!00)|0\d{1,4}[ /-]\d{5,}")
 ID_HEAD = re.compile(r"(?<![a-z0-9])(?:#[a-z_-]*+|[a-z][a-z_-]*+)$")
 _ID = re.compile(r"(?<!\d[.,])#?[a-z0-9]++(?:[-_][a-z0-9]++)*+")
 _VERSION = re.compile(r"(?<![\w.,])v?\d{1,4}(?:\.\d{1,4}){2,}(?![\w]|[.,]\d)")
+_BEFORE_A_WORD = re.compile(r"[A-Z]+-?\d+(?=-[a-z]{4,}$)")  # "LK412-based"
 _THOUSANDS = re.compile(r"\d{1,3}(?:\.\d{3})+")
 # "25ft", "3-piece", "5-7", "2x", "10x15cm", "under-18", "9am-5pm": numbers, and not ids.
 _NUMBER_WITH_WORDS = re.compile(
@@ -68,7 +69,9 @@ def read_phone(scan: Scan, at: int) -> list[Value]:
         return []
     digits = id_key(text.replace("(0)", ""))
     is_other = _NOT_A_PHONE.fullmatch(text) and not _LOCAL_PHONE.fullmatch(text)
-    return [] if is_other or not 7 <= len(digits) <= 15 else [Value("phone", *match.span(), (digits,))]
+    return (
+        [] if is_other or not 7 <= len(digits) <= 15 else [Value("phone", *match.span(), (digits,))]
+    )
 
 
 def read_grouped_id(scan: Scan, at: int) -> list[Value]:
@@ -85,6 +88,8 @@ def read_id(scan: Scan, at: int) -> list[Value]:
     if not match:
         return []
     text = match[0]
+    if text[0] > "9" and (head := _BEFORE_A_WORD.match(scan.cased, at, match.end())):
+        return [Value("id", *head.span(), (id_key(head[0].lower()),))]
     key = id_key(text)
     if key.isdigit() and not (text[0] == "#" and len(key) > 2) and len(key) <= _LONGEST_NUMBER:
         if (text.count("-") < 2 or len(key) < 7) and "_" not in text:

@@ -22,6 +22,7 @@ _YEAR_LAST = re.compile(
     r"|(?<=\.\d\d)\.(?!\d)|(?:(?<=/\d\d)|(?<=/\d))(?![a-z0-9_/]|[.,]\d))"
 )
 _MONTH_AND_YEAR = re.compile(r"(?<![\d/])(?P<month>0\d|1[012])/(?P<year>20\d\d)(?![\d/])")
+_FRACTIONS = ("1/2", "1/3", "2/3", "1/4", "3/4", "24/7")
 _NOT_A_DAY = r"(?![\d%]|[.,:]\d| ?[ap]\.?m\b|[a-z])"
 
 
@@ -140,8 +141,12 @@ def _year_last(scan: Scan, match: re.Match[str]) -> tuple[Day, ...]:
         if mark == ".":  # or is it 18.03 at the end of a sentence?
             goes_on = language.decimal_mark == "," and scan.text[match.end() :].strip()
             is_dated = (is_dated or goes_on) and language.is_day_first
-        elif "0" in (first[0], second[0]) or (len(first + second) == 4 and first > second):
-            is_dated = True
+        else:  # or is it a score, or a fraction?
+            is_listed = bool(scan.values) and scan.values[-1].kind == "date"
+            is_dated = (
+                is_dated or is_listed or "0" in (first[0], second[0]) or len(first + second) == 4
+            )
+            is_dated = is_dated and f"{first}/{second}" not in _FRACTIONS
         if not is_dated:
             return ()
     readings = day_of(year, second, first)
@@ -173,9 +178,18 @@ def read_marked_date(scan: Scan, at: int) -> list[Value]:
 def read_day_alone(scan: Scan, at: int) -> list[Value]:
     dates = dates_in(scan.language)
     match = dates.day_alone.match(scan.text, at)
-    if not (match and 1 <= int(match["day"]) <= 31 and scan.before(dates.before_day, at, 14)):
+    if not (match and 1 <= int(match["day"]) <= 31):
         return []
-    if match["next"] and match["next"] not in scan.language.function:
+    if not (
+        scan.before(dates.before_day, at, 14)
+        or match["next"] in listed(scan.language.calendar.fillers)
+    ):
+        return []
+    if (
+        match["next"]
+        and match["next"] not in scan.language.function
+        and match["next"] not in scan.language.phrases
+    ):
         return []
     day, end = int(match["day"]), match.start("next") - 1 if match["next"] else match.end()
     return [Value("date", at, end, (Day(day=day),), is_ambiguous=day <= 3)]
@@ -194,7 +208,9 @@ def read_named_date(scan: Scan, at: int) -> list[Value]:
             is_sure = len(name) > 3 or list(dates.months.values()).count(dates.months[name]) == 1
             is_sure = is_sure and bool(scan.before(dates.before_month, at, 8))
             month = (Day(month=dates.months[name]),)
-            return [] if is_a_word else [Value("date", *match.span(), month, is_ambiguous=not is_sure)]
+            return (
+                [] if is_a_word else [Value("date", *match.span(), month, is_ambiguous=not is_sure)]
+            )
     match = dates.named.match(scan.text, at)
     if not match:
         return []
@@ -232,7 +248,9 @@ def _weekday(scan: Scan, match: re.Match[str], dates: Dates) -> list[Value]:
     which = match["which"] or (before and before[1])
     end = match.end("which") if match["which"] else match.end("weekday")
     if not (which and today):
-        is_short = name.isascii() and any(other.startswith(name) for other in dates.weekdays.keys() - {name})
+        is_short = name.isascii() and any(
+            other.startswith(name) for other in dates.weekdays.keys() - {name}
+        )
         return [Value("date", start, end, (Day(weekday=weekday),), is_ambiguous=is_short)]
     # People disagree on whether "next Friday" is the one ahead or the one of next week.
     ahead, monday = (weekday - today.weekday()) % 7, -today.weekday()
@@ -254,7 +272,9 @@ def join_weekdays(values: list[Value], scan: Scan) -> list[Value]:
         if last and last.kind == value.kind == "date" and not last.parts:
             weekday, dated = (last, value) if _is_weekday(last) else (value, last)
             is_pair = _is_weekday(weekday) and dated.readings[0].day
-            if is_pair and dates_in(scan.language).beside.fullmatch(scan.text, last.end, value.start):
+            if is_pair and dates_in(scan.language).beside.fullmatch(
+                scan.text, last.end, value.start
+            ):
                 dated.parts, dated.is_ambiguous = (weekday,), False
                 joined[-1] = dated
                 continue

@@ -84,7 +84,9 @@ def _read_digits(scan: Scan, at: int, end: int, has_names: bool) -> list[Value]:
     is_glued = "a" <= before <= "z" or before in "-_#"
     if is_glued and (head := scan.before(codes.ID_HEAD, at, 80)):
         is_stamp = head[0] == "t" and head.start() == scan.since and after == ":"
-        for read in () if is_stamp else (times.read_iso_duration, codes.read_grouped_id, codes.read_id):
+        for read in (
+            () if is_stamp else (times.read_iso_duration, codes.read_grouped_id, codes.read_id)
+        ):
             if found := read(scan, head.start()):
                 return found
     elif before == "t" and after == ":" and (found := times.read_time(scan, at)):
@@ -125,10 +127,19 @@ def _move_back(value: Value, spelled: list[Spelled], starts: list[int]) -> None:
 
 def _is_also_a_word(value: Value, cased: str, language: Language) -> bool:
     if value.kind == "date":
-        return value.readings[0].month is None
+        return value.readings[0].month is None or (
+            value.readings[0].day == 1 and _ends_in_one(value, cased, language)
+        )
     if value.kind == "time":
         return language.is_unspaced and value.end - value.start < 3
     if language.is_unspaced:  # whose numerals are a part of many words
         return value.kind != "money" or value.readings == (1,)
-    is_listed = cased[value.start : value.end].lower() in language.numerals.also_words.split()
+    written, numerals = cased[value.start : value.end].lower(), language.numerals
+    is_listed = written in numerals.also_words.split() or written in numerals.ordinals
     return is_listed or (value.readings == (1,) and value.kind in ("number", "quantity"))
+
+
+def _ends_in_one(value: Value, cased: str, language: Language) -> bool:
+    """As in "the September one"."""
+    last = cased[value.start : value.end].lower().split()[-1]
+    return language.numerals.cardinals.get(last) == 1

@@ -36,12 +36,12 @@ _MAY_HAVE_MARKUP = re.compile(r"[*`_~<>&\\{\[【]")
 _MARKUP = re.compile(
     r"(?=[*`_~<=&\\{}\[【-])(?:(?P<mask>\*{4,})|(?P<times>(?<=[\d )])\*(?=[\d $€£(])(?<! \*(?! )))"
     r"|\*{1,3}|`+|~~|(?<![^\W_])_+|_+(?![^\W_])|\\(?=[_$#*.|~%-])|(?<=\d)\{(?=,\})|(?<=\{,)\}"
-    r"|(?P<arrow>--?>|==?>|<-(?= ))|(?P<entity>&#?\w{2,8};)|(?P<cents>(?<=\d)<sup>(?=\d\d<))"
+    r"|(?P<arrow>--?>|==?>|<-(?= ))|(?P<entity>&#?\w{2,8};|\\u00[c-fC-F][0-9a-fA-F])|(?P<escaped>\\n)|(?P<cents>(?<=\d)<sup>(?=\d\d<))"
     r"|<sup>[\d\[\],]{1,5}</sup>|</?(?:[bius]|em|strong|span|su[bp]|code|mark)\b[^<>@]{0,200}>"
     r"|(?P<block></?[a-z][a-z0-9_]{0,20}(?: (?![^<>]{0,200}//)[^<>@]{0,200})?/?>)"
     r"|(?<![:=] )\[(?:\^|[A-Za-z]{3,8} ?)?[1-9]\d?(?:[,-] ?[1-9]\d?){0,5}\]|【[\d:]{1,9}†[^】]{0,80}】)"
 )
-_STANDS_FOR = {"times": "\u00d7", "arrow": "→", "cents": ".", "block": ";"}
+_STANDS_FOR = {"times": "\u00d7", "arrow": "→", "cents": ".", "block": ";", "escaped": ";"}
 _LEFT_OUT = re.compile("[\0\2]+")
 
 
@@ -104,7 +104,7 @@ def _without_markup(match: re.Match[str]) -> str:
     if kind == "mask":
         return "•" * len(found)
     if kind == "entity":
-        plain = html.unescape(found)
+        plain = html.unescape(found) if found[0] == "&" else chr(int(found[2:], 16))
         return plain.translate(_FOLDS).ljust(len(found), _ATTACHED) if len(plain) == 1 else found
     return _STANDS_FOR.get(kind or "", "").ljust(len(found), _DROPPED)
 

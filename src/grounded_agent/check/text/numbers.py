@@ -34,6 +34,8 @@ _LONGEST_UNIT = 28
 
 class _Grammar(NamedTuple):
     minus: re.Pattern[str]
+    at_least: re.Pattern[str]
+    """It may end like a minus: "al menos"."""
     scale: re.Pattern[str]
     scales: dict[str, int]
     ordinal: re.Pattern[str]
@@ -50,6 +52,7 @@ def _grammar(language: Language) -> _Grammar:
     heads = (_UNIT_END.match(name) for name in unit_names(language))
     return _Grammar(
         re.compile(rf"(?:(?<![\w%°)\]€-])-|\b(?:{any_of(listed(numerals.minus))}) )$"),
+        re.compile(rf"(?:{any_of(listed(language.cues.get(Cue.ABOVE, '')))}) $"),
         re.compile(rf" ?({any_of(scales)})(?![a-z])(?:\.(?= [€$£])| (?:{fillers})\b(?= [a-z]))?"),
         scales,
         re.compile(rf"(?:{any_of(listed(numerals.ordinal_endings))})(?![a-z])"),
@@ -91,6 +94,7 @@ def read_number(scan: Scan, at: int, pattern: re.Pattern[str] = _NUMBER) -> list
     readings, step = _fraction(match) if is_fraction else read_digits(digits, scan.language)
     if minus := scan.before(grammar.minus, start, 9):
         is_a_dash = minus[0] == "-" and minus.start() == scan.since > 0  # "5 kg-7 kg"
+        is_a_dash = is_a_dash or bool(scan.before(grammar.at_least, start, 14))
         start, scale = (start, scale) if is_a_dash else (minus.start(), -scale)
     elif start < at and text[at - 1] == "-":
         scale = -scale
@@ -171,7 +175,11 @@ def join_numbers(values: list[Value], scan: Scan) -> list[Value]:
     for second, first in pairwise(reversed(values)):
         if first.kind not in NUMERIC or second.kind not in NUMERIC or first.is_ambiguous:
             continue
-        if not first.unit and second.unit and grammar.range.fullmatch(text, first.end, second.start):
+        if (
+            not first.unit
+            and second.unit
+            and grammar.range.fullmatch(text, first.end, second.start)
+        ):
             is_year = 1900 <= first.readings[0] <= 2100 and second.readings[0] < 1000
             if text[second.start] in "-0123456789" and not is_year:
                 first.kind, first.unit = second.kind, second.unit

@@ -94,10 +94,14 @@ def _numbers(run: list[_Word], text: str, language: Language) -> Iterator[Spelle
         before = text[max(0, first.start - 8) : first.start]
         is_scale = numerals.cardinals.get(first.text, 0) >= 100 and (
             _AFTER_DIGITS.search(before)
-            or (end - at == 1 and " ".join([*before.split()[-1:], first.text, ""]).strip() in _phrases(language))
+            or (
+                end - at == 1
+                and " ".join([*before.split()[-1:], first.text, ""]).strip() in _phrases(language)
+            )
         )
+        has_an_article = numerals.cardinals.get(first.text, 0) >= 100 and before.endswith(" a ")
         if not is_scale:
-            yield Spelled(first.start, run[end - 1].end, digits)
+            yield Spelled(first.start - 2 * has_an_article, run[end - 1].end, digits)
         at = end
 
 

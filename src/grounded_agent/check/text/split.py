@@ -30,7 +30,7 @@ _LAST_WORD = re.compile(r"(?<![^\W_])[^\W_]{1,6}$")
 _NEXT_WORD = re.compile(r"(?:[^\W\d_]|[\u0300-\u036f]){0,12}")
 # An object's name may come after its values, so it is held until it closes or another opens.
 _JSON_START = re.compile(r'[ \t]{0,80}(?:[\[ ]{0,3}\{(?:[ \r]{0,9}\n| ?")|"[\w -]{1,80}" ?:)')
-_JSON_END = re.compile(r'(?:\}[^\n]*+|: ?[\[{][ \r]*+)\n|\n[ \r]*+\n')
+_JSON_END = re.compile(r"(?:\}[^\n]*+|: ?[\[{][ \r]*+)\n|\n[ \r]*+\n")
 _ABBREVIATIONS = frozenset(word for x in LANGUAGES for word in x.abbreviations.split())
 _MONTHS = frozenset(month for language in LANGUAGES for month in language.months)
 _WEEKDAYS = frozenset(day for language in LANGUAGES for day in language.weekdays if len(day) < 5)
@@ -137,6 +137,8 @@ def _ends_sentence(text: str, stop: re.Match[str], final: bool) -> bool | None:
     following = text[stop.end()]
     if stop["stop"] != ".":
         return not following.islower()
+    if text[stop.start() - 1 : stop.start()] == "/":  # "S/. 20"
+        return False
     last = _LAST_WORD.search(text, max(0, stop.start() - 6), stop.start())
     word = fold(last[0]) if last else ""
     if following.islower() or (last and word in _ABBREVIATIONS and not last[0].isupper()):

@@ -11,10 +11,14 @@ from grounded_agent.check.text.scan import Scan, any_of
 from grounded_agent.check.values import MINUTE, MINUTES_IN_DAY, Value
 
 _HALF = r"[ap]\.m\.?|[ap]\. m\.|[ap] ?m(?![a-z])"
-_ISO_DURATION = re.compile(r"p(?:(\d{1,4})d)?t(?=\d)(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?\b")
+_ISO_DURATION = re.compile(
+    r"p(?:(\d{1,4})d)?t(?=\d)(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?\b"
+)
 _HOURS_AND_MINUTES = re.compile(r"(\d\d?) ?h ?(\d\d?) ?m(?:ins?)?\b")
 _OFFSET = r"(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d)"
-_NAMED_ZONE = re.compile(rf" ?\(?(?P<name>{any_of(ZONES)})(?![A-Za-z]| [A-Z](?!ime)[a-z])(?:{_OFFSET})?")
+_NAMED_ZONE = re.compile(
+    rf" ?\(?(?P<name>{any_of(ZONES)})(?![A-Za-z]| [A-Z](?!ime)[a-z])(?:{_OFFSET})?"
+)
 _STAMP_ZONE = re.compile(rf" ?(?=[+-]\d\d(?!:\d\d:)){_OFFSET}")
 
 
@@ -119,11 +123,16 @@ def _is_time(scan: Scan, match: re.Match[str], opening: re.Match[str] | None) ->
 def _finish_range(scan: Scan, last: Value) -> None:
     """Make a time of the 9 in "9-5 pm"."""
     first = scan.values[-1] if scan.values else None
-    if first and first.kind == "number" and first.step == 1 and 0 <= first.readings[0] <= 24:
+    if (
+        first
+        and first.kind == "number"
+        and first.step in (1, 0.01)
+        and 0 <= first.readings[0] <= 24
+    ):
         is_range = times_in(scan.language).range.fullmatch(scan.text, first.end, last.start)
-        hour = int(first.readings[0])
-        if is_range:
-            first.kind, first.readings = "time", _minutes([hour, hour + 12], 0)
+        hour, minute = divmod(round(first.readings[0] * 100), 100)
+        if is_range and minute < 60:
+            first.kind, first.readings = "time", _minutes([hour, hour + 12], minute)
 
 
 def _minutes(hours: list[int], minute: int) -> tuple[int, ...]:

@@ -96,6 +96,8 @@ def read_key(name: str) -> Key:
         stems.pop()
     sort = next((s for role, s in _SORTS.items() if not key_words(role).isdisjoint(words)), None)
     unit = _unit_in(name, words)
+    if not key_words("year").isdisjoint(words[-1:]) and not unit:
+        sort = sort or "id"
     if (len(words) == 1 and words[0] in key_words("total")) or (unit and unit.dimension == "money"):
         sort = "money"
     elif sort == "money" and unit and unit.dimension != "percent":  # `price_kg`
