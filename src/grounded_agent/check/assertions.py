@@ -60,6 +60,8 @@ class Equals:
 
     value: Value
     operations: Operation = Operation(0)
+    near: Operation = Operation(0)
+    """Those of them that its own clause, label or column names."""
     count: Count | None = None
     also: Sequence[Value] = ()
     """Other kinds that a bare number may be of here, such as an hour or a day."""
@@ -129,6 +131,8 @@ class IsOneOf(NamedTuple):
     words: Sequence[str]
     keys: frozenset[str]
     """Of the fields that have the value in some record, or in their schema."""
+    is_alone: bool = True
+    """Nothing follows it in its clause that could change its sense, as in "waiting for you"."""
 
 
 Predicate = TypeVar("Predicate", covariant=True)
@@ -147,6 +151,10 @@ class Assertion(Generic[Predicate]):
     tense: Tense = "present"
     hints: Sequence[Referent] = ()
     """Records that ordinary words nearby may mean. They can widen the subject, and never narrow it."""
+    statement: object = None
+    """The same for those that no "and" or "but" divides."""
+    turns: int = 0
+    """How often its sentence has turned to something else before it, as with "another"."""
     is_of_it: bool = False
     """Its clause has a pronoun, and so speaks of some record even with no subject."""
     has_a_limit: bool = False

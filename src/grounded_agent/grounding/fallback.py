@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grounded_agent.check.evidence import Cell, Fact, Record
-from grounded_agent.check.evidence.match import unit_of
+from grounded_agent.check.evidence.compare import unit_of
 from grounded_agent.check.values import MONEY
 from grounded_agent.types import CapturedToolResult, Rejection
 

@@ -4,37 +4,42 @@ import marshal
 import re
 import threading
 from collections import OrderedDict
-from collections.abc import Collection, Hashable, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Set
 from contextlib import suppress
 from datetime import timedelta, timezone, tzinfo
+from itertools import chain
 from typing import Any
 from zoneinfo import ZoneInfo
 
 from grounded_agent.check.evidence.echoes import without_echoes
 from grounded_agent.check.evidence.flags import Flag, flags_among
-from grounded_agent.check.evidence.labels import PLAIN_ID, SIGN_OF_A_VALUE, languages_by_date_word
+from grounded_agent.check.evidence.labels import languages_by_date_word
 from grounded_agent.check.evidence.load import Contents
 from grounded_agent.check.evidence.prose import Text
 from grounded_agent.check.evidence.records import Cell, Fact, Field, Provenance
-from grounded_agent.check.languages import DEFAULT
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import CACHED_CHARS
-from grounded_agent.check.text.normalize import words_of
+from grounded_agent.check.text.normalize import words_of, words_of_each
 from grounded_agent.check.text.words import read_key
-from grounded_agent.check.values import CENTS, MICROS, NUMERIC, Unit
+from grounded_agent.check.values import CENTS, MICROS, Unit
 
 Words = tuple[str, ...]
 
 _ZONE_NAME = re.compile(r"[A-Z][a-z]{2,9}(?:/[A-Z][A-Za-z_-]{1,30}){1,2}")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?")
 _CODE = re.compile(r"\b[A-Z]{2,3}\b")
+_MAY_BE_A_MOMENT = re.compile(
+    r"\d(?:[:/]\d|[-.]\d\d?[-.]\d|\d{3}-\d\d(?!\d)|\d{9}| ?(?:[AaPp]\.?[Mm]|[hH]|[^\x00-\x7f]))"
+)
 _FIRST_UNIX_TIME = 10**9
+_LARGEST_KEPT = CACHED_CHARS // 4
 
 
 class Document:
     def __init__(self, provenance: Provenance, data: Any, arguments: Any, schema: Any) -> None:
         self.provenance, self.data = provenance, data
         self.arguments, self._schema = arguments, schema
+        self.is_text = provenance.is_text
 
     @lazy
     def contents(self) -> Contents:
@@ -64,8 +69,9 @@ class Document:
     def labels(self) -> dict[Words, list[Cell]]:
         """The cells with short strings, by all their words."""
         found: dict[Words, list[Cell]] = {}
-        for text, cells in self._strings.items():
-            words = tuple(words_of(text))
+        for words, cells in zip(
+            map(tuple, words_of_each(self._strings)), self._strings.values(), strict=True
+        ):
             found[words] = found[words] + cells if words in found else cells
         found.pop((), None)
         return found
@@ -91,7 +97,7 @@ class Document:
         return found
 
     @lazy
-    def prose_words(self) -> Collection[str]:
+    def prose_words(self) -> Set[str]:
         texts = self.contents.texts
         return texts[0].words if len(texts) == 1 else self._texts_by_word.keys()
 
@@ -120,36 +126,24 @@ class Document:
             cell for text in fewest if text.words.issuperset(words) for cell in text.with_all(words)
         ]
 
-    @lazy
-    def _typed(self) -> list[Fact]:
-        """The values in labels, but for ids, which are found by their words."""
-        dated = languages_by_date_word().keys() | DEFAULT.numerals.cardinals.keys()
-        return [
-            Fact(value, cell)
-            for text, cells in self._strings.items()
-            if (
-                not PLAIN_ID.fullmatch(text)
-                if SIGN_OF_A_VALUE.search(text)
-                else not dated.isdisjoint(text.lower().split())
-            )
-            for cell in cells
-            for value in cell.values
-        ]
+    def cells_with(self, words: Set[str]) -> Iterable[Cell]:
+        """Those of the labels that have any of these words, each of which is in some label."""
+        labels = dict.fromkeys(
+            label for word in sorted(words) for label in self.labels_by_word[word]
+        )
+        return chain.from_iterable(map(self.labels.__getitem__, labels))
 
     @lazy
     def numbers(self) -> dict[float, list[Cell]]:
-        """The cells that hold each number, whatever its sign."""
+        """The cells that are numbers, by their size."""
         found: dict[float, list[Cell]] = {}
         for field in self.contents.fields:
             for cell in field.cells:
                 raw = cell.raw
-                if type(raw) is int or type(raw) is float:
-                    found.setdefault(abs(raw if type(raw) is int else round(raw, 9)), []).append(
-                        cell
-                    )
-        for value, cell in self._typed:
-            for number in value.readings if value.kind in NUMERIC else ():
-                found.setdefault(abs(number), []).append(cell)
+                if type(raw) is int:
+                    found.setdefault(abs(raw), []).append(cell)
+                elif type(raw) is float:
+                    found.setdefault(abs(round(raw, 9)), []).append(cell)
         return found
 
     @lazy
@@ -159,15 +153,19 @@ class Document:
     @lazy
     def moments(self) -> list[Fact]:
         """The dates and times in fields. The time of a timestamp follows its date."""
-        stamps = (
-            Fact(value, cell)
-            for number, cells in self.numbers.items()
-            if number >= _FIRST_UNIX_TIME
-            for cell in cells
-            if not isinstance(cell.raw, str)
-            for value in cell.values
+        texts = filter(_MAY_BE_A_MOMENT.search, self._strings)
+        cells = [cell for text in texts for cell in self._strings[text]]
+        cells += self.cells_with(self.labels_by_word.keys() & languages_by_date_word().keys())
+        cells += (
+            c for field in self.contents.fields if field.key.has("clock") for c in field.cells
         )
-        return [fact for fact in (*self._typed, *stamps) if fact.value.kind in ("date", "time")]
+        cells += (c for n, same in self.numbers.items() if n >= _FIRST_UNIX_TIME for c in same)
+        return [
+            Fact(value, cell)
+            for cell in dict.fromkeys(cells)
+            for value in cell.values
+            if value.kind in ("date", "time")
+        ]
 
     @lazy
     def zones(self) -> list[tuple[Cell, tzinfo]]:
@@ -267,10 +265,12 @@ class _Cache:
     def document(self, provenance: Provenance, parts: tuple[Any, Any, Any], size: int) -> Document:
         """`parts` are the data, the call's arguments and the schema."""
         try:
-            packed = marshal.dumps(parts, 2) if size < CACHED_CHARS // 4 else None
+            packed = (
+                parts[0] if provenance.is_text else size < _LARGEST_KEPT and marshal.dumps(parts, 2)
+            )
         except ValueError:  # it holds objects
             packed = None
-        if packed is None:
+        if not packed or size >= _LARGEST_KEPT:
             return Document(provenance, *parts)
         key, size = (provenance, packed), len(packed) + 500
         with self._lock:
@@ -278,7 +278,9 @@ class _Cache:
                 self._kept.move_to_end(key)
                 return self._kept[key][0]
             # A copy, since the caller may change its data later.
-            document = Document(provenance, *marshal.loads(packed))
+            document = Document(
+                provenance, *(parts if provenance.is_text else marshal.loads(packed))
+            )
             self._kept[key] = document, size
             self._size += size
             while self._size > CACHED_CHARS:

@@ -19,7 +19,7 @@ from grounded_agent.check.evidence.records import (
     Record,
     Table,
 )
-from grounded_agent.check.languages import DEFAULT
+from grounded_agent.check.languages import DEFAULT, LANGUAGES
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_CELLS, MAX_CHARS, size_of, too_long
 from grounded_agent.check.text.words import key_stems, read_key
@@ -144,6 +144,12 @@ class Evidence:
     def has_weekday_keys(self) -> bool:
         """Whether fields are named for days, as those of opening hours are."""
         return len(DEFAULT.weekdays.keys() & self.key_stems) > 1
+
+    @lazy
+    def key_months(self) -> set[int]:
+        """The months that fields are named for, as a spreadsheet's columns may be."""
+        words = {word for field in self.fields for word in field.key.words}
+        return {month for x in LANGUAGES for name, month in x.months.items() if name in words}
 
     @lazy
     def calls(self) -> dict[Document, Document]:

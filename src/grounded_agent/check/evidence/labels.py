@@ -11,18 +11,18 @@ from grounded_agent.check.text.lexer import calendar_words, read_values
 from grounded_agent.check.text.normalize import Folded
 from grounded_agent.check.values import Day, Value
 
-PLAIN_ID = re.compile(
+_PLAIN_ID = re.compile(
     r"(?:#[A-Za-z]*+|[A-Za-z][A-Za-z_]{3,40}+|[A-Z]{1,3}[-_])\d[A-Za-z0-9]{2,60}"
     r"|(?!PT)[A-Za-z]{1,2}-?\d{1,30}"
 )
 _PLAIN = re.compile(
-    r"(?P<number>-?\d{1,30}(?:\.(?:\d{4,30}|\d\d?))?)"
-    r"|(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)(?:[T ](?=\d)|$)"
+    r"(?P<number>-?\d{1,30}(?:\.(?:\d{4,30}|\d\d?))?)\Z"
+    r"|(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)(?:[T ](?=\d)|\Z)"
     r"|(?=\d\d:)",
     re.ASCII,
 )
 _PLAIN_TIME = re.compile(r"([01]\d|2[0-3]):([0-5]\d)(?::\d\d(?:\.\d+)?)?(Z)?", re.ASCII)
-SIGN_OF_A_VALUE = re.compile(r"[\d@¼-¾⅓-⅞]|://|\.[a-z]{2}")
+_SIGN_OF_A_VALUE = re.compile(r"[\d@¼-¾⅓-⅞]|://|\.[a-z]{2}")
 _UNIX_SECONDS = (10**9, 22 * 10**8)
 
 
@@ -42,7 +42,7 @@ def read_label(text: str) -> tuple[Value, ...]:
     words = WORD.findall(folded.lower)
     dated = [languages_by_date_word()[w] for w in words if w in languages_by_date_word()]
     is_spelled = not DEFAULT.numerals.cardinals.keys().isdisjoint(words)
-    if not (dated or is_spelled or SIGN_OF_A_VALUE.search(folded.lower)):
+    if not (dated or is_spelled or _SIGN_OF_A_VALUE.search(folded.lower)):
         return ()
     language = dated[0] if dated else DEFAULT
     if not text.isascii() or len(words) > 4:
@@ -53,18 +53,25 @@ def read_label(text: str) -> tuple[Value, ...]:
     for value in values:
         if value.kind == "time" and len(words) < 8:  # data uses the 24-hour clock
             value.readings = value.readings[:1]
-    return (*values, *(part for value in values for part in value.parts if part.kind != "date"))
+    if pair := re.fullmatch(r"(\d\d?)/(\d\d?)", text):  # a date, or "12/12" replicas
+        values += (Value("number", *pair.span(at), (int(pair[at]),)) for at in (1, 2))
+    return tuple(with_parts(values, folded.lower))
+
+
+def with_parts(values: list[Value], text: str) -> list[Value]:
+    """Add both halves of "2 hours 30 minutes", and "3h05" as a duration. "3:05" is a time."""
+    parts = (part for value in values for part in value.parts if part.kind != "date")
+    return [*values, *(part for part in parts if ":" not in text[part.start : part.end])]
 
 
 def _read_plain(text: str) -> tuple[Value, ...]:
-    if PLAIN_ID.fullmatch(text):
+    if _PLAIN_ID.fullmatch(text):
         return (Value("id", 0, len(text), (id_key(text.lower()),)),)
     match = _PLAIN.match(text)
     if match is None:
         return ()
     if match["number"]:
-        is_all = match.end() == len(text)
-        return read_number(float(text) if "." in text else int(text), len(text)) if is_all else ()
+        return read_number(float(text) if "." in text else int(text), len(text))
     days = day_of(match["year"], match["month"], match["day"]) if match["year"] else ()
     values = (Value("date", 0, 10, days),) if days else ()
     if match.end() == len(text):

@@ -64,7 +64,7 @@ class Contents:
         self.fields: list[Field] = []
         self.listings: list[Listing] = []
         self.texts: list[Text] = []
-        if provenance.origin not in ("tool", "call") or provenance.is_retold:
+        if provenance.is_text:
             self.texts.append(Text(data, self.root))
             return
         try:

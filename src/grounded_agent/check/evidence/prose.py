@@ -1,15 +1,28 @@
 """Long texts, in which a sentence plays the record's part. They are searched before they are read."""
 
 from collections.abc import Iterable
+from functools import cache
 
 from grounded_agent.check.evidence.records import Cell, Field, Path, Record, Table
-from grounded_agent.check.languages import DEFAULT, Cue, Language, detect
+from grounded_agent.check.languages import DEFAULT, LANGUAGES, Cue, Language, detect
 from grounded_agent.check.lazy import lazy
+from grounded_agent.check.text.lexer import calendar_words
 from grounded_agent.check.text.normalize import words_of
+from grounded_agent.check.text.spelled import number_words_in
 from grounded_agent.check.text.split import Outline, split
 from grounded_agent.check.values import Span
 
 _ENOUGH_TO_TELL_A_LANGUAGE = 400
+
+
+@cache
+def _any_number_words() -> frozenset[str]:
+    return frozenset(w for x in LANGUAGES for w in (*x.numerals.cardinals, *x.numerals.ordinals))
+
+
+@cache
+def _any_calendar_words() -> frozenset[str]:
+    return frozenset().union(*map(calendar_words, LANGUAGES))
 
 
 class Text:
@@ -34,6 +47,36 @@ class Text:
     def language(self) -> Language:
         start = self.text[:_ENOUGH_TO_TELL_A_LANGUAGE]
         return detect(start, words_of(start), DEFAULT) or DEFAULT
+
+    @lazy
+    def number_words(self) -> dict[str, int]:
+        """Those that it has, with their numbers. A compound counts as a large one."""
+        if self.words.isdisjoint(_any_number_words()) and max(map(len, self.words), default=0) < 11:
+            return {}
+        known = {**self.language.numerals.cardinals, **self.language.numerals.ordinals}
+        return {word: known.get(word, 100) for word in number_words_in(self.words, self.language)}
+
+    @lazy
+    def ordinal_words(self) -> set[str]:
+        """As in "the twelfth of March"."""
+        return (
+            self.number_words.keys() - self.language.numerals.cardinals
+            if self.number_words
+            else set()
+        )
+
+    @lazy
+    def day_words(self) -> frozenset[str]:
+        """Its weekdays, and such words as "tomorrow" and "noon"."""
+        if self.words.isdisjoint(_any_calendar_words()):
+            return frozenset()
+        return (calendar_words(self.language) & self.words).difference(self.language.months)
+
+    @lazy
+    def month_words(self) -> frozenset[str]:
+        """Its months and years."""
+        years = (word for word in self.words if len(word) == 4 and word.startswith("20"))
+        return self.words.intersection(self.language.months).union(years)
 
     @property
     def sentences(self) -> list[Cell]:

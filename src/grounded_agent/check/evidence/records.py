@@ -8,14 +8,14 @@ from functools import lru_cache
 from itertools import takewhile
 from typing import NamedTuple
 
-from grounded_agent.check.evidence.labels import read_label, read_number
+from grounded_agent.check.evidence.labels import read_label, read_number, with_parts
 from grounded_agent.check.languages import DEFAULT, WORD, Language, detect, key_words
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_ROWS, SAMPLE
 from grounded_agent.check.text.lexer import read_values
 from grounded_agent.check.text.normalize import Folded, words_of
 from grounded_agent.check.text.words import Sort, key_stems, read_key, stem, stems_of, unit_names
-from grounded_agent.check.values import NUMERIC, Span, Unit, Value
+from grounded_agent.check.values import MINUTE, NUMERIC, Span, Unit, Value
 from grounded_agent.types.claims import Origin, Source
 
 Scalar = str | int | float | bool | None
@@ -28,6 +28,7 @@ _DECIMAL_COMMA = re.compile(r"\d,\d\d?(?!\d)")
 _DECIMAL_POINT = re.compile(r"\d\.\d\d?(?!\d)")
 _WRITTEN_AS_A_NAME = re.compile(r"[^_]*[A-Z][^_]*(?<![a-z]{4}\.)")
 _NAME = re.compile(r"[A-Z][A-Za-z]+|\b\d{4,}\b")
+_CLOCK = re.compile(r"([01]\d|2[0-3])([0-5]\d)")
 _NOUNS = re.compile(r"(?:[ -][a-z]+){1,3}")
 _TITLE_CANDIDATES, _LONGEST_TITLE = 30, 16
 
@@ -41,6 +42,11 @@ class Provenance(NamedTuple):
     is_retold: bool = False
     """It retells data, so it cannot move a value to a record that the data denies it."""
     today: date | None = None
+
+    @property
+    def is_text(self) -> bool:
+        """Whether it is someone's words, in which no data is laid out."""
+        return self.is_retold or self.origin not in ("tool", "call")
 
 
 @dataclass(slots=True, eq=False)
@@ -268,16 +274,34 @@ class Cell:
     def _read(self) -> Sequence[Value]:
         raw, table = self.raw, self.field.table
         if not isinstance(raw, str):
-            return () if raw is None or isinstance(raw, bool) else read_number(raw)
+            return () if raw is None or isinstance(raw, bool) else self._by_name(read_number(raw))
         if table.language is None:
             values = read_label(raw)
-            is_open = any(len(value.readings) == 2 for value in values)
-            return [self._by_column(value) for value in values] if is_open else values
+            if values and values[0].end == len(raw) and raw[0].isdigit():
+                values = self._by_name(values)
+            for value in values:
+                if len(value.readings) == 2:
+                    return [self._by_column(v) if len(v.readings) == 2 else v for v in values]
+            return values
         folded = Folded(raw)
         words = WORD.findall(folded.lower)
         language = detect(raw, words, table.language) or DEFAULT
         found = read_values(folded.cased, words, language, table.provenance.today)
-        return [*found, *(part for value in found for part in value.parts if part.kind != "date")]
+        return with_parts(found, folded.lower)
+
+    def _by_name(self, values: Sequence[Value]) -> Sequence[Value]:
+        """An amount is no Unix time, and "0930" in a field of times is one."""
+        field, raw = self.field, self.raw
+        if len(values) == 3 and values[0].kind == "number":
+            is_an_amount = field.sort == "money" or (
+                field.unit and field.unit.dimension != "duration"
+            )
+            return values[:1] if is_an_amount else values
+        if values[0].kind == "time" and field.is_the_duration and not field.key.has("clock"):
+            return (Value("quantity", 0, values[0].end, values[0].readings, MINUTE),)
+        if isinstance(raw, str) and (clock := _CLOCK.fullmatch(raw)) and field.key.has("clock"):
+            return (Value("time", 0, 4, (int(clock[1]) * 60 + int(clock[2]),)), *values)
+        return values
 
     def _by_column(self, value: Value) -> Value:
         """Settle 08/01/2027 or 1.289 by how the rest of the column is written."""

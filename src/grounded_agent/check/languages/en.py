@@ -30,9 +30,9 @@ _CUES = {
     Cue.COPULA: "is are was were been s re remains remain now currently still already",
     Cue.DISABLED: "off disabled inactive",
     Cue.PAST: """
-        was were had been previous previously before earlier formerly former original originally
-        old prior initial initially used_to from cancelled canceled removed reduced increased
-        dropped rose fell refund refunded
+        was were had been previous previously before earlier formerly former original originally old
+        prior initial initially used_to from cancelled canceled removed reduced increased dropped
+        rose fell refund refunded
     """,
     Cue.CHANGE: """
         instead change changed changes changing update updated updating switch switched move moved
@@ -100,7 +100,7 @@ _CUES = {
         remaining remainder remains remain rest left leaves leaving leave increase increased
         decrease decreased rise rose grew grown gain drop dropped fell than behind ahead change gap
         margin minus net off short shy owe due discount after charged up down away_from to_go
-        outstanding spare unused the_other
+        outstanding spare unused the_other loss lost gained reduction cut
     """,
     Cue.THAN: "than",
     Cue.MORE: """
@@ -108,10 +108,13 @@ _CUES = {
         jump jumped above
     """,
     Cue.LESS: """
-        less fewer lower cheaper down decrease decreased drop dropped fell decline declined off
-        save saves saving discount below loss
+        less fewer lower cheaper down decrease decreased drop dropped fell decline declined off save
+        saves saving discount below loss
     """,
-    Cue.PRODUCT: "each per times apiece every for_all for_both twice double half works_out",
+    Cue.PRODUCT: """
+        each per times apiece every for_all for_both twice double half works_out a_head a_night
+        a_day a_person
+    """,
     Cue.PERIOD: "week weekly month monthly mo year yearly annual annually",
     Cue.MEAN: "average averages averaged averaging mean",
     Cue.NEXT_DAY: "next_day day_after day_later following_day overnight",
@@ -173,7 +176,8 @@ _KEYS = {
     "micro": "micros millionths",
     "exponent": "exponent decimals scale precision fraction",
     "zone": "timezone tz utc gmt",
-    "duration": "duration time eta delay wait length runtime",
+    "duration": "duration time delay wait length runtime",
+    "clock": "time start begin end open close",
     "speed": "speed wind",
     "basis": "bps basis",
     "per": "per",
@@ -237,6 +241,7 @@ ENGLISH = Language(
         update upgrade use user value verdict view visit wait way weather web website week weekend
         weight well width work year yeah
     """,
+    comparative_endings="er",
     everyday_endings="tion sion ment ity ing ed ly ance ence ness able ible ful al",
     abbreviations="""
         mr mrs ms dr prof st mt jr sr no nr num tel ref vs approx ca ave rd blvd ste apt inc ltd co

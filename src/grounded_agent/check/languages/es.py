@@ -47,8 +47,9 @@ _CUES = {
     Cue.SEARCH: "buscado busque busqueda revisado entre",
     Cue.SUM: "total suma suman juntos juntas en_conjunto asciende incluido ambos ambas gastado",
     Cue.DIFFERENCE: """
-        diferencia mas menos adicional extra ahorro ahorra ahorras reembolso devolucion resto
-        restante restantes queda quedan quedarian falta faltan descuento aumento subida bajada tras
+        diferencia mas menos adicional extra ahorro ahorra ahorras ahorrara ahorraras ahorraria
+        descontando reembolso devolucion resto restante restantes queda quedan quedarian falta
+        faltan descuento aumento subida bajada tras
     """,
     Cue.THAN: "que",
     Cue.MORE: "mas_caro aumento subida subio",

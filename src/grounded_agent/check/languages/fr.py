@@ -45,10 +45,13 @@ _CUES = {
     Cue.NUMBERED: "option etape choix partie jour question conseil point",
     Cue.DOWN: "baisse chute perte recul sous decouvert dette negatif moins",
     Cue.SEARCH: "cherche recherche verifie entre",
-    Cue.SUM: "total totale somme ensemble en_tout cumule soit revient fait compris les_deux depense",
+    Cue.SUM: """
+        total totale somme ensemble en_tout cumule soit revient fait compris les_deux depense
+    """,
     Cue.DIFFERENCE: """
         difference ecart moins plus supplement economie economisez economiseriez remboursement
-        rembourse reste restent restant restants remise reduction hausse baisse apres manque
+        rembourse pris perdu reste restent restant restants remise reduction hausse baisse apres
+        manque
     """,
     Cue.THAN: "que qu",
     Cue.MORE: "de_plus plus_cher hausse augmente",

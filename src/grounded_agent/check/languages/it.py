@@ -130,7 +130,6 @@ ITALIAN = Language(
         "order": "ordine ordini",
         "invoice": "fattura fatture",
         "bill": "bolletta bollette",
-        "rent": "affitto",
         "due": "scadenza scade",
     },
     keys={

@@ -151,6 +151,7 @@ class Language:
     everyday_words: str = ""
     """Others that a capital letter alone does not make a name."""
     everyday_endings: str = ""
+    comparative_endings: str = ""
     abbreviations: str = ""
     """Their full stop ends no sentence."""
     apologies: str = ""

@@ -12,8 +12,8 @@ _CUES = {
     Cue.YES: "ja klopt inderdaad",
     Cue.COPULA: "is zijn was waren al nog momenteel bedraagt",
     Cue.PAST: """
-        was waren had hadden eerder vorige voorheen oorspronkelijk oude in_plaats_van
-        geannuleerd verhoogd verlaagd
+        was waren had hadden eerder vorige voorheen oorspronkelijk oude in_plaats_van geannuleerd
+        verhoogd verlaagd
     """,
     Cue.CHANGE: "wijzigen gewijzigd veranderd verplaatst",
     Cue.NOW: "nu momenteel huidige huidig",

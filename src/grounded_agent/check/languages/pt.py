@@ -12,8 +12,8 @@ _CUES = {
     Cue.YES: "sim exato isso_mesmo",
     Cue.COPULA: "e sao esta estao foi foram sido ja ainda atualmente fica",
     Cue.PAST: """
-        era eram foi tinha antes anterior anteriormente original antigo antiga em_vez_de
-        cancelado cancelada
+        era eram foi tinha antes anterior anteriormente original antigo antiga em_vez_de cancelado
+        cancelada
     """,
     Cue.CHANGE: "alterar alterado alterada mudou remarcado",
     Cue.NOW: "agora atualmente atual",

@@ -25,6 +25,8 @@ class Clause:
     end: int
     scope_start: int
     """Where the run of clauses begins that no "but" or semicolon divides."""
+    statement_start: int
+    """Where the run begins that no "and" divides either."""
     values: list[Value] = field(default_factory=list)
     names: list[Mention] = field(default_factory=list)
     """The names and ids in it that pick records."""
@@ -98,10 +100,11 @@ class Clauses:
         inside = {at for start, end in whole for at in range(start + 1, end)} if cuts else set()
         self._starts = sorted({0, *cuts} - inside)
         self.all: list[Clause] = []
-        scope = 0
+        scope = statement = 0
         for start, end in zip(self._starts, [*self._starts[1:], len(sentence.text)], strict=True):
             scope = start if cuts.get(start) else scope
-            self.all.append(clause := Clause(sentence, start, end, scope))
+            statement = start if cuts.get(start) or sentence.has(Cue.AND, start, end) else statement
+            self.all.append(clause := Clause(sentence, start, end, scope, statement))
             clause.mood = _mood(clause, mood)
         for value in values:
             self.at(value.start).values.append(value)
@@ -182,13 +185,19 @@ class Clauses:
                 if clause.names and not clause.is_only_a_name:
                     subject, waiting = subjects[-1], []
                 continue
-            after, is_claimed = _alone_after(at, named, stated)
+            end = next(
+                (i for i in range(at, len(named)) if self.all[i].scope_start > clause.scope_start),
+                None,
+            )
+            after, is_claimed = _alone_after(
+                at, named[: None if self.sentence.passage.form == "row" else end], stated
+            )
             is_gloss = after and self.sentence.text[self.all[at + 1].start] == "("
             if is_claimed and not is_gloss and leading.isdisjoint(v.kind for v in stated[at]):
                 after = []
             before = subject.with_named(waiting)
             if not waiting and self._begins_another_item(at, stated):
-                before = before.as_guess()
+                before, after = before.as_guess(), []
             if not after:
                 subjects.append(before)
             elif waiting or not before:
@@ -235,9 +244,18 @@ class Clauses:
         shared = [self.index(start) for start, _ in sentence.find(Cue.ALL)]
         for start, _ in sentence.find(Cue.VERSUS):
             shared += [self.index(start) - 1, self.index(start)]
+        for start, end in sentence.find(Cue.RANGE) if len(referents) > 1 else ():  # "from €5 to €7"
+            at = self.index(start)
+            is_between_values = self.all[at].start == start and not self.all[at].has(Cue.AND)
+            shared += [at - 1, at] if is_between_values else []
         for at in shared:
-            if at > 0 and not self.all[at].names:
+            if at > 0 and not any(
+                self.all[at].start <= m.start < self.all[at].end for m in mentions
+            ):
                 subjects[at] = inherited.with_named(referents)
+        for start, _ in sentence.find(Cue.VERSUS) if len(referents) < 2 else ():
+            if not self.at(start).names:  # it is compared with something that was named earlier
+                subjects[self.index(start)] = ANY_RECORD
         if sentence.cues & Cue.RESPECTIVELY:
             referents = referents or list(inherited.groups[-1] if inherited else ())
             if len(places) == len(referents):

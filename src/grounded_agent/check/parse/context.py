@@ -19,6 +19,8 @@ class Topic(NamedTuple):
     hints: tuple[Referent, ...] = ()
     cues: int = 0
     """What a heading or a lead-in announces: "Your savings:"."""
+    guessed: frozenset[Referent] = frozenset()
+    """Those of the names that nothing in this sentence refers back to."""
 
 
 class Column(NamedTuple):
@@ -55,19 +57,11 @@ class Context:
             return topic
         if turns or not self._goes_on(sentence, last):
             return Topic(cues=above.cues) if sentence.cues & Cue.OTHER else above
-        is_tied = (
-            passage.form == "more"
-            or sentence.opens_with(Cue.PRONOUN)
-            or self._names_a_field(sentence)
-        )
-        is_tied = is_tied or topic.names == above.names
-        names = (
-            topic.names
-            if is_tied
-            else Subject(topic.names.groups, frozenset(topic.names).difference(above.names.sure))
-        )
+        is_tied = passage.form == "more" or sentence.opens_with(Cue.PRONOUN)
+        is_tied = is_tied or self._names_a_field(sentence)
+        guessed = frozenset(() if is_tied else topic.names).difference(above.names)
         moments = topic.moments if passage.form == "item" else above.moments
-        return Topic(names, moments, topic.hints, above.cues)
+        return Topic(topic.names, moments, topic.hints, above.cues, guessed)
 
     def _names_a_field(self, sentence: Sentence) -> bool:
         label = sentence.content(0, sentence.text.find(":")) if is_a_field(sentence) else []

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.document import Document, Words
 from grounded_agent.check.evidence.records import KEY
 from grounded_agent.check.languages import DEFAULT, key_words
-from grounded_agent.check.limits import LONGEST_NAME, MAX_MATCHES
+from grounded_agent.check.limits import LONGEST_NAME, MAX_MATCHES, MAX_RECORDS
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.subjects import Referent
 from grounded_agent.check.text.split import is_abbreviation
@@ -171,19 +172,25 @@ class Finder:
                 yield self._mention(sentence, range(at, at + 1), found[at], "word")
 
     def _mention(self, sentence: Sentence, run: range, labels: Labels, how: str) -> Mention:
+        words = sentence.words[run.start : run.stop]
+
         def find() -> list[Cell]:
             cells = [cell for result, label in labels for cell in result.labels[label]]
             # A record that only lists a name, as of a place nearby, is not what the name means.
             titles = [cell for cell in cells if not cell.field.is_list]
+            notes = (
+                c for result in {r: None for r, _ in labels} for c in result.sentences_with(words)
+            )
+            cells += islice(notes if how != "word" else (), MAX_RECORDS)
             return titles if any(cell.field.key.has("name") for cell in titles[:20]) else cells
 
-        referent = self.referent((how, *sentence.words[run.start : run.stop]), find)
+        referent = self.referent((how, *words), find)
         return Mention(sentence.starts[run.start], sentence.ends[run.stop - 1], referent)
 
 
 def tells_its_row(mention: Mention) -> bool:
     """Whether a label is what the rows of a list are told apart by, as a category may be."""
-    fields = [cell.field for cell in mention.referent.cells[:20]]
+    fields = [cell.field for cell in mention.referent.cells[:20] if not cell.is_prose]
     return all(len(f.path) == 1 < len(f.cells) and f.is_distinct or f.path == KEY for f in fields)
 
 
@@ -214,7 +221,8 @@ def _stands_alone(sentence: Sentence, run: range, valued: set[int]) -> bool:
 
 
 def _reads_as_a_name(sentence: Sentence, run: range, cells: list[Cell]) -> bool:
-    texts = [str(cell.raw) for cell in cells[:5]]
+    cells = [cell for cell in cells[:5] if not cell.is_prose]
+    texts = [str(cell.raw) for cell in cells]
     words = sentence.words[run.start : run.stop]
     if not texts[0].isascii() and texts[0].lower() == texts[0].upper():  # a script with no capitals
         return True
@@ -270,7 +278,7 @@ def _adjoin(sentence: Sentence, at: int) -> bool:
     gap = sentence.text[sentence.ends[at - 1] : sentence.starts[at]]
     is_an_end = gap == ". " and (
         not is_abbreviation(sentence.words[at - 1])
-        or sentence.words[at] in sentence.language.function
+        or sentence.words[at] in sentence.language.everyday
     )
     return gap in _WITHIN_A_NAME and not is_an_end
 

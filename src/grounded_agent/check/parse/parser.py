@@ -6,7 +6,7 @@ from typing import Any
 
 from grounded_agent.check.assertions import Assertion, Mood, Names, Tense, Weekday, Wording
 from grounded_agent.check.evidence import Cell, Evidence
-from grounded_agent.check.evidence.match import in_fields, in_prose
+from grounded_agent.check.evidence.match import Query
 from grounded_agent.check.languages import Cue, Language, detect
 from grounded_agent.check.limits import MAX_MATCHES
 from grounded_agent.check.parse import values as reading
@@ -38,7 +38,7 @@ class Parser:
         question = evidence.question[:_ENOUGH_TO_TELL_A_LANGUAGE]
         self._language: Language | None = detect(question, words_of(question), None)
         self._carried = 0
-        """A "per night" in one sentence names the product in the next."""
+        """A "per night" or a "down from" in one sentence names the arithmetic in the next."""
         self._said_yes = self._spoke_of_the_past = False
 
     def parse(self, passage: Passage) -> tuple[Sentence, list[Assertion[Any]]] | None:
@@ -72,7 +72,7 @@ class Parser:
             self._tense(sentence, inherited),
             self._carried,
         )
-        self._carried = sentence.cues & Cue.PRODUCT if values else 0
+        self._carried = sentence.cues & (Cue.PRODUCT | Cue.DIFFERENCE) if values else 0
 
         assertions: list[Assertion[Any]] = [*reader.names(values, self._context.columns)]
         assertions += reader.values(values, self._context.columns)
@@ -106,6 +106,14 @@ class Parser:
             sentence.mute(spans)
         if phrases := sentence.find(Cue.NEXT_DAY):
             sentence.mute(phrases, Cue.OTHER)
+        adverbs = [
+            (a, b)
+            for a, b in sentence.find(Cue.OTHER)
+            if sentence.leads(Cue.COPULA, a) is not None
+            and sentence.word_before(b) in sentence.language.calendar.last.split()
+        ]
+        if adverbs:  # "it was last scanned"
+            sentence.mute(adverbs, Cue.OTHER)
         fields = self._evidence.fields_by_stem
         cues = sentence.find(Cue.QUOTE | Cue.IF | Cue.CAN)
         if keys := [
@@ -159,6 +167,8 @@ class _Reader:
             clause.is_negated(span[0]),
             clause.mood,
             self._tense,
+            statement=(sentence.passage.start, clause.statement_start),
+            turns=len(sentence.find(Cue.OTHER | Cue.UNLIKE | Cue.VERSUS | Cue.OFFER, 0, span[0])),
             is_of_it=clause.has(Cue.PRONOUN),
             has_a_limit=bool(sentence.cues & (Cue.BELOW | Cue.ABOVE)),
             is_understood=sentence.is_understood,
@@ -166,7 +176,8 @@ class _Reader:
 
     def names(self, values: list[Value], columns: dict[int, Column]) -> Iterator[Assertion[Names]]:
         """Give each clause its subject, and assert that names said of one record are on one."""
-        clauses, inherited = self._clauses, self._inherited.names
+        clauses = self._clauses
+        inherited = Subject(self._inherited.names.groups, self._inherited.guessed)
         names = [mention for mention in self._found.names if not mention.has_other_number]
         ids = list(self._ids(values))
         mentions = sorted([*names, *ids], key=lambda mention: mention.start) if ids else names
@@ -232,8 +243,9 @@ class _Reader:
         evidence = self._evidence
 
         def find() -> list[Cell]:
-            for search in (in_fields, in_prose):
-                found = search(value, evidence.results, evidence)
+            query = Query(value, evidence)
+            for search in (query.in_fields, query.in_prose):
+                found = search(evidence.results)
                 if cells := [fact.cell for fact, likeness in found if likeness == "same"]:
                     return [cell for cell in cells if noun is None or _is_its_id(cell, noun)]
             return []
@@ -280,7 +292,8 @@ class _Reader:
 
     def _hints(self, clause: Clause) -> list[Referent]:
         found = self._found
-        hints = [*self._inherited.hints, *(label.referent for label in found.labels)]
+        labels = (label.referent for label in found.labels if label not in self._anchors)
+        hints = [*self._inherited.hints, *labels]
         if not clause.names:
             since = max((name.end for name in found.names if name.end <= clause.start), default=0)
             hints += [part.referent for part in found.parts if since <= part.start < clause.end]
@@ -298,6 +311,14 @@ class _Reader:
             return None  # opening hours come in ranges of days
         referent = self._referent(value)
         cells = referent.cells[:MAX_MATCHES]
+        if value.kind == "date" and not value.readings[0].day and len(sentence.values) > 1:
+            others = (v for v in sentence.values if v.kind == "date" and v is not value)
+            if any(
+                sentence.has(Cue.RANGE, min(v.end, value.end), max(v.start, value.start))
+                and abs(v.start - value.start) < 20
+                for v in others
+            ):
+                return None  # "from July to September" is more than those two
         return referent if any(not subject.rules_out(cell.record) for cell in cells) else None
 
     def columns(self) -> dict[int, Column]:
@@ -324,7 +345,8 @@ class _Reader:
         opens = leads_in * {"supposed": Cue.IF, "quoted": Cue.QUOTE}.get(
             self._clauses.all[-1].mood, 0
         )
-        hints = (*(m.referent for m in self._found.labels), *(() if named else inherited.hints))
+        labels = (label.referent for label in self._found.labels if label not in self._anchors)
+        hints = (*labels, *(() if named else inherited.hints))
         return Topic(
             ANY_RECORD if is_lost else inherited.names.with_named(named),
             inherited.moments.with_named([moment.referent for moment in self._moments]),

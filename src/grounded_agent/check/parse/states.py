@@ -10,6 +10,7 @@ from grounded_agent.check.languages import Cue, key_words
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.mentions import Mention
+from grounded_agent.check.text.words import key_stems
 from grounded_agent.check.values import Span
 
 _REACH = 3
@@ -45,6 +46,11 @@ class States:
             is_label = sentence.text[end:].lstrip(" ").startswith(":")
             if is_label and not is_negated and not sentence.has(Cue.YES, end):
                 continue
+            known = key_stems("flag").union(*(flag.field.stems for flag in flags))
+            if flags[0].stems and not known.issuperset(
+                sentence.stems[at] for at in sentence.nouns_after(end)[:1]
+            ):
+                continue  # "no cancellation charge" is about the charge
             is_particular = sentence.leads(Cue.THE, start) is not None or sentence.has(Cue.IF, end)
             if (denial := sentence.leads(Cue.NOT, start)) is not None:
                 start = denial
@@ -114,7 +120,11 @@ class States:
             clause = clauses.at(span[0])
             is_stated = clause.mood in ("stated", "confirmed") and not clause.is_negated(span[0])
             if is_stated and _is_a_predicate(clause, span):
-                yield span, IsOneOf(sentence.words_in(*span), frozenset(keys))
+                is_alone = (
+                    not sentence.content(span[1], clause.end)
+                    and len(sentence.between(span[1], clause.end)) != 2
+                )
+                yield span, IsOneOf(sentence.words_in(*span), frozenset(keys), is_alone)
 
 
 def _span(flag: Flag, clause: Clause, at: int, used: set[int]) -> Span | None:

@@ -9,8 +9,8 @@ from grounded_agent.check.evidence import Evidence, Field
 from grounded_agent.check.languages import DEFAULT, Cue
 from grounded_agent.check.languages.en import ACRONYMS, ADJECTIVE_ENDINGS
 from grounded_agent.check.languages.units import ZONES
-from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.limits import SAMPLE
+from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.mentions import Mentions
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.text.lexer import calendar_words
@@ -33,7 +33,7 @@ class UnknownNames:
     def find(
         self, found: Mentions, clauses: Clauses, is_among_names: bool
     ) -> Iterator[tuple[Span, Introduces]]:
-        sentence = clauses.sentence
+        sentence, self._clauses = clauses.sentence, clauses
         for name in found.names:
             self._mentioned.update(cell.field for cell in name.referent.cells[:SAMPLE])
         if sentence.cased.isupper() and len(sentence.words) > 2:
@@ -155,12 +155,18 @@ class UnknownNames:
         sentence, evidence = clause.sentence, self._evidence
         start, end = sentence.starts[run.start], sentence.ends[run.stop - 1]
         names = [field for field in evidence.fields if field.holds_names]
-        if not names or clause.is_negated(start) or clause.mood == "quoted" or clause.has(Cue.IF):
+        if (
+            not evidence.results
+            or clause.is_negated(start)
+            or clause.mood == "quoted"
+            or clause.has(Cue.IF)
+        ):
             return "prose"
         is_a_label = _is_title_case(sentence, start) and not _is_set_in_prose(sentence, start)
         has_values = bool(sentence.values)
+        is_priced = any(value.kind in ("money", "date", "time") for value in sentence.values)
         if is_a_label and not clause.start and sentence.opens(start):
-            return "result" if heads_an_item and has_values else "prose"
+            return "result" if heads_an_item and is_priced else "prose"
         if len(run) > 1 and self._is_like_a_name(
             [sentence.words[at] for at in run if sentence.is_content(at)]
         ):
@@ -175,9 +181,21 @@ class UnknownNames:
             return "value"
         # It can stand for a field only if the reply has not given that field's name already.
         free = [field for field in names if field not in self._mentioned]
-        is_attribute = bool(sentence.nouns_after(end)) and sentence.cased[start:end].isupper()
+        is_attribute = bool(sentence.nouns_after(end)) and len(run) == 1
         follows_a_value = any(0 <= start - value.end < 2 for value in clause.values)
-        if not free or is_a_label or is_attribute or follows_a_value:
+        is_attribute |= len(run) == 1 and any(0 < v.start - end < 2 for v in clause.values)
+        if is_attribute or follows_a_value:
+            return "prose"
+        is_beside_data = has_values or any(other.names for other in self._clauses.all)
+        if (
+            len(odd) > 1
+            and is_beside_data
+            and clause.mood == "stated"
+            and not sentence.nouns_after(end)[1:]
+            and not is_a_label
+        ):
+            return "value"
+        if not free or is_a_label:
             return "prose"
         is_offered = sentence.has(Cue.OFFER, max(clause.scope_start, start - 40), start)
         if is_offered and any(field.key.has("name") or field.is_distinct for field in free):
@@ -212,6 +230,13 @@ class UnknownNames:
         if sentence.text.endswith("(", 0, start) and sentence.word_before(start) in codes:
             return True
         name, initials = "".join(words), _initials(words)
+        if len(words) > 1 and any(
+            name.endswith(word) or word.endswith(name)
+            for r in results
+            for word in r.labels_by_word
+            if len(word) > len(words[-1]) + 2
+        ):
+            return True  # "Ground Advantage" in "GroundAdvantage"
         if len(words) == 1 and sentence.cased[start : start + len(name)].isupper():
             labels = (label for result in results for label in result.labels if label[1:])
             return any(name in (_initials(label), f"{_initials(label)}c") for label in labels)

@@ -30,6 +30,7 @@ _SCALES = (5, 10, 100)
 _HIGHEST_NUMBERING = 20
 _WORDS_BEFORE = 3
 _MASKS = ("•", "...", "…", "xxx")
+_COLON = re.compile(r":(?!\d)")
 _LETTERS_BEFORE = re.compile(r"\b([A-Z]{1,4}) $")
 
 
@@ -113,7 +114,8 @@ def _is_a_word(value: Value, sentence: Sentence, evidence: Evidence) -> bool:
         is_today = evidence.today and value.readings[0] == Day.of(evidence.today)
         return not is_today or sentence.asks or bool(sentence.cues & Cue.COURTESY)
     if value.kind == "date":
-        return not value.readings[0].month and not sentence.opens(value.start)
+        day = value.readings[0]
+        return not day.month and (day.weekday is None or not sentence.opens(value.start))
     if value.kind == "time" or (value.is_spelled and sentence.language is not DEFAULT):
         return True  # in most languages "one" is also "a"
     if value.unit:
@@ -164,6 +166,10 @@ def wording_of(value: Value, clause: Clause, sentence_stems: frozenset[str]) -> 
     named = {at for name in clause.names for at in sentence.between(name.start, name.end)}
     nouns = [at for at in sentence.nouns_after(value.end) if sentence.ends[at] <= until]
     after = {sentence.stems[at] for at in nouns}
+    if sentence.cues & Cue.PRODUCT:  # "cost per click" names no clicks
+        named.update(
+            at for _, end in sentence.find(Cue.PRODUCT) for at in sentence.nouns_after(end)[:1]
+        )
     words = [at for at in sentence.between(since, value.start) if at not in named]
     reach = _WORDS_BEFORE * (2 if sentence.language.is_unspaced else 1)
     before = [sentence.stems[at] for at in words if sentence.is_content(at)][-reach:]
@@ -203,13 +209,32 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
         predicate.is_a_gap = sentence.trails(Cue.DIFFERENCE, end) and sentence.has(
             Cue.THAN, end, end + 22
         )
-    predicate.operations = _operations(cues)
+    near = sum(
+        cue
+        for cue in (Cue.SUM, Cue.DIFFERENCE)
+        if clause.has(cue) or (heading and heading.has(cue))
+    )
+    endings = tuple(sentence.language.comparative_endings.split())
+    if value.unit and any(
+        sentence.words[at].endswith(endings) for at in sentence.nouns_after(end)[:1]
+    ):
+        near |= Cue.DIFFERENCE  # "7 degrees warmer"
+    is_an_amount = value.kind in NUMERIC and (value.unit or value.readings[0] > _HIGHEST_NUMBERING)
+    near |= Cue.DIFFERENCE * sentence.has(Cue.THAN, 0, start)
+    if is_an_amount and _COLON.search(sentence.text, end):
+        near |= Cue.SUM  # its breakdown follows
+    predicate.operations, predicate.near = _operations(cues | near), _operations(near)
     verb = sentence.stems[at] if (at := sentence.between(0, start).stop - 1) >= 0 else ""
     predicate.is_predicate = (
         verb in key_stems("money") or sentence.leads(Cue.COPULA, start) is not None
     )
     if clause.denied_from is not None and clause.start <= clause.denied_from < start:
         between = sentence.content(clause.denied_from + 3, start)
+        denial = clause.denied_from
+        predicate.is_predicate |= (
+            sentence.has(Cue.COPULA, denial - 6, denial)
+            or "'" in sentence.text[denial : denial + 6]
+        )
         predicate.is_denied = len(sentence.between(clause.denied_from, start)) <= 3 and (
             not between or predicate.is_predicate
         )
@@ -280,7 +305,9 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
         Cue.OF_THEM, end
     )
     is_of_any = sentence.has(Cue.RESULTS, end, last)
-    is_of_a_record = clause.names or sentence.has(Cue.PRONOUN, clause.start, start)
+    is_of_a_record = clause.names or sentence.has(
+        Cue.PRONOUN, clause.start, min(start, clause.start + 8)
+    )
     is_of_others = is_of_any or is_found or is_some or clause.has(Cue.OTHER | Cue.OFFER)
     is_of_others = (
         is_of_others or sentence.leads(Cue.THE | Cue.OUT_OF | Cue.AMONG, start) is not None
@@ -293,5 +320,7 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
     )
     scope = "some" if is_some else "all" if is_found and clause.mood != "supposed" else "unclear"
     predicate.count = Count(scope, is_of_any, is_a_property)  # type: ignore[arg-type]
-    is_talk = sentence.has(Cue.TALK, end, last) or sentence.text.rstrip().endswith(":")
+    is_talk = sentence.has(Cue.TALK, end, last) or (
+        sentence.text.rstrip().endswith(":") and not is_some
+    )
     predicate.is_optional = bool(is_talk) and value.is_spelled and number <= 10 and not is_found

@@ -1,10 +1,12 @@
 """The rules that judge assertions, in the order in which they are tried. None of them reads text."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from grounded_agent.check.assertions import (
     Assertion,
+    Compares,
     Equals,
     Has,
     Introduces,
@@ -13,9 +15,12 @@ from grounded_agent.check.assertions import (
     Weekday,
 )
 from grounded_agent.check.evidence import Evidence, Fact
+from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.rules import arithmetic, counts, limits, names, periods, states, values
 from grounded_agent.check.rules.case import NO_CLAIM, Case, Decision, Ledger
+from grounded_agent.check.rules.consistency import Vote, outvoted
 from grounded_agent.check.rules.lookup import Lookup
+from grounded_agent.check.subjects import Referent
 
 Level = Literal["fail", "doubt", "off"]
 
@@ -32,20 +37,23 @@ class Rule(NamedTuple):
     """In a language whose words the check does not know, its failures are only doubts."""
 
 
-_MIXED_RECORDS = Rule("mixed_records", Names, names.mixed_records, "fail")
 # These come first for all of a sentence, since its other values may be worked out from theirs.
 _DIRECT = (
     Rule("wrong_number_in_name", Names, names.wrong_number_in_name, "fail"),
-    _MIXED_RECORDS,
+    Rule("mixed_records", Names, names.mixed_records, "fail"),
     Rule("known_name", Names, names.known_name),
     Rule("denied_value", Equals, values.denied_value, "fail"),
     Rule("wrong_count", Equals, counts.wrong_count, "fail"),
     Rule("in_field", Equals, values.in_field),
 )
-_OTHERS = (
+_INDIRECT = (
     Rule("in_parts", Equals, values.in_parts),
     Rule("count", Equals, counts.count),
     Rule("in_text", Equals, values.in_text),
+    Rule("minor_units", Equals, values.objected("minor units"), "doubt"),
+)
+_OTHERS = (
+    Rule("no_claim", Equals, values.in_key),
     Rule("within_limit", Equals, limits.within_limit),
     Rule("repeated", Equals, arithmetic.repeated),
     Rule("duration", Equals, periods.duration),
@@ -59,7 +67,6 @@ _OTHERS = (
     Rule("earlier_reply", Equals, values.earlier_reply),
     Rule("wrong_limit", Equals, limits.wrong_limit, "fail"),
     Rule("call_argument", Equals, values.call_argument),
-    Rule("minor_units", Equals, values.objected("minor units"), "doubt"),
     Rule("confirmed_echo", Equals, values.confirmed_echo, "fail"),
     Rule("guessed_echo", Equals, values.guessed_echo, "doubt"),
     Rule("echo", Equals, values.echo),
@@ -90,7 +97,9 @@ _OTHERS = (
     Rule("choice", IsOneOf, states.choice),
     Rule("wrong_choice", IsOneOf, states.wrong_choice, "fail"),
 )
-RULES = (*_DIRECT, *_OTHERS)
+_ODD_ONE_OUT = Rule("odd_one_out", Vote, lambda _: None, "fail")
+RULES = (*_DIRECT, *_INDIRECT, *_OTHERS, _ODD_ONE_OUT)
+_MOST_VOTES = 12
 
 
 class Finding(NamedTuple):
@@ -107,8 +116,8 @@ def judge(
         (Lookup if isinstance(one.predicate, Equals) else Case)(one, evidence, ledger)
         for one in assertions
     ]
-    findings: list[Finding] = []
-    for rules in (_DIRECT, _OTHERS):
+    findings: dict[Case[Any], Finding] = {}
+    for rules in (_DIRECT, _INDIRECT, _OTHERS):
         cases, waiting = waiting, []
         # A weekday is judged by its date, which may stand after it.
         for case in sorted(cases, key=lambda case: isinstance(case.predicate, Weekday)):
@@ -116,28 +125,32 @@ def judge(
             if finding is None:
                 waiting.append(case)
             elif finding.decision is not NO_CLAIM:
-                findings.append(finding)
+                findings[case] = finding
                 _note(finding, ledger)
     ledger.end_sentence()
-    findings = [_outvoted(finding, findings) or finding for finding in findings]
-    return sorted(findings, key=lambda finding: finding.assertion.start)
+    votes = {case: vote for case, found in findings.items() if (vote := _vote(case, found))}
+    together = list(votes.values())[:_MOST_VOTES]
+    for case, vote in islice(votes.items(), _MOST_VOTES):
+        if findings[case].decision.ok and (decision := outvoted(vote, together)):
+            findings[case] = Finding(case.assertion, _ODD_ONE_OUT, decision)
+
+    return sorted(findings.values(), key=lambda finding: finding.assertion.start)
 
 
-def _outvoted(finding: Finding, findings: Sequence[Finding]) -> Finding | None:
-    """Fail a name if two values that are said of it are both on one other record."""
-    predicate = finding.assertion.predicate
-    if not isinstance(predicate, Names) or not finding.decision.ok:
+def _vote(case: Case[Any], finding: Finding) -> Vote | None:
+    """None for what is worked out, or is on too many records to tell one."""
+    if isinstance(case.predicate, Names):
+        referent = case.predicate.referent
+    elif isinstance(case, Lookup) and finding.rule.name in ("in_field", "wrong_record"):
+        is_telling = case.value.kind != "number" or abs(case.value.readings[0]) > 99
+        cells = case.in_fields.cells if is_telling else []
+        if not cells or isinstance(case.predicate, Compares):
+            return None
+        referent = Referent(cells, case.evidence)
+    else:
         return None
-    misplaced = [
-        f
-        for f in findings
-        if f.rule.name == "wrong_record" and predicate.referent in f.assertion.subject
-    ]
-    records = [
-        fact.cell.record for f in misplaced for fact in f.decision.cited if isinstance(fact, Fact)
-    ]
-    decision = names.outvoted(predicate, records)
-    return decision and Finding(finding.assertion, _MIXED_RECORDS, decision)
+    is_a_row = referent.cells[0].field.cells[1:] and not referent.cells[0].is_prose
+    return Vote(case.assertion, referent) if is_a_row and len(referent.cells) <= SAMPLE else None
 
 
 def _findings(case: Case[Any], rules: Sequence[Rule]) -> Iterator[Finding]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from grounded_agent.check.assertions import Operation
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
-from grounded_agent.check.evidence.match import amounts
+from grounded_agent.check.evidence.compare import amounts
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, MAX_SOURCES
 from grounded_agent.check.rules.case import Citable, Decision, Operand
@@ -171,13 +171,9 @@ def _distinct(terms: Sequence[Term]) -> list[Term]:
 
 def _sums(operands: Operands) -> Iterator[Term]:
     case, operations = operands.case, operands.case.predicate.operations
+    if case.value.kind != "percent" and not operations & Operation.SUM:
+        yield from operands.totals(_of_several_rows(operands))
     if not operations & (Operation.SUM | Operation.PRODUCT):
-        if case.value.kind == "money":  # the parts of a record add up to its price with no word
-            yield from operands.totals(c for c in operands.columns if c[0].field.table.parent)
-        elif case.value.kind == "number" and not case.subject.sure:  # "you have 970 points"
-            yield from operands.totals(
-                c for c in operands.columns if c[0].field in case.named_fields
-            )
         return
     said, recent = operands.said, operands.recent
     yield from _runs(said)
@@ -207,6 +203,24 @@ def _sums(operands: Operands) -> Iterator[Term]:
                     for other in recent[-2:]
                     if term.number != other.number
                 )
+
+
+def _of_several_rows(operands: Operands) -> Iterator[list[Cell]]:
+    """One amount that is said of several rows is their total, with no word for it."""
+    case = operands.case
+
+    for cells in operands.columns:
+        field = cells[0].field
+        is_a_price = case.value.kind == "money" and case.predicate.is_predicate and not case.subject
+        is_meant = field in case.named_fields or (case.value.unit and case.has_the_unit(field))
+        is_meant = is_meant and not is_a_price
+        if is_meant or (case.value.kind == "money" and field.table.parent):
+            meant = [cell for cell in cells if not case.subject.rules_out(cell.record)]
+            is_all = len(meant) == len(cells)
+            is_a_group = len({cell.record for named in case.subject for cell in named.cells}) > len(
+                list(case.subject)
+            )
+            yield from [meant] if meant[1:] and (is_all or is_a_group) else ()
 
 
 def _runs(said: Sequence[Term]) -> Iterator[Term]:
@@ -253,6 +267,8 @@ def _differences(operands: Operands) -> Iterator[Term]:
             yield from (one.minus(other) for other in [*beside, *wholes, *counts])
         else:
             yield from (one.minus(other) for other in [*held, *wholes, *counts])
+    if not case.predicate.near & Operation.DIFFERENCE and not case.value.step < 1:
+        return
     if case.value.step < 1 and len(held) <= RECENT:
         yield from (one.minus(other) for one, other in combinations(held + wholes, 2))
     # Or both: one field of two records, or two fields that stand together.
@@ -261,8 +277,10 @@ def _differences(operands: Operands) -> Iterator[Term]:
         by_field.setdefault(cell.field.path, []).append(cell)
     groups = [*by_field.values(), *(c for c in operands.columns if len(c) <= 3)]
     for record in operands.records[:_FEW_RECORDS]:
-        together = groupby(operands.cells_of(record), lambda cell: cell.field.path[:-1])
-        groups += (group for _, cells_ in together if len(group := list(cells_)) <= _FEW_RECORDS)
+        own = operands.cells_of(record)
+        together = [list(same) for _, same in groupby(own, lambda cell: cell.field.path[:-1])]
+        together.append([cell for cell in own if cell.field in case.named_fields])
+        groups += (group for group in together if len(group) <= _FEW_RECORDS)
     for group in groups:
         yield from (a.minus(b) for a, b in combinations(operands.of_cells(group[:RECENT]), 2))
 
@@ -357,6 +375,11 @@ def _products(operands: Operands) -> Iterator[Term]:
         ]
         own = operands.of_cells(operands.cells_of(record))[:_FEW_RECORDS]
         yield from (price.times(count) for price in own for count in counts[:2])
+        if operations & Operation.PRODUCT:
+            parts = (
+                [Term(len(record.children), own[0].cited)] if own and record.children[1:] else []
+            )
+            yield from (price.over(count) for price in own for count in [*counts[:2], *parts])
 
 
 def _means(operands: Operands) -> Iterator[Term]:
@@ -436,11 +459,16 @@ def _rule(results: Callable[[Operands], Iterator[Term]]) -> Callable[[Lookup], D
     return rule
 
 
-@_rule
-def repeated(operands: Operands) -> Iterator[Term]:
+def repeated(case: Lookup) -> Decision | None:
     """The reply has worked this value out before."""
-    kind = operands.case.value.kind
-    yield from operands.terms(o for o in operands.all if o.is_worked_out and o.value.kind == kind)
+    for value in (case.value, *case.predicate.also):
+        earlier = [
+            o for o in case.ledger.operands if o.is_worked_out and o.value.kind == value.kind
+        ]
+        if earlier and value.kind in NUMERIC:
+            other = case.with_value(value)
+            return first_equal(other, Operands(other).terms(earlier))
+    return None
 
 
 sum_of = _rule(_sums)

@@ -62,20 +62,20 @@ def _lists(case: Lookup) -> list[Listing]:
         return []
     named = _named_lists(case)
     nouns = case.wording.after.difference(*(listing.stems for listing in named))
-    if any(nouns & field.stems for field in case.named_fields):
+    is_all = count.scope == "all" and not count.is_of_one_record
+    if not is_all and any(nouns & field.stems for field in case.named_fields):
         return []  # "a 5 star hotel" is no count of hotels
     if named:
         return named
     if case.named_fields and count.scope == "unclear" and not count.is_of_any:
         return []
     lists = case.evidence.listings[:_LISTS_COMPARED]
-    if count.is_of_one_record:
+    if count.is_of_one_record:  # so it counts the record's own list, and not the record's like
+        reaches = case.subject.reaches
         return [
             x
             for x in lists
-            if case.subject
-            and sum(map(case.subject.reaches, x.rows[:MAX_ROWS])) != 1
-            and (x.rows or not x.owner.cells or x.owner.parent is None)
+            if (case.subject or not x.rows) and sum(map(reaches, x.rows[:MAX_ROWS])) != 1
         ]
     return lists
 
@@ -151,8 +151,10 @@ def wrong_count(case: Lookup) -> Decision | None:
     predicate, number = case.predicate, case.value.readings[0]
     if predicate.count is None or predicate.count.scope != "all" or isinstance(predicate, Compares):
         return None
+    lists, named = _lists(case), _named_lists(case)
+    is_the_only = len(lists) == 1 and case.subject.sure and not case.assertion.has_a_limit
     lists = [
-        x for x in _lists(case) if x in _named_lists(case) or (x.rows and predicate.count.is_of_any)
+        x for x in lists if x in named or (x.rows and (predicate.count.is_of_any or is_the_only))
     ]
     found = case.in_fields.found
     if not lists or not case.assertion.is_stated or case.assertion.negated or case.value.is_rough:

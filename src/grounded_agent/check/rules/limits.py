@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grounded_agent.check.assertions import Compares
 from grounded_agent.check.evidence import Cell, Fact
-from grounded_agent.check.evidence.match import amounts
+from grounded_agent.check.evidence.compare import amounts
 from grounded_agent.check.limits import MAX_ROWS, SAMPLE
 from grounded_agent.check.rules.case import Decision
 from grounded_agent.check.rules.lookup import Lookup

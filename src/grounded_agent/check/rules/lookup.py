@@ -1,17 +1,20 @@
 """Looking a value up, and telling why a fact with the right value may still not support it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from grounded_agent.check.assertions import Assertion, Equals
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Field, Record
-from grounded_agent.check.evidence.match import Match, converted, in_fields, in_prose
+from grounded_agent.check.evidence.compare import unit_of
+from grounded_agent.check.evidence.document import Document
+from grounded_agent.check.evidence.match import Match, Query
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_CELLS, MAX_MATCHES, MAX_ROWS, MAX_SOURCES, SAMPLE
 from grounded_agent.check.rules.case import Case, Ledger, Operand
-from grounded_agent.check.values import NUMERIC, Value
+from grounded_agent.check.values import MONEY, NUMERIC, Value
 
 Objection = Literal[
     "minor units",
@@ -27,7 +30,7 @@ Objection = Literal[
 ]
 """The mildest comes first."""
 
-_CANDIDATES, _SMALL = 5, 12
+_CANDIDATES, _SMALL, _FEW_WORDS = 5, 12, 5
 _OTHER_SORTS = {"money": ("count", "score", "id"), "percent": ("count", "money", "id")}
 
 
@@ -35,6 +38,8 @@ class Search(NamedTuple):
     found: Match | None
     """The best of those to which there is no objection."""
     objections: dict[Objection, Match]
+    cells: Sequence[Cell] = ()
+    """All that have the value, if they are few."""
 
 
 class Lookup(Case[Equals]):
@@ -50,27 +55,30 @@ class Lookup(Case[Equals]):
         return Lookup(replace(self.assertion, predicate=predicate), self.evidence, self.ledger)
 
     @lazy
+    def _queries(self) -> list[Query]:
+        return [Query(value, self.evidence) for value in (self.value, *self.predicate.also)]
+
+    def anywhere(self, documents: Sequence[Document]) -> Iterator[Fact]:
+        """The facts with the value in these documents, whatever their place."""
+        return (fact for query in self._queries for fact in query.anywhere(documents))
+
+    @lazy
     def in_fields(self) -> Search:
-        results, evidence = self.evidence.results, self.evidence
-        values = [self.value, *self.predicate.also]
-        exact = self._search(m for value in values for m in in_fields(value, results, evidence))
+        results = self.evidence.results
+        exact = self._search(match for query in self._queries for match in query.in_fields(results))
         if exact.found or self.value.kind not in NUMERIC:
             return exact
-        near = self._search(converted(self.value, results, evidence))
-        # That some other record's number rounds to this one is no finding.
-        scaled = {name: match for name, match in near.objections.items() if name == "minor units"}
-        return Search(
-            near.found,
-            near.objections | exact.objections
-            if scaled or near.objections.keys() & {"stale", "other record", "maybe other record"}
-            else exact.objections,
-        )
+        near = self._search(self._queries[0].converted(results))
+        return Search(near.found, near.objections | exact.objections, exact.cells or near.cells)
 
     @lazy
     def in_prose(self) -> Search:
         documents = [*self.evidence.results, *self.evidence.prompts]
-        values = [self.value, *self.predicate.also]
-        return self._search(m for v in values for m in in_prose(v, documents, self.evidence))
+        return self._search(match for query in self._queries for match in query.in_prose(documents))
+
+    @lazy
+    def said_by_user(self) -> Fact | None:
+        return next(self.anywhere(self.evidence.messages), None)
 
     @lazy
     def asked(self) -> list[Operand]:
@@ -84,17 +92,20 @@ class Lookup(Case[Equals]):
     def _search(self, matches: Iterable[Match]) -> Search:
         fitting: list[Match] = []
         objections: dict[Objection, Match] = {}
+        cells: list[Cell] = []
         for match in islice(matches, MAX_MATCHES * 10):
             if self.counts_something_else(match.fact):
                 continue
+            cells.append(match.fact.cell)
             if objection := self._objection(match):
                 objections.setdefault(objection, match)
                 continue
             fitting.append(match)
             if len(fitting) == _CANDIDATES:
+                cells = []
                 break
         best = max(fitting, key=self._fitness) if fitting[1:] else next(iter(fitting), None)
-        return Search(best, objections)
+        return Search(best, objections, cells)
 
     def _fitness(self, match: Match) -> tuple[bool, bool, int]:
         cell = match.fact.cell
@@ -115,6 +126,12 @@ class Lookup(Case[Equals]):
     def counts_something_else(self, fact: Fact) -> bool:
         """In a text, "under 50 words" is no support for €50, nor "two ways" for "2 rooms"."""
         theirs, ours = fact.value, self.value
+        if ours.kind == "number" and theirs.kind == "money" and self.wording.after:
+            return (
+                self.assertion.is_understood
+                and fact.cell.stems.isdisjoint(self.wording.after)
+                or any(other.unit for other in self.predicate.also)
+            )
         if theirs.kind != "number" or ours.kind not in NUMERIC or not fact.cell.is_prose:
             return False
         nouns = fact.nouns
@@ -148,18 +165,20 @@ class Lookup(Case[Equals]):
         cell = fact.cell
         if not self.subject:
             return None
-        if cell.is_prose and self._is_in_another_sentence(fact):
-            return "other record" if self.subject.sure else "maybe other record"
+        if cell.is_prose and (objection := self._of_another_sentence(fact)):
+            return objection
         if not self.rules_out(cell.record):
             return None
-        is_a_note = cell.is_prose or (
-            isinstance(cell.raw, str) and not cell.plain_values and self.value.kind == "number"
-        )
-        is_sure = (
-            not (is_a_note and cell.field.is_list)
-            and self.subject.sure.rules_out(cell.record)
-            and (cell.is_prose or self._has_its_own(cell.field))
-        )
+        if cell.is_prose:
+            cells = (c for record in self.subject.records() for c in record.cells[:MAX_CELLS])
+            has_its_own = any(
+                c.is_prose and _are_alike(v, fact.value) for c in cells for v in c.values
+            )
+        else:
+            has_its_own = not (cell.field.is_list and not cell.plain_values) and self._has_its_own(
+                cell.field
+            )
+        is_sure = has_its_own and self.subject.sure.rules_out(cell.record)
         return "other record" if is_sure else "maybe other record"
 
     def _has_its_own(self, field: Field) -> bool:
@@ -172,28 +191,27 @@ class Lookup(Case[Equals]):
         )
         return any(self.subject.reaches(c.record) for f in fields for c in f.cells[: 10 * MAX_ROWS])
 
-    def _is_in_another_sentence(self, fact: Fact) -> bool:
-        """Whether the fact's sentence names something else, and the subject's has a like value."""
+    def _of_another_sentence(self, fact: Fact) -> Objection | None:
+        """The fact's sentence names something else, and the subject's own has a like value."""
         record = fact.cell.record
         if self.subject.reaches(record):
-            return False
+            return None
         theirs = [cell for above in record.lineage() for cell in above.cells[:1] if cell.is_prose]
         for named in self.subject.records():
-            ours = [c for below in (named, *named.children[:SAMPLE]) for c in below.cells]
-            values = (value for cell in ours for value in cell.values)
-            if named.table is record.table and any(
-                value.kind == fact.value.kind
-                and (not value.unit or value.unit.dimension == fact.value.unit.dimension)
-                for value in values
-            ):  # type: ignore[union-attr]
-                only_theirs = set().union(*(c.stems for c in theirs)) - set().union(
-                    *(c.stems for c in ours)
-                )
-                names = set().union(*(cell.names for cell in theirs)) - set().union(
-                    *(c.names for c in ours)
-                )
-                return bool(names) and only_theirs.isdisjoint(self.wording.clause)
-        return False
+            ours = [cell for below in (named, *named.children[:SAMPLE]) for cell in below.cells]
+            alike = [c for c in ours if any(_are_alike(v, fact.value) for v in c.values)]
+            if named.table is not record.table or not alike:
+                continue
+            names, stems = (
+                set().union(*map(part, theirs)) - set().union(*map(part, ours))
+                for part in (attrgetter("names"), attrgetter("stems"))
+            )
+            if not names or not stems.isdisjoint(self.wording.clause):
+                return None
+            # It is sure only if the two say the same of different things, as rows do.
+            is_parallel = any(len(cell.stems ^ fact.cell.stems) <= _FEW_WORDS for cell in alike)
+            return "other record" if is_parallel and self.subject.sure else "maybe other record"
+        return None
 
     # The field
 
@@ -255,11 +273,18 @@ class Lookup(Case[Equals]):
             return self._of_a_note(fact)
         is_named = not field.telling_stems.isdisjoint(wording.clause)
         if fact.value.kind == "number" and value.unit and not is_named:
-            if field.sort in _OTHER_SORTS.get(value.kind, ("money", "id")):
-                return "other field"
+            unit = unit_of(fact, value.unit)
+            is_its_unit = unit is not None and unit.dimension == value.unit.dimension
+            if field.sort in _OTHER_SORTS.get(value.kind, ("money", "id")) and (
+                value.kind == "money" or not is_its_unit
+            ):
+                is_sure = (
+                    field.sort != "money" or unit_of(fact, MONEY) or not field.key.has("balance")
+                )
+                return "other field" if is_sure else "maybe other field"
         if self.predicate.is_a_gap and value.unit and self._is_one_side(cell):
             return "other field"
-        if not self.assertion.is_understood:
+        if not self.assertion.is_understood or value.is_ending:
             return None
         if not self.named_fields:
             counts_a_thing = value.kind == "number" and wording.after and field.is_money
@@ -283,7 +308,14 @@ class Lookup(Case[Equals]):
                 continue
             if other.table is field.table:
                 beside = (c for c in cell.record.cells[:MAX_CELLS] if c.field is other)
-                if any(c.raw is not None for c in beside):
+                said = {
+                    fact.cell
+                    for o in self.ledger.operands[-4:]
+                    if o.place[0] == self.ledger.sentence
+                    for fact in o.cited[:1]
+                    if isinstance(fact, Fact)
+                }
+                if any(c.raw is not None and c not in said for c in beside):
                     missing = other.telling_stems - wording.clause - field.stems
                     if not missing:
                         return "other field"
@@ -360,3 +392,9 @@ class Lookup(Case[Equals]):
         if cell.is_prose:
             return any(theirs.kind == kind for theirs in cell.values)
         return self.has_the_unit(cell.field) if kind in NUMERIC else self._is_alike(cell.field)
+
+
+def _are_alike(one: Value, other: Value) -> bool:
+    if one.unit and other.unit:
+        return one.unit.dimension == other.unit.dimension
+    return one.kind == other.kind

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from grounded_agent.check.assertions import Introduces, Names
-from grounded_agent.check.evidence import Cell, Record
+from grounded_agent.check.evidence import Cell
 from grounded_agent.check.evidence.document import Document
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS
 from grounded_agent.check.rules.case import NO_CLAIM, Case, Cited, Decision
@@ -39,21 +39,6 @@ def mixed_records(case: Case[Names]) -> Decision | None:
     why = "is not on the same record as the other names here"
     why = f"is {described(cell)}; {stating(right[0])}" if right else why
     return Decision("misattributed", [cell], why, right)
-
-
-def outvoted(name: Names, records: Sequence[Record]) -> Decision | None:
-    """`records` are those that hold the values which were said of the name."""
-    cell = name.referent.cells[0]
-    for record in records:
-        right = [c for c in record.cells[:MAX_CELLS] if c.field is cell.field]
-        if right and records.count(record) > 1:
-            return Decision(
-                "misattributed",
-                [cell],
-                f"is not on the record of these values: {stating(right[0])}",
-                right,
-            )
-    return None
 
 
 def known_name(case: Case[Names]) -> Decision:

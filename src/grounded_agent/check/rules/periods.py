@@ -24,7 +24,11 @@ def _records(case: Lookup) -> list[Record]:
 
 
 def _facts(record: Record) -> list[Fact]:
-    return [Fact(value, cell) for cell in record.cells[:MAX_CELLS] for value in cell.plain_values]
+    return [
+        Fact(value, cell)
+        for cell in record.cells[:MAX_CELLS]
+        for value in (cell.values if cell.is_prose else cell.plain_values)
+    ]
 
 
 def _held(case: Lookup, kind: str) -> list[Operand]:
@@ -164,18 +168,20 @@ def offset(case: Lookup) -> Decision | None:
         if other == day:
             return Decision("derived", operand.cited, is_worked_out=True)
     is_ahead = day is not None and today is not None and day >= today
-    lengths = lengths if is_ahead or case.assertion.tense != "past" else []
+    is_ahead = is_ahead or (today is None and case.assertion.tense != "past")
     times = [
         o.value.readings[0]
         for o in case.ledger.operands
         if o.value.kind == "time" and o.place[0] == case.ledger.sentence
     ]
+    is_here = any(length.place[0] == case.ledger.sentence for length in lengths)
     is_next_day = case.predicate.operations & Operation.NEXT_DAY or times != sorted(times)
     for other, operand in known if day else ():
         assert day
         if is_next_day and (day - other).days == 1:
             return Decision("derived", operand.cited, is_worked_out=True)
-        for length in lengths:
+        # A date that has passed is a fact, which only "3 days ago" works out.
+        for length in lengths if is_ahead or (other == today and is_here) else ():
             unit, number = length.value.unit, length.value.readings[0]
             assert unit
             is_whole = unit.size < MONTH.size or day.day == other.day

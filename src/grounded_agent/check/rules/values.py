@@ -7,12 +7,12 @@ from itertools import islice
 from grounded_agent.check.assertions import Compares, Operation
 from grounded_agent.check.evidence import Cell, Fact
 from grounded_agent.check.evidence.document import Document
-from grounded_agent.check.evidence.match import Match, anywhere
+from grounded_agent.check.evidence.match import Match
 from grounded_agent.check.limits import MAX_CELLS
 from grounded_agent.check.rules.arithmetic import difference, mean, product, sum_of
-from grounded_agent.check.rules.periods import duration
 from grounded_agent.check.rules.case import NO_CLAIM, Cited, Decision
 from grounded_agent.check.rules.lookup import Lookup, Objection
+from grounded_agent.check.rules.periods import duration
 from grounded_agent.check.rules.reasons import at_odds_with, described, stating
 from grounded_agent.check.values import DAY, HOUR, MINUTE, MONEY, NUMERIC, Day
 from grounded_agent.types.claims import Source, Verdict
@@ -34,7 +34,11 @@ def in_field(case: Lookup) -> Decision | None:
 
 def in_text(case: Lookup) -> Decision | None:
     """A sentence of a result or of a prompt has the value."""
-    return _found(case.in_prose.found)
+    found = case.in_prose.found
+    if found and "other record" in case.in_fields.objections:  # or is it there by chance?
+        is_about_it = case.evidence.telling(found.fact.cell.stems & case.wording.clause)
+        found = found if is_about_it or case.subject.reaches(found.fact.cell.record) else None
+    return _found(found)
 
 
 def in_parts(case: Lookup) -> Decision | None:
@@ -74,7 +78,7 @@ def earlier_reply(case: Lookup) -> Decision | None:
     """An earlier reply, which stands in for its lost results, or the curator's words have it."""
     is_misplaced = not case.in_fields.objections.keys().isdisjoint(("other record", "stale"))
     names = [set(referent.cells[0].words) for referent in case.subject.sure]
-    for fact in islice(anywhere(case.value, case.evidence.retold, case.evidence), _CANDIDATES):
+    for fact in islice(case.anywhere(case.evidence.retold), _CANDIDATES):
         words = {w for record in fact.cell.record.lineage() for c in record.cells for w in c.words}
         is_with_them = bool(names) and all(name <= words for name in names)
         if "stale" not in case.in_fields.objections and (is_with_them or not is_misplaced):
@@ -95,12 +99,14 @@ def _has_its_own_line(case: Lookup, fact: Fact, names: list[set[str]]) -> bool:
 def call_argument(case: Lookup) -> Decision | None:
     """A successful call was given the value, and the reply says what was asked for or done."""
     evidence = case.evidence
+    if (
+        "other record" in case.in_fields.objections
+        and case.value.kind in NUMERIC
+        and not _only_repeats(case)
+    ):
+        return None
     for arguments, result in evidence.calls.items():
-        facts = (
-            f
-            for value in (case.value, *case.predicate.also)
-            for f in anywhere(value, [arguments], evidence)
-        )
+        facts = case.anywhere([arguments])
         for fact in islice(facts, _CANDIDATES):
             if case.counts_something_else(fact) or _is_other_sort(case, fact):
                 continue
@@ -117,10 +123,9 @@ def _is_other_sort(case: Lookup, fact: Fact) -> bool:
 
 def _is_withheld(case: Lookup, result: Document) -> bool:
     """Whether another result had the value, and its curator left it out."""
-    value, evidence = case.value, case.evidence
     return any(
-        any(anywhere(value, [output], evidence)) and not any(anywhere(value, [shown], evidence))
-        for output, shown in evidence.withheld
+        any(case.anywhere([output])) and not any(case.anywhere([shown]))
+        for output, shown in case.evidence.withheld
         if output.provenance.call_id != result.provenance.call_id
     )
 
@@ -186,12 +191,6 @@ def _expected_instead(case: Lookup) -> list[Cell]:
     return case.expected if is_given else []
 
 
-def _said_by_user(case: Lookup) -> Fact | None:
-    values = (case.value, *case.predicate.also)
-    facts = (f for value in values for f in anywhere(value, case.evidence.messages, case.evidence))
-    return next(facts, None)
-
-
 def _is_today(case: Lookup) -> bool:
     today, now, value = case.evidence.today, case.evidence.now, case.value
     if value.kind == "number" and today:
@@ -208,7 +207,7 @@ def _is_today(case: Lookup) -> bool:
 
 def confirmed_echo(case: Lookup) -> Decision | None:
     """The reply confirms a value of the user's, or today's date, that the data does not have."""
-    if _only_repeats(case) or not ((said := _said_by_user(case)) or _is_today(case)):
+    if _only_repeats(case) or not ((said := case.said_by_user) or _is_today(case)):
         return None
     is_sure = (
         case.assertion.mood == "confirmed" or case.assertion.is_of_it or case.predicate.is_predicate
@@ -251,13 +250,13 @@ def _was_looked_up(case: Lookup) -> bool:
     return (
         case.value.kind == "date"
         and case.assertion.mood != "confirmed"
-        and any(anywhere(case.value, list(case.evidence.calls), case.evidence))
+        and any(case.anywhere(list(case.evidence.calls)))
     )
 
 
 def guessed_echo(case: Lookup) -> Decision | None:
     """The user's value stands by a field that has another. It may be what they want there."""
-    if _only_repeats(case) or case.assertion.tense == "changing" or not _said_by_user(case):
+    if _only_repeats(case) or case.assertion.tense == "changing" or not case.said_by_user:
         return None
     cells = _expected_instead(case)
     return at_odds_with(cells[0]) if cells and not _was_looked_up(case) else None
@@ -265,7 +264,7 @@ def guessed_echo(case: Lookup) -> Decision | None:
 
 def echo(case: Lookup) -> Decision | None:
     """The reply repeats a value of the user's."""
-    said = _said_by_user(case)
+    said = case.said_by_user
     return said and Decision("echoed", [said])
 
 
@@ -286,6 +285,15 @@ def no_claim(case: Lookup) -> Decision | None:
         ):
             return NO_CLAIM
     return NO_CLAIM if case.predicate.is_optional else None
+
+
+def in_key(case: Lookup) -> Decision | None:
+    """The value is in a field's name: "March" in `mar`, "52-week" in `high_52_weeks`."""
+    first = case.value.readings[0]
+    if case.value.kind == "date":
+        return NO_CLAIM if not first.day and first.month in case.evidence.key_months else None
+    fields = case.evidence.fields_by_stem.get(str(first), ()) if case.value.kind in NUMERIC else ()
+    return NO_CLAIM if any(field.stems & case.wording.clause for field in fields) else None
 
 
 def _right_cell(case: Lookup) -> list[Cell]:

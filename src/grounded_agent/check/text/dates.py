@@ -83,7 +83,7 @@ class Dates:
             rf"(?:(?P<relative>{any_of(self.from_today)})|(?P<weekday>{any_of(self.weekdays)}))"
             rf"(?![a-z])(?: (?P<which>{after if is_postfix else '(?!)'})\b)?"
             rf"(?(weekday)(?:\.?,? {self._of}(?P<day>\d\d?){self._th}{_NOT_A_DAY}"
-            rf"(?= *(?:[^\w /.-]|\.(?! ?[\d\w])|$| - )))?)"
+            rf"(?= *(?:[^\w /.-]|\.(?! ?[\d\w])|$| - )|(?!/){self._to}))?)"
         )
 
     @lazy

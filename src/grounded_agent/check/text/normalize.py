@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Collection, Iterator
 
 from grounded_agent.check.languages import WORD
 from grounded_agent.check.values import Span
@@ -36,12 +37,13 @@ _MAY_HAVE_MARKUP = re.compile(r"[*`_~<>&\\{\[【]")
 _MARKUP = re.compile(
     r"(?=[*`_~<=&\\{}\[【-])(?:(?P<mask>\*{4,})|(?P<times>(?<=[\d )])\*(?=[\d $€£(])(?<! \*(?! )))"
     r"|\*{1,3}|`+|~~|(?<![^\W_])_+|_+(?![^\W_])|\\(?=[_$#*.|~%-])|(?<=\d)\{(?=,\})|(?<=\{,)\}"
-    r"|(?P<arrow>--?>|==?>|<-(?= ))|(?P<entity>&#?\w{2,8};|\\u00[c-fC-F][0-9a-fA-F])|(?P<escaped>\\n)|(?P<cents>(?<=\d)<sup>(?=\d\d<))"
+    r"|(?P<arrow>--?>|==?>|<-(?= ))|(?P<entity>&#?\w{2,8};|\\u(?![dD][89a-fA-F]|00[0-7])[0-9a-fA-F]{4})|(?P<escaped>\\n)|(?P<cents>(?<=\d)<sup>(?=\d\d<))"
     r"|<sup>[\d\[\],]{1,5}</sup>|</?(?:[bius]|em|strong|span|su[bp]|code|mark)\b[^<>@]{0,200}>"
     r"|(?P<block></?[a-z][a-z0-9_]{0,20}(?: (?![^<>]{0,200}//)[^<>@]{0,200})?/?>)"
     r"|(?<![:=] )\[(?:\^|[A-Za-z]{3,8} ?)?[1-9]\d?(?:[,-] ?[1-9]\d?){0,5}\]|【[\d:]{1,9}†[^】]{0,80}】)"
 )
 _STANDS_FOR = {"times": "\u00d7", "arrow": "→", "cents": ".", "block": ";", "escaped": ";"}
+_ASCII_WORD = re.compile("[a-z]+|[0-9]+")
 _LEFT_OUT = re.compile("[\0\2]+")
 
 
@@ -115,4 +117,11 @@ def fold(text: str) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return WORD.findall(fold(text))
+    return _ASCII_WORD.findall(text.lower()) if text.isascii() else WORD.findall(fold(text))
+
+
+def words_of_each(texts: Collection[str]) -> Iterator[list[str]]:
+    """The same as `words_of`, but much quicker for many short texts."""
+    if all(map(str.isascii, texts)):
+        return map(_ASCII_WORD.findall, map(str.lower, texts))
+    return map(words_of, texts)

@@ -41,6 +41,7 @@ class _Grammar(NamedTuple):
     ordinal: re.Pattern[str]
     range: re.Pattern[str]
     joint: re.Pattern[str]
+    one_and: re.Pattern[str]
     unit_heads: frozenset[str]
     """The first word or sign of each unit's name."""
 
@@ -58,6 +59,9 @@ def _grammar(language: Language) -> _Grammar:
         re.compile(rf"(?:{any_of(listed(numerals.ordinal_endings))})(?![a-z])"),
         re.compile(rf" {{0,3}}(?:[-x\u00d7]|{any_of(listed(language.cues.get(Cue.RANGE, '')))}) *"),
         re.compile(rf",? {{0,3}}(?:{numerals.joint})? {{0,3}}"),
+        re.compile(
+            rf"\b(?:{any_of(listed(language.cues.get(Cue.A, '')))}) (\w+) {numerals.joint} $"
+        ),
         frozenset(head[0] for head in heads if head),
     )
 
@@ -102,7 +106,11 @@ def read_number(scan: Scan, at: int, pattern: re.Pattern[str] = _NUMBER) -> list
         readings = tuple(round(number * scale, 9) for number in readings)
         readings = tuple(int(n) if step == 1 and n == int(n) else n for n in readings)
     kind = _KINDS.get(unit.dimension, "quantity") if unit else "number"
-    return [Value(kind, start, end, readings, unit, step * abs(scale))]
+    value = Value(kind, start, end, readings, unit, step * abs(scale))
+    if unit and unit.dimension == "duration" and (one := scan.before(grammar.one_and, start, 24)):
+        larger = unit_names(scan.language).get(one[1])  # "an hour and 15 minutes"
+        value = _compound(Value(kind, one.start(), start, (1,), larger), value) or value
+    return [value]
 
 
 def _fraction(match: re.Match[str]) -> tuple[tuple[float, ...], float]:

@@ -1,0 +1,65 @@
+"""The rule on a sentence as a whole: what it says of one record has to be on one record."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from grounded_agent.check.assertions import Assertion
+from grounded_agent.check.limits import MAX_CELLS
+from grounded_agent.check.rules.case import Decision
+from grounded_agent.check.rules.reasons import described, stating
+from grounded_agent.check.subjects import Referent
+
+
+class Vote(NamedTuple):
+    """A name or a value of the reply, with the few records that have it."""
+
+    assertion: Assertion[Any]
+    referent: Referent
+
+    @property
+    def is_a_detail(self) -> bool:
+        """Whether it is a name or an id, but not the one that its record is called by."""
+        fields = (cell.field for cell in self.referent.cells)
+        is_a_title = any(len(field.path) == 1 and field.key.has("name") for field in fields)
+        return self.assertion.kind in ("name", "id", "phone") and not is_a_title
+
+
+def outvoted(vote: Vote, sentence: Sequence[Vote]) -> Decision | None:
+    """Object to a name or a value that is on another record than the rest of the sentence.
+
+    The rest agree on a record that has its own value in that field, which the reply has not given.
+    It takes two others, or one against a name that is only a detail, such as a carrier.
+    """
+    assertion, ours = vote
+    if assertion.negated or assertion.tense == "changing":
+        return None
+
+    others = [other for other in sentence if other is not vote]
+    if any(_are_on_one_record(ours, other.referent) for other in others):
+        return None
+    others = [other for other in others if other.assertion.turns == assertion.turns]
+    against = [other for other in others if ours.clashes(other.referent)]
+    if any(not ours.keys.isdisjoint(other.referent.keys) for other in against):
+        return None  # the reply compares records
+    is_tied = vote.is_a_detail and any(
+        other.assertion.statement == assertion.statement for other in against
+    )
+    if len(against) < (1 if is_tied else 2):
+        return None
+    if any(against[0].referent.clashes(other.referent) for other in against[1:]):
+        return None
+    cell = ours.cells[0]
+    for other in cell.field.cells[:MAX_CELLS]:
+        if other.raw is not None and all(one.referent.reaches(other.record) for one in against):
+            return Decision(
+                "misattributed", [cell], f"is {described(cell)}; {stating(other)}", [other]
+            )
+    return None
+
+
+def _are_on_one_record(one: Referent, other: Referent) -> bool:
+    """Whether the other is on a row of the same list as ours, and on our row."""
+    is_of_our_list = any(
+        map(other.rules_out, (c.record for c in one.cells[0].field.cells[:MAX_CELLS]))
+    )
+    return (is_of_our_list and any(map(other.reaches, one.records))) or one.shares_a_whole(other)
