@@ -19,6 +19,7 @@ Tense = Literal["present", "past", "changing", "unclear"]
 class Operation(Flag):
     """The arithmetic that the wording names."""
 
+    NONE = 0
     SUM = auto()
     DIFFERENCE = auto()
     PRODUCT = auto()
@@ -59,8 +60,8 @@ class Equals:
     """The subject's field has this value, or it follows from others."""
 
     value: Value
-    operations: Operation = Operation(0)
-    near: Operation = Operation(0)
+    operations: Operation = Operation.NONE
+    near: Operation = Operation.NONE
     """Those of them that its own clause, label or column names."""
     count: Count | None = None
     also: Sequence[Value] = ()
@@ -109,7 +110,7 @@ class Introduces(NamedTuple):
 
     words: Sequence[str]
     place: Literal["result", "value", "prose", "opening"]
-    """It stands as a result or as a field's value would, in prose, or where any word has a capital."""
+    """It stands as a result or a field's value would, in prose, or where all have capitals."""
     is_given_a_value: bool = False
 
 
@@ -150,7 +151,7 @@ class Assertion(Generic[Predicate]):
     mood: Mood = "stated"
     tense: Tense = "present"
     hints: Sequence[Referent] = ()
-    """Records that ordinary words nearby may mean. They can widen the subject, and never narrow it."""
+    """Records that ordinary words nearby may mean. They widen the subject and never narrow it."""
     statement: object = None
     """The same for those that no "and" or "but" divides."""
     turns: int = 0

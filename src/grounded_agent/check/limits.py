@@ -55,7 +55,7 @@ def _size(data: Any, up_to: int, depth: int, known: dict[int, int]) -> int:
         elif size > up_to:
             break
         elif isinstance(item, (dict, list, tuple)):
-            # A part that occurs twice is measured once, so data that is huge only in print is quick.
+            # A part that occurs twice is measured once, as data may be huge only in print.
             size += known.get(id(item)) or _size(item, up_to, depth + 1, known)
     if size > LONGEST_LABEL:
         known[id(data)] = size

@@ -103,7 +103,7 @@ class Sighting:
             self._places[str(raw), in_cents] = [p.record for p in islice(places, _MOST_PLACES)]
         return self._places[str(raw), in_cents]
 
-    def _with_cue(self, cue: Cue) -> set[Record]:
+    def _with_cue(self, cue: int) -> set[Record]:
         phrases = (phrase for x in LANGUAGES for phrase in x.cues.get(cue, "").split())
         places = (places_of(phrase, self._feed.prompts, self._feed) for phrase in phrases)
         return {cell.record for cells in places for cell in cells}

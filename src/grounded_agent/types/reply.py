@@ -57,4 +57,4 @@ class Reply:
     agent_id: str | None = None
     """Which of a squad's agents answered."""
     doubts: list[Claim] = field(default_factory=list)
-    """Findings in the text that rest on a guess. They stopped nothing, and are not checked values."""
+    """Findings that rest on a guess. They stopped nothing, and are not checked values."""

@@ -70,7 +70,7 @@ def _is_same(ours: Value, fact: Fact, evidence: Evidence) -> bool:
     if (ours.kind, theirs.kind) == ("url", "email"):
         return bool(other.endswith(f"@{first}"))
     if ours.kind == theirs.kind == "url":
-        return bool(first == other or other.startswith(f"{first}/") and "/" not in first)
+        return bool(first == other or (other.startswith(f"{first}/") and "/" not in first))
     return ours.kind not in NUMERIC and str(first) == str(other)
 
 
@@ -185,9 +185,10 @@ def amounts(unit: Unit | None, fact: Fact) -> Iterator[tuple[float, Likeness]]:
                 yield number * 100, "same"
         # Payment services give whole cents beside a currency, and do not say so.
         is_bare = fact.value.unit is field.unit is None and type(number) is int
-        if unit and unit.dimension == "money" and is_bare and field.sort in ("money", None):
-            if abs(number) >= 100 and (theirs is None or theirs[:2] == MONEY[:2]):
-                yield CENTS.convert(number, unit), "scaled"
+        may_be_minor = is_bare and field.sort in ("money", None) and abs(number) >= 100
+        is_plain = theirs is None or theirs[:2] == MONEY[:2]
+        if unit and unit.dimension == "money" and may_be_minor and is_plain:
+            yield CENTS.convert(number, unit), "scaled"
 
 
 def unit_of(fact: Fact, wanted: Unit | None) -> Unit | None:

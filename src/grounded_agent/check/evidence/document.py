@@ -27,7 +27,7 @@ Words = tuple[str, ...]
 
 _ZONE_NAME = re.compile(r"[A-Z][a-z]{2,9}(?:/[A-Z][A-Za-z_-]{1,30}){1,2}")
 _OFFSET = re.compile(r"(?:UTC|GMT)?([+-])(\d\d?)(?::?(\d\d))?")
-_CODE = re.compile(r"\b[A-Z]{2,3}\b")
+_CODE = re.compile(r"\b[A-Z]{2,4}\b")
 _MAY_BE_A_MOMENT = re.compile(
     r"\d(?:[:/]\d|[-.]\d\d?[-.]\d|\d{3}-\d\d(?!\d)|\d{9}| ?(?:[AaPp]\.?[Mm]|[hH]|[^\x00-\x7f]))"
 )
@@ -198,7 +198,7 @@ class Document:
 
     @lazy
     def codes(self) -> set[str]:
-        """Words of a few capital letters, such as CA or ATL."""
+        """Words of a few capital letters, such as CA, ATL or MSFT."""
         return set(" ".join(_CODE.findall(" ".join(self._strings))).lower().split())
 
     @lazy

@@ -186,7 +186,7 @@ class _Repr:
 def _moment(name: str, node: ast.Call) -> str:
     numbers = [ast.literal_eval(argument) for argument in node.args]
     if name != "datetime":
-        parts = (*numbers, 0, 0) if name == "date" else (2000, 1, 1, *numbers)
+        parts: list[Any] = [*numbers, 0, 0] if name == "date" else [2000, 1, 1, *numbers]
         return datetime(*parts).isoformat().split("T")[name == "time"]
     zone = "".join(ast.unparse(keyword.value) for keyword in node.keywords)
     offset = re.search(r"(days=-1, )?seconds=(\d+)", zone)

@@ -1,4 +1,4 @@
-"""Long texts, in which a sentence plays the record's part. They are searched before they are read."""
+"""Long texts, in which a sentence is a record. They are searched before they are read."""
 
 from collections.abc import Iterable
 from functools import cache

@@ -276,7 +276,7 @@ class Cell:
         if not isinstance(raw, str):
             return () if raw is None or isinstance(raw, bool) else self._by_name(read_number(raw))
         if table.language is None:
-            values = read_label(raw)
+            values: Sequence[Value] = read_label(raw)
             if values and values[0].end == len(raw) and raw[0].isdigit():
                 values = self._by_name(values)
             for value in values:

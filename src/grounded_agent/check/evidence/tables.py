@@ -86,9 +86,11 @@ def _split(lines: list[_Line], first: int, mark: str) -> Iterator[tuple[list[Loc
     texts = (lines[at].text.lstrip("\ufeff") for at in range(first, len(lines)))
     if mark == "|":
         texts = (text.strip().removeprefix("|").removesuffix("|") for text in texts)
-    quoting = csv.QUOTE_NONE if mark == "|" else csv.QUOTE_MINIMAL
     reader = csv.reader(
-        (f"{text}\n" for text in texts), delimiter=mark, quoting=quoting, skipinitialspace=True
+        (f"{text}\n" for text in texts),
+        delimiter=mark,
+        quoting=csv.QUOTE_NONE if mark == "|" else csv.QUOTE_MINIMAL,
+        skipinitialspace=True,
     )
     line = first
     try:

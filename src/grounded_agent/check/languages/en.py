@@ -248,9 +248,9 @@ ENGLISH = Language(
         dept est min max rs
     """,
     apologies="""
-        apologies apologize_for apologise_for sorry_for sorry_about my_mistake the_mistake that_mistake
-        this_mistake my_error the_error that_error earlier_error previous_error correction corrected
-        reply_so_far oops
+        apologies apologize_for apologise_for sorry_for sorry_about my_mistake the_mistake
+        that_mistake this_mistake my_error the_error that_error earlier_error previous_error
+        correction corrected reply_so_far oops
     """,
     cues=_CUES,
     numerals=Numerals(

@@ -30,7 +30,7 @@ _CUES = {
     Cue.NUMBERED: "第 方案 步骤",
     Cue.DOWN: "下降 减少 欠 亏 零下",
     Cue.SUM: "共 合计 总 一起 加上",
-    Cue.DIFFERENCE: "差 便宜 贵 省 剩 余 多 少 还需 退 优惠 增加 减少",
+    Cue.DIFFERENCE: "差 便宜 贵 省 剩 余 多 少 还需 退 优惠 增加 减少 比 重了 轻了 高了 低了",
     Cue.MORE: "增 涨 贵",
     Cue.LESS: "减 降 便宜",
     Cue.PRODUCT: "每 倍 单价",

@@ -54,12 +54,13 @@ class Clause:
 
     @property
     def picks_by_time(self) -> bool:
-        """As "the 07:15" and "the morning train" do, which need not be the subject before."""
+        """As "the 07:15" and "the May 5 visit" do, which need not be the subject before."""
         sentence = self.sentence
         if self.names or not sentence.cues & Cue.THE:
             return False
         starts = [value.start for value in self.values if value.kind == "time"]
         periods = sentence.find(Cue.TIME_OF_DAY, self.start, self.end)
+        periods += [(value.start, value.end) for value in self.values if value.kind == "date"]
         starts += [start for start, end in periods if sentence.nouns_after(end)]
         return any(
             sentence.leads(Cue.THE, start) is not None
@@ -166,6 +167,11 @@ class Clauses:
             (contrasted.setdefault(at, []) if is_contrast else named[at]).append(mention.referent)
         own = {mention.start for mention in mentions}
         stated = [[v for v in clause.values if v.start not in own] for clause in self.all]
+        # In "€40 (20% off) for the Halo", the brackets do not part the price from the name.
+        unglossed = [
+            [] if self.sentence.text[clause.start] == "(" and not names else values
+            for clause, names, values in zip(self.all, named, stated, strict=True)
+        ]
         first_name = min(own, default=0)
         leading = {v.kind for values in stated for v in values if v.start < first_name}
 
@@ -189,10 +195,9 @@ class Clauses:
                 (i for i in range(at, len(named)) if self.all[i].scope_start > clause.scope_start),
                 None,
             )
-            after, is_claimed = _alone_after(
-                at, named[: None if self.sentence.passage.form == "row" else end], stated
-            )
-            is_gloss = after and self.sentence.text[self.all[at + 1].start] == "("
+            is_row = self.sentence.passage.form == "row"
+            after, is_claimed = _alone_after(at, named[: None if is_row else end], unglossed)
+            is_gloss = after and named[at + 1] and self.sentence.text[clause.end] == "("
             if is_claimed and not is_gloss and leading.isdisjoint(v.kind for v in stated[at]):
                 after = []
             before = subject.with_named(waiting)
@@ -244,7 +249,7 @@ class Clauses:
         shared = [self.index(start) for start, _ in sentence.find(Cue.ALL)]
         for start, _ in sentence.find(Cue.VERSUS):
             shared += [self.index(start) - 1, self.index(start)]
-        for start, end in sentence.find(Cue.RANGE) if len(referents) > 1 else ():  # "from €5 to €7"
+        for start, _ in sentence.find(Cue.RANGE) if len(referents) > 1 else ():  # "from €5 to €7"
             at = self.index(start)
             is_between_values = self.all[at].start == start and not self.all[at].has(Cue.AND)
             shared += [at - 1, at] if is_between_values else []

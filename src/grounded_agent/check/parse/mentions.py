@@ -1,6 +1,6 @@
 """Finding the data's names and ids in a sentence, whole or shortened."""
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -191,7 +191,7 @@ class Finder:
 def tells_its_row(mention: Mention) -> bool:
     """Whether a label is what the rows of a list are told apart by, as a category may be."""
     fields = [cell.field for cell in mention.referent.cells[:20] if not cell.is_prose]
-    return all(len(f.path) == 1 < len(f.cells) and f.is_distinct or f.path == KEY for f in fields)
+    return all((len(f.path) == 1 < len(f.cells) and f.is_distinct) or f.path == KEY for f in fields)
 
 
 def _before_a_bracket(words: Words, results: list[Document]) -> Labels:
@@ -220,7 +220,7 @@ def _stands_alone(sentence: Sentence, run: range, valued: set[int]) -> bool:
     )
 
 
-def _reads_as_a_name(sentence: Sentence, run: range, cells: list[Cell]) -> bool:
+def _reads_as_a_name(sentence: Sentence, run: range, cells: Sequence[Cell]) -> bool:
     cells = [cell for cell in cells[:5] if not cell.is_prose]
     texts = [str(cell.raw) for cell in cells]
     words = sentence.words[run.start : run.stop]

@@ -217,7 +217,7 @@ class UnknownNames:
         )
 
     def _spells_out_a_code(self, sentence: Sentence, run: range) -> bool:
-        """As "Chicago (ORD)" does, or "California" where the data has CA. Or the other way round."""
+        """As "Chicago (ORD)" does, or "California" where the data has CA. Or the reverse."""
         results, start = self._evidence.results, sentence.starts[run.start]
         words = [word for word in sentence.words[run.start : run.stop] if word[1:]] or [""]
         places = place_codes(sentence.language)

@@ -12,6 +12,7 @@ from grounded_agent.check.parse.clauses import Clause
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.text.words import key_stems, read_key, unit_in_brackets, unit_names
 from grounded_agent.check.values import DAY, MINUTE, NUMERIC, Day, Span, Value
+from grounded_agent.types.claims import Kind
 
 ARITHMETIC = Cue.SUM | Cue.DIFFERENCE | Cue.PRODUCT | Cue.MEAN
 
@@ -26,10 +27,12 @@ _OPERATIONS = {
     Cue.MORE: Operation.RISE,
     Cue.LESS: Operation.FALL,
 }
+_KINDS: dict[str, Kind] = {"money": "money", "percent": "percent"}
 _SCALES = (5, 10, 100)
 _HIGHEST_NUMBERING = 20
 _WORDS_BEFORE = 3
 _MASKS = ("•", "...", "…", "xxx")
+_SECTION = re.compile(r"\([a-z]\)")  # of a law, as in 401(k)
 _COLON = re.compile(r":(?!\d)")
 _LETTERS_BEFORE = re.compile(r"\b([A-Z]{1,4}) $")
 
@@ -67,7 +70,7 @@ def _is_no_amount(value: Value, earlier: list[Value], sentence: Sentence) -> boo
         is_over = between.strip() == "/" or sentence.leads(Cue.OUT_OF, value.start) is not None
         if is_over and len(between) < 20 and earlier[-1].readings[0] <= number:
             return True
-    if "24/7" in text[max(0, value.start - 3) : value.end + 2]:
+    if "24/7" in text[max(0, value.start - 3) : value.end + 2] or _SECTION.match(text, value.end):
         return True
     if value.step != 1 or not 0 < number <= _HIGHEST_NUMBERING:
         return False
@@ -147,7 +150,7 @@ def mark(value: Value, clause: Clause) -> None:
         label = [before[:-1]] if before.endswith((":", "|")) else [""]
     if unit := unit_in_brackets(label[0], sentence.language):
         value.unit = unit
-        value.kind = {"money": "money", "percent": "percent"}.get(unit.dimension, "quantity")  # type: ignore[assignment]
+        value.kind = _KINDS.get(unit.dimension, "quantity")
 
 
 def wording_of(value: Value, clause: Clause, sentence_stems: frozenset[str]) -> Wording:
@@ -187,9 +190,9 @@ def wording_of(value: Value, clause: Clause, sentence_stems: frozenset[str]) -> 
 
 @cache
 def _operations(cues: int) -> Operation:
-    found = Operation(0)
+    found = Operation.NONE
     for cue, operation in _OPERATIONS.items():
-        found |= operation if cues & cue else Operation(0)
+        found |= operation if cues & cue else Operation.NONE
     return found
 
 
@@ -280,11 +283,9 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
     nouns = sentence.nouns_after(end)
     last = sentence.ends[nouns[-1]] if nouns else end
     is_foreign = not sentence.is_understood
-    if number <= 24 and (is_foreign or not nouns):
-        if is_foreign or sentence.word_before(start) in sentence.language.calendar.at.split():
-            predicate.also = [
-                Value("time", start, end, (number % 24 * 60, (number + 12) % 24 * 60))
-            ]
+    is_at = not nouns and sentence.word_before(start) in sentence.language.calendar.at.split()
+    if number <= 24 and (is_foreign or is_at):
+        predicate.also = [Value("time", start, end, (number % 24 * 60, (number + 12) % 24 * 60))]
     is_a_day = is_foreign or value.is_ordinal or (not nouns and sentence.language is not DEFAULT)
     if 1 <= number <= 31 and is_a_day:
         predicate.also = [*predicate.also, Value("date", start, end, (Day(day=number),))]
@@ -318,8 +319,10 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
         and not is_of_others
         and sentence.language is DEFAULT
     )
-    scope = "some" if is_some else "all" if is_found and clause.mood != "supposed" else "unclear"
-    predicate.count = Count(scope, is_of_any, is_a_property)  # type: ignore[arg-type]
+    is_all = is_found and clause.mood != "supposed"
+    predicate.count = Count(
+        "some" if is_some else "all" if is_all else "unclear", is_of_any, is_a_property
+    )
     is_talk = sentence.has(Cue.TALK, end, last) or (
         sentence.text.rstrip().endswith(":") and not is_some
     )

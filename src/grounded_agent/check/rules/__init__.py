@@ -1,4 +1,4 @@
-"""The rules that judge assertions, in the order in which they are tried. None of them reads text."""
+"""The rules that judge assertions, in the order in which they are tried. None reads text."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
@@ -78,6 +78,7 @@ _OTHERS = (
     Rule("guessed_field", Equals, values.objected("maybe other field"), "doubt"),
     Rule("guessed_record", Equals, values.objected("maybe other record"), "doubt"),
     Rule("partial_count", Equals, counts.partial_count, "doubt"),
+    Rule("number_in_code", Equals, values.number_in_code, "doubt"),
     Rule("unnamed_group", Equals, arithmetic.unnamed_group, "doubt"),
     Rule("stale_value", Equals, values.objected("stale"), "fail"),
     Rule("wrong_record", Equals, values.objected("other record"), "fail"),

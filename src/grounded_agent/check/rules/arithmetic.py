@@ -89,9 +89,10 @@ class Operands:
             if ours.unit and value.unit:
                 if ours.unit.dimension == value.unit.dimension:
                     found.append(Term(value.unit.convert(number, ours.unit), cited))
-            elif value.kind in ("number", "quantity"):
-                if ours.kind != "money" or (value.step < 1 and not value.unit):
-                    found.append(Term(number, cited))
+            elif value.kind in ("number", "quantity") and (
+                ours.kind != "money" or (value.step < 1 and not value.unit)
+            ):
+                found.append(Term(number, cited))
         return found
 
     @lazy
@@ -134,7 +135,7 @@ class Operands:
     def columns(self) -> list[list[Cell]]:
         """The cells of each field in each list, and in all the lists of its kind."""
         by_kind: dict[object, list[Cell]] = {}
-        found = []
+        found: list[list[Cell]] = []
         for field in self.fields:
             cells = field.cells[:MAX_ROWS]
             found += (list(group) for _, group in groupby(cells, _list_of))
@@ -149,8 +150,8 @@ class Operands:
             if terms := self.of_cells(cells):
                 yield total(terms)
                 out = [term for term in terms if term.number < 0]
-                if 0 < len(out) < len(terms):  # what went out, and what came in
-                    yield from (total(out), total([term for term in terms if term.number > 0]))
+                came_in = [term for term in terms if term.number > 0]
+                yield from (total(part) for part in (out, came_in) if out and part[1:])
 
     def in_groups(
         self, groups: Callable[[list[Record]], Iterable[list[Record]]]
@@ -158,6 +159,12 @@ class Operands:
         for cells in self.columns:
             by_row = {cell.record: cell for cell in cells}
             yield from ([by_row[row] for row in rows] for rows in groups(list(by_row)) if rows[1:])
+
+
+def _is_telling(value: Value) -> bool:
+    """Whether it has enough digits that a result is seldom equal to it by chance."""
+    digits = f"{min(abs(value.readings[0]), _LARGEST):.2f}".replace(".", "").strip("0")
+    return value.step < 1 or len(digits) > 2
 
 
 def _list_of(cell: Cell) -> Record | None:
@@ -173,6 +180,8 @@ def _sums(operands: Operands) -> Iterator[Term]:
     case, operations = operands.case, operands.case.predicate.operations
     if case.value.kind != "percent" and not operations & Operation.SUM:
         yield from operands.totals(_of_several_rows(operands))
+    if case.value.kind == "money":
+        yield from operands.totals(_breakdowns(operands))
     if not operations & (Operation.SUM | Operation.PRODUCT):
         return
     said, recent = operands.said, operands.recent
@@ -223,6 +232,17 @@ def _of_several_rows(operands: Operands) -> Iterator[list[Cell]]:
             yield from [meant] if meant[1:] and (is_all or is_a_group) else ()
 
 
+def _breakdowns(operands: Operands) -> Iterator[list[Cell]]:
+    """The amounts in an object that the clause names, such as a payment's principal and fees."""
+    for record in operands.records[:_FEW_RECORDS]:
+        for path, group in groupby(record.cells[:MAX_CELLS], lambda cell: cell.field.path[:-1]):
+            cells = list(group)
+            stems = cells[0].field.stems - cells[0].field.key.stems
+            is_named = path and not stems.isdisjoint(operands.case.wording.before)
+            if is_named and cells[1:] and len(operands.of_cells(cells)) == len(cells):
+                yield cells
+
+
 def _runs(said: Sequence[Term]) -> Iterator[Term]:
     """Sums of values that follow each other up to about here, as the lines of a bill do."""
     for end in range(len(said), max(1, len(said) - 4), -1):
@@ -269,14 +289,19 @@ def _differences(operands: Operands) -> Iterator[Term]:
             yield from (one.minus(other) for other in [*held, *wholes, *counts])
     if not case.predicate.near & Operation.DIFFERENCE and not case.value.step < 1:
         return
-    if case.value.step < 1 and len(held) <= RECENT:
+    if _is_telling(case.value) and len(held) <= RECENT:
         yield from (one.minus(other) for one, other in combinations(held + wholes, 2))
     # Or both: one field of two records, or two fields that stand together.
     by_field: dict[object, list[Cell]] = {}
     for cell in cells if len(case.ledger.records) <= _FEW_RECORDS else ():
         by_field.setdefault(cell.field.path, []).append(cell)
     groups = [*by_field.values(), *(c for c in operands.columns if len(c) <= 3)]
-    for record in operands.records[:_FEW_RECORDS]:
+    records = operands.records[:_FEW_RECORDS]
+    if _is_telling(case.value) and not case.subject:
+        records += (
+            cell.record for column in operands.columns if len(column) <= 3 for cell in column
+        )
+    for record in list(dict.fromkeys(records))[:RECENT]:
         own = operands.cells_of(record)
         together = [list(same) for _, same in groupby(own, lambda cell: cell.field.path[:-1])]
         together.append([cell for cell in own if cell.field in case.named_fields])
@@ -286,7 +311,7 @@ def _differences(operands: Operands) -> Iterator[Term]:
 
 
 def _beside(cell: Cell, named: list[Cell], operands: Operands) -> list[Term]:
-    """What a value may be compared with: the rest of its sentence or record, and its like in others."""
+    """What a value may be compared with: the rest of its sentence or record, and its like."""
     if cell.is_prose:
         return operands.terms(Operand.of(Fact(value, cell)) for value in cell.values[:RECENT])
     record, title = cell.record, cell.record.title
@@ -299,8 +324,7 @@ def _beside(cell: Cell, named: list[Cell], operands: Operands) -> list[Term]:
         c
         for c in named
         if c.field.path[-1:] == cell.field.path[-1:]
-        or c.field.is_money
-        and c.field.table is not cell.field.table
+        or (c.field.is_money and c.field.table is not cell.field.table)
     )
     return operands.of_cells([*operands.cells_of(record), *like, *twins])[: 2 * RECENT]
 
@@ -322,11 +346,18 @@ def _products(operands: Operands) -> Iterator[Term]:
         | Operation.MEAN
     )
     here = [o for o in operands.all if o.place[0] == case.ledger.sentence]
+    # "3 nights at €189: €567"
+    before = [o for o in here if o.value.kind != "money" and o.place[1] < case.value.start]
+    for each in operands.terms(o for o in here if o.value.kind == "money")[-2:]:
+        yield from (
+            each.times(Term(o.value.readings[0], o.cited)) for o in before[-1:] if _is_a_count(o)
+        )
     rates = [o for o in (operands.all if is_named else here) if o.value.kind == "percent"][-3:]
     prices = operands.of_cells(case.expected[:3]) if case.value.kind == "money" else []
     for term in (*operands.recent, *prices) if is_named or rates else ():
         for count in operands.factors if is_named and term not in prices else ():
-            yield term.times(count)
+            if count.cited is not term.cited:
+                yield term.times(count)
             if operations & (Operation.PRODUCT | Operation.MEAN | Operation.PER_PERIOD):
                 yield term.over(count)
         for rate in rates:
@@ -348,18 +379,14 @@ def _products(operands: Operands) -> Iterator[Term]:
             for c in record.cells[:MAX_CELLS]
             if c.field.sort == "count"
         )
-        sizes += [term for cell in cells if (term := operands.held(cell, None))][:_FEW_RECORDS]
+        sizes += [t for cell in cells if (t := operands.held(cell, None))][:_FEW_RECORDS]
         yield from (term.times(size) for term in operands.recent[-1:] for size in sizes)
-    # "Three Halos cost €267": a count of the user's or of the reply's, but no field's, such as a stock.
+    # "Three Halos cost €267": a count of the user's or the reply's, but not a field's stock.
     for operand in operands.all[-RECENT:] if prices else ():
         is_theirs = any(
             isinstance(c, Fact) and c.cell.provenance.origin != "tool" for c in operand.cited
         )
-        is_a_count = (
-            operand.value.kind in ("number", "quantity")
-            and operand.value.readings[0] < _LARGEST_COUNT
-        )
-        if is_a_count and (
+        if _is_a_count(operand) and (
             (is_theirs or operand.is_worked_out) if operand in here else is_theirs and is_named
         ):
             yield from (
@@ -380,6 +407,11 @@ def _products(operands: Operands) -> Iterator[Term]:
                 [Term(len(record.children), own[0].cited)] if own and record.children[1:] else []
             )
             yield from (price.over(count) for price in own for count in [*counts[:2], *parts])
+
+
+def _is_a_count(operand: Operand) -> bool:
+    value = operand.value
+    return value.kind in ("number", "quantity") and 0 <= value.readings[0] < _LARGEST_COUNT
 
 
 def _means(operands: Operands) -> Iterator[Term]:
@@ -435,14 +467,19 @@ def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
                 c for c in cell.record.cells[:MAX_CELLS] if c is not cell and c.field.sort != "id"
             ]
             column = [t for c in cell.field.cells[:MAX_ROWS] if (t := operands.held(c, None))]
-            beside = [
-                c
-                for c in beside
-                if (c.field.is_money, c.field.unit) == (cell.field.is_money, cell.field.unit)
-            ]
-            others = [t for c in beside if (t := operands.held(c, None))][:_FEW_RECORDS]
+            beside = [c for c in beside if _may_be_alike(c.field, cell.field)]
+            beside += (
+                other.cells[0]
+                for other in operands.case.evidence.fields
+                if other.key == cell.field.key and other is not cell.field and not other.cells[1:]
+            )
+            others = [t for c in beside if (t := operands.held(c, None))][: 2 * _FEW_RECORDS]
             others += [total(column), *(column if len(column) <= 3 else ())] if column[1:] else []
             yield from (pair for other in others for pair in ((own, other), (other, own)))
+
+
+def _may_be_alike(one: Field, other: Field) -> bool:
+    return one.unit == other.unit and (one.is_money == other.is_money or other.sort is None)
 
 
 def _are_alike(one: Value, other: Value) -> bool:
@@ -500,8 +537,7 @@ def unnamed_group(case: Lookup) -> Decision | None:
     if value.kind not in NUMERIC or not case.predicate.operations & Operation.SUM:
         return None
     operands = Operands(case)
-    is_telling = len(f"{abs(value.readings[0]):.2f}".replace(".", "").strip("0")) > 2
-    columns = operands.in_groups(groups_unnamed) if is_telling else ()
+    columns = operands.in_groups(groups_unnamed) if _is_telling(value) else ()
     columns = (
         c
         for c in columns

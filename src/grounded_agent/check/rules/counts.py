@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from grounded_agent.check.assertions import Compares
+from grounded_agent.check.assertions import Compares, Operation
 from grounded_agent.check.evidence import Cell, Record
 from grounded_agent.check.evidence.records import Listing, Table
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS
@@ -108,9 +108,9 @@ def count(case: Lookup) -> Decision | None:
         return None
     number, lists = case.value.readings[0], _lists(case)
     for listing in lists:
-        if number <= listing.size and not case.rules_out(listing.owner):
-            if number in _sizes(case, listing):
-                return Decision("derived", [listing], is_worked_out=True)
+        may_be_meant = number <= listing.size and not case.rules_out(listing.owner)
+        if may_be_meant and number in _sizes(case, listing):
+            return Decision("derived", [listing], is_worked_out=True)
     # Records may be in several lists, or come one to a call.
     by_kind: dict[Table, list[Record]] = {}
     tables = (table for result in case.evidence.results for table in result.contents.tables)
@@ -178,9 +178,10 @@ def wrong_count(case: Lookup) -> Decision | None:
 
 def partial_count(case: Lookup) -> Decision | None:
     """It may count a part of a list, and the wording does not say which."""
-    if case.predicate.count is None or not (
-        case.wording.after or _named_lists(case) or case.predicate.count.scope == "all"
-    ):
+    if case.predicate.count is None:
+        return None
+    counts_things = case.wording.after or case.predicate.near & Operation.DIFFERENCE  # "3 more"
+    if not (counts_things or _named_lists(case) or case.predicate.count.scope == "all"):
         return None
     number = case.value.readings[0]
     for listing in _lists(case):

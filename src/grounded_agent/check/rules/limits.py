@@ -51,8 +51,10 @@ def wrong_limit(case: Lookup) -> Decision | None:
         return None
     is_clear = case.subject.sure and (
         case.named_fields
-        or (case.value.kind in NUMERIC or len(case.evidence.fields) < 4)
-        and len({c.field for c in case.expected}) <= 2
+        or (
+            (case.value.kind in NUMERIC or len(case.evidence.fields) < 4)
+            and len({c.field for c in case.expected}) <= 2
+        )
     )
     compared = list(_compare(case, case.expected if is_clear else ()))
     if not compared or any(comparison.holds for comparison in compared):

@@ -128,10 +128,8 @@ class Lookup(Case[Equals]):
         theirs, ours = fact.value, self.value
         if ours.kind == "number" and theirs.kind == "money" and self.wording.after:
             return (
-                self.assertion.is_understood
-                and fact.cell.stems.isdisjoint(self.wording.after)
-                or any(other.unit for other in self.predicate.also)
-            )
+                self.assertion.is_understood and fact.cell.stems.isdisjoint(self.wording.after)
+            ) or any(other.unit for other in self.predicate.also)
         if theirs.kind != "number" or ours.kind not in NUMERIC or not fact.cell.is_prose:
             return False
         nouns = fact.nouns

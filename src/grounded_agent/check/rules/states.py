@@ -89,9 +89,19 @@ def choice(case: Case[IsOneOf]) -> Decision | None:
     return None
 
 
+def _is_overtaken(case: Case[IsOneOf], cell: Cell) -> bool:
+    """Whether a later action on the subject has this value in its result."""
+    results, label = case.evidence.results, tuple(case.predicate.words)
+    result = case.evidence.result_of(cell.field.table)
+    later = results[: results.index(result)] if result else []
+    return any(not new.is_a_look_up and label in new.labels for new in later)
+
+
 def wrong_choice(case: Case[IsOneOf]) -> Decision | None:
     cell = _field_cell(case)
-    if cell is None or len({other.raw for other in cell.field.cells[:MAX_ROWS]}) > MAX_CHOICES:
+    if cell is None or _is_overtaken(case, cell):
+        return None
+    if len({other.raw for other in cell.field.cells[:MAX_ROWS]}) > MAX_CHOICES:
         return None
     result = case.evidence.result_of(cell.field.table)
     words = list(case.predicate.words)

@@ -1,4 +1,4 @@
-"""Rules on a value that is in the evidence: in its place, in another, or only in someone's words."""
+"""Rules on a value that is in the evidence: in its place, in another, or in someone's words."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -214,8 +214,8 @@ def confirmed_echo(case: Lookup) -> Decision | None:
     )
     is_sure = (
         is_sure
-        or (case.subject.sure and case.named_fields)
-        or (said and str(said.cell.raw).endswith("?"))
+        or bool(case.subject.sure and case.named_fields)
+        or (said is not None and str(said.cell.raw).endswith("?"))
     )
     is_a_form = case.wording.is_label or case.assertion.tense == "changing"
     if (
@@ -246,7 +246,7 @@ def confirmed_echo(case: Lookup) -> Decision | None:
 
 
 def _was_looked_up(case: Lookup) -> bool:
-    """Whether a look-up was for this date, so that other dates in its result are no answer to it."""
+    """Whether a look-up was for this date, so that other dates in its result are no answer."""
     return (
         case.value.kind == "date"
         and case.assertion.mood != "confirmed"
@@ -296,6 +296,20 @@ def in_key(case: Lookup) -> Decision | None:
     return NO_CLAIM if any(field.stems & case.wording.clause for field in fields) else None
 
 
+def number_in_code(case: Lookup) -> Decision | None:
+    """The number is a part of a code that says what sort of thing it is: "30-year" in FIXED_30."""
+    value = case.value
+    if value.kind not in ("number", "quantity") or value.readings[0] not in range(10, 1000):
+        return None
+    for result in case.evidence.results:
+        for label in result.labels_by_word.get(str(int(value.readings[0])), ())[:_CANDIDATES]:
+            cell = result.labels[label][0]
+            is_a_code = len(label) <= 3 and str(cell.raw).isupper() and cell.field.sort != "id"
+            if is_a_code and not case.rules_out(cell.record):
+                return Decision("unsupported", [cell], f"is only a part of a code: {stating(cell)}")
+    return None
+
+
 def _right_cell(case: Lookup) -> list[Cell]:
     """What the data has in the value's place, if that is clear."""
     cells = case.expected
@@ -319,8 +333,8 @@ def objected(*objections: Objection) -> Callable[[Lookup], Decision | None]:
                 "contradicted", [fact], f"has the wrong {what}: {stating(cell)}", case.expected
             )
         if objection == "minor units":
-            why = f"holds only if the number is in minor units, which the data does not say: {stating(cell)}"
-            return Decision("unsupported", [fact], why, [cell])
+            why = "holds only if the number is in minor units, which the data does not say"
+            return Decision("unsupported", [fact], f"{why}: {stating(cell)}", [cell])
         if newer := case.evidence.replacement(cell) if "stale" in objection else None:
             return Decision("contradicted", [newer], f"is out of date: {stating(newer)}", [newer])
         if objection == "dropped":

@@ -49,7 +49,8 @@ class Dates:
     def day_first(self) -> re.Pattern[str]:
         day = rf"\d\d?{self._th}"
         return re.compile(
-            rf"(?<![:.,$€£])(?P<days>{day}(?:(?:, {day}){{0,6}}{self._to}{day})?)(?: {{0,3}}{self._of}|-)"
+            rf"(?<![:.,$€£])(?P<days>{day}(?:(?:, {day}){{0,6}}{self._to}{day})?)"
+            rf"(?: {{0,3}}{self._of}|-)"
             rf"(?P<month>{any_of(self.months)})(?![a-z])(?! \d\d?[a-z]{{2}}\b){self._year}"
         )
 
@@ -57,7 +58,8 @@ class Dates:
     def month_first(self) -> re.Pattern[str]:
         day, month = rf"\d\d?{self._th}{_NOT_A_DAY}", any_of(self.months)
         return re.compile(
-            rf"(?P<month>{month})(?![a-z])(?:\.? {{0,3}}{self._of}(?P<days>{day}(?:(?:, {day}){{0,6}}"
+            rf"(?P<month>{month})(?![a-z])(?:\.? {{0,3}}{self._of}"
+            rf"(?P<days>{day}(?:(?:, {day}){{0,6}}"
             rf",?{self._to}{day}(?! (?:{month})\b| [a-z]{{3,}}s\b))?))?{self._year}"
         )
 
@@ -137,9 +139,9 @@ def _year_last(scan: Scan, match: re.Match[str]) -> tuple[Day, ...]:
     if mark != "/" and year and len(year) == 2 and len(first + second) < 4:
         return ()  # a version, or a score
     if not year:
-        is_dated = scan.before(dates_in(language).before_day, match.start(), 14)
+        is_dated = bool(scan.before(dates_in(language).before_day, match.start(), 14))
         if mark == ".":  # or is it 18.03 at the end of a sentence?
-            goes_on = language.decimal_mark == "," and scan.text[match.end() :].strip()
+            goes_on = language.decimal_mark == "," and bool(scan.text[match.end() :].strip())
             is_dated = (is_dated or goes_on) and language.is_day_first
         else:  # or is it a score, or a fraction?
             is_listed = bool(scan.values) and scan.values[-1].kind == "date"

@@ -94,7 +94,7 @@ def _read_digits(scan: Scan, at: int, end: int, has_names: bool) -> list[Value]:
     goes_on = _GOES_ON.match(text, end)
     if goes_on and (found := dates.read_numeric_date(scan, at)):
         return found
-    if after > "\u3000" and (found := dates.read_marked_date(scan, at)):
+    if text[end : end + 2].lstrip() > "\u3000" and (found := dates.read_marked_date(scan, at)):
         return found
     if end - at <= 2 and text[at] <= "9":
         found = dates.read_day_first(scan, at) if has_names else []

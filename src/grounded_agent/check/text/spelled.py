@@ -168,7 +168,7 @@ def _as_said(cased: str, numbers: Sequence[Spelled], language: Language) -> Iter
         start, end, digits = row[0].start, row[-1].end, "".join(groups)
         after = _NEXT_WORD.match(text, end)
         unit = unit_names(language).get(after[2]) if after else None
-        is_counted = bool(after) and (unit or _is_a_plural(after[0], language))  # type: ignore[index]
+        is_counted = after is not None and (unit or _is_a_plural(after[0], language))
         letters = _LETTERS_BEFORE.search(cased, max(0, start - 8), start)
         if not digits.isdigit():
             yield from row

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from grounded_agent.check.languages import DEFAULT, LANGUAGES, UNKNOWN, Language, key_words
@@ -92,7 +93,7 @@ def read_key(name: str) -> Key:
     words = words_of(_HUMP.sub(" ", name))
     stems = stems_of(words)
     if len(words) > 1 and words[-1] >= _FIRST_UNSPACED:
-        words = [a + b for a, b in zip(words, words[1:], strict=False)]
+        words = [a + b for a, b in pairwise(words)]
         stems.pop()
     sort = next((s for role, s in _SORTS.items() if not key_words(role).isdisjoint(words)), None)
     unit = _unit_in(name, words)
