@@ -49,6 +49,10 @@ class Checker:
             return checked
         sentence, assertions = parsed
         allowed = allowed_in(passage.text, self._checks)
+        if allowed and sentence.words and sentence.language.is_ordinary(sentence.words[0]):
+            # Its capital may have made it a part of the name after it: "Visit Café Zoë".
+            start, end = sentence.folded.original(sentence.starts[0], sentence.ends[0])
+            allowed += [(start, until) for since, until in allowed if since == end + 1]
         for finding in judge(assertions, self._evidence, self._ledger):
             claim, level = _claim(finding, passage, sentence.folded), self._level(finding)
             if level and _is_within(claim, passage, allowed):

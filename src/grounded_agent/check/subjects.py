@@ -43,7 +43,11 @@ class Referent:
 
     def reaches(self, record: Record) -> bool:
         """Whether that record is one of ours, a part of one, or holds one."""
-        return record in self._records_above or not self.records.isdisjoint(record.lineage())
+        if record in self._records_above:
+            return True
+        while (above := record.parent) and above not in self.records:
+            record = above
+        return above is not None
 
     def rules_out(self, record: Record) -> bool:
         """Whether we pick other records among those of its kind."""
@@ -92,6 +96,8 @@ class Subject:
 
     @property
     def sure(self) -> "Subject":
+        if not self.guessed:
+            return self
         return Subject(tuple(group for group in self.groups if self.guessed.isdisjoint(group)))
 
     def as_guess(self) -> "Subject":
@@ -117,7 +123,13 @@ class Subject:
         return Subject((*self.groups, *kept), self.guessed | other.guessed)
 
     def rules_out(self, record: Record) -> bool:
-        return any(all(referent.rules_out(record) for referent in group) for group in self.groups)
+        for group in self.groups:  # it runs for each cell, and loops are quicker than `any`
+            for referent in group:
+                if not referent.rules_out(record):
+                    break
+            else:
+                return True
+        return False
 
     def reaches(self, record: Record) -> bool:
         return any(referent.reaches(record) for referent in self)

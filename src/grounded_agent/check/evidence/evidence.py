@@ -19,7 +19,7 @@ from grounded_agent.check.evidence.records import (
     Record,
     Table,
 )
-from grounded_agent.check.languages import DEFAULT, LANGUAGES
+from grounded_agent.check.languages import DEFAULT, LANGUAGES, key_words
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_CELLS, MAX_CHARS, size_of, too_long
 from grounded_agent.check.text.words import key_stems, read_key
@@ -73,9 +73,10 @@ class Evidence:
 
     def add_withheld(self, messages: Sequence[ConversationMessage]) -> None:
         """Add the outputs of earlier calls, so that what a curator left out is known as such."""
-        feeds = (feed for message in messages if (feed := message.feed))
+        outputs = [output for message in messages for output in message.tool_outputs]
+        feeds = (feed for message in messages if outputs and (feed := message.feed))
         shown = {result["id"]: result["data"] for feed in feeds for result in feed.results}
-        for output in (output for message in messages for output in message.tool_outputs):
+        for output in outputs:
             self.add_output(output.id, output.content, shown.get(output.id))
 
     def add_prompt(self, text: str) -> None:
@@ -122,7 +123,7 @@ class Evidence:
     def _document(
         self, provenance: Provenance, data: Any, arguments: Any = None, schema: Any = None
     ) -> Document:
-        size = size_of(data) + size_of(arguments) + size_of(schema)
+        size = len(data) if provenance.is_text else sum(map(size_of, (data, arguments, schema)))
         self._size += size
         if self._size > MAX_CHARS:
             raise too_long("The evidence")
@@ -144,6 +145,15 @@ class Evidence:
     def has_weekday_keys(self) -> bool:
         """Whether fields are named for days, as those of opening hours are."""
         return len(DEFAULT.weekdays.keys() & self.key_stems) > 1
+
+    @lazy
+    def has_minor_units(self) -> bool:
+        """Whether anything in the data says that an amount is in parts of its currency."""
+        is_said = any(w in r.labels_by_word for r in self.results for w in key_words("micro"))
+        return is_said or any(
+            field.key.has("exponent") or (field.unit and field.unit.size < 1)
+            for field in self.fields
+        )
 
     @lazy
     def key_months(self) -> set[int]:

@@ -29,6 +29,7 @@ from grounded_agent.types.results import plain_data
 _MORE_THAN_A_LABEL = re.compile(
     r"""[\n\r].|^\s*[{\[]["'{\[(]|^[A-Z]\w*\(\w+=|[.!?](?<=\w\w\w.) [A-Z]"""
 )
+_ONLY_WORDS = re.compile(r"[A-Za-z0-9 _:#,-]*")
 _SCALARS = frozenset([str, int, float, bool, type(None)])
 _TABLES_COMPARED = 20
 _LARGE = 1 << 63
@@ -112,15 +113,9 @@ class Contents:
             not path or place.pointer == record.pointer + "".join(map(pointer_step, path))
         )
         for key, value in data.items():
-            kind, inner = type(value), (*path, str(key))
+            inner = (*path, str(key))
             # Most values are plain ones, and they take the short way.
-            if is_at_path and (
-                _is_label(value)
-                if kind is str
-                else kind is bool
-                or value is None
-                or (kind in (int, float) and -_LARGE < value < _LARGE)
-            ):
+            if is_at_path and _is_plain(value):
                 field = fields.get(inner) or self._field(record.table, inner)
                 cell = Cell(value, field, record)
                 field.cells.append(cell)
@@ -162,7 +157,11 @@ class Contents:
         is_keyed: bool = False,
     ) -> None:
         table, rows = None, []
+        columns: dict[Any, Field] = {}
         for key, item in items:
+            if columns and not is_keyed and (row := _flat_row(item, columns, parent, place, key)):
+                rows.append(row)
+                continue
             is_object = isinstance(item, dict)
             if item is Hidden or (is_object and not item):
                 continue
@@ -173,6 +172,7 @@ class Contents:
                 self._add(str(key)[:LONGEST_LABEL], rows[-1], KEY, inside.pointer, None)
             if is_object:
                 self._object(item, rows[-1], (), inside)
+                columns = columns or (_columns(item, rows[-1]) if place.offset is None else {})
             else:
                 self._visit(item, rows[-1], path[-1:], inside)
         self._add_list(parent, path, place, rows)
@@ -239,6 +239,39 @@ def are_alike(keys: frozenset[str], others: frozenset[str]) -> bool:
     return 2 * len(keys & others) >= len(keys | others)
 
 
+def _columns(item: dict[Any, Any], row: Record) -> dict[Any, Field]:
+    """The field for each key, if the row was read as plain values and nothing else."""
+    fields = [cell.field for cell in row.cells]
+    is_flat = [field.path for field in fields] == [(key,) for key in item]
+    return dict(zip(item, fields, strict=True)) if is_flat else {}
+
+
+def _flat_row(
+    item: Any, columns: dict[Any, Field], parent: Record, place: _Place, at: int
+) -> Record | None:
+    """The short way for a row of plain values in known columns, as most of a long list are."""
+    if type(item) is not dict or item.keys() != columns.keys():
+        return None
+    if not all(map(_is_plain, item.values())):
+        return None
+    table = next(iter(columns.values())).table
+    row = Record(table, parent, f"{place.pointer}/{at}")
+    for key, value in item.items():
+        field = columns[key]
+        field.cells.append(cell := Cell(value, field, row))
+        row.cells.append(cell)
+    table.records.append(row)
+    parent.adopt(row)
+    return row
+
+
+def _is_plain(value: Any) -> bool:
+    kind = type(value)
+    if kind is str:
+        return _is_label(value)
+    return value is None or (kind in _SCALARS and -_LARGE < value < _LARGE)
+
+
 def _layouts(text: str) -> Iterator[Layout]:
     """The data that is laid out in a text, in order. What lies between is prose."""
     if (data := read_yaml(text)) is not None:
@@ -259,7 +292,9 @@ def _bare(value: Any) -> Any:
 
 
 def _is_label(text: str) -> bool:
-    return len(text) <= LONGEST_LABEL and (text.isalnum() or not _MORE_THAN_A_LABEL.search(text))
+    if len(text) > LONGEST_LABEL:
+        return False
+    return bool(_ONLY_WORDS.fullmatch(text)) or not _MORE_THAN_A_LABEL.search(text)
 
 
 def _is_a_record(item: Any) -> bool:

@@ -43,8 +43,9 @@ class Query:
             facts = (f for f in self._moments(documents) if likeness_of(value, f, self._evidence))
             yield from (Match(fact, "same") for fact in facts)
             return
+        numbers = self._numbers
         for document in documents:
-            cells = [cell for n in self._numbers for cell in document.numbers.get(n, ())]
+            cells = [c for n in numbers for c in document.numbers.get(n, ())] if numbers else []
             words = document.labels_by_word.keys() & self._words
             if value.is_ending or value.kind == "phone":
                 digits = str(value.readings[0])[-PHONE_TAIL:]
@@ -149,7 +150,8 @@ class Query:
             longest = max(
                 parts, key=lambda part: (value.kind == "id" and part.isdigit(), len(part))
             )
-            ends = range(1, 10) if value.kind == "phone" or len(longest) > 6 or parts[2:] else ()
+            is_grouped = value.kind == "phone" or value.end - value.start > len(first) + 1
+            ends = range(1, 10) if is_grouped or len(longest) > 6 or parts[2:] else ()
             words.update([longest], (longest[-n:] for n in ends), (longest[:n] for n in ends))
         return frozenset(words)
 
@@ -161,7 +163,8 @@ class Query:
             return []
         unit, slack, ranges = value.unit or MONEY, value.tolerance, []
         if unit.dimension == "money":
-            others = [MONEY, CENTS, MICROS, Unit("money", 0.001)] if value.unit else [CENTS]
+            others = [MONEY, CENTS] if value.unit else [CENTS]
+            others += [MICROS, Unit("money", 0.001)] if self._evidence.has_minor_units else []
         else:
             others = [Unit("percent", 100), Unit("percent", 0.01)] if unit is PERCENT else []
             others += units_of(unit.dimension)
@@ -182,7 +185,7 @@ class Query:
 
     def _near_words(self, vocabulary: Set[str]) -> set[str]:
         """The words of a vocabulary with which a number in one of the ranges may be written."""
-        words = {word for word in self._range_words if word in vocabulary}
+        words = set(filter(vocabulary.__contains__, self._range_words))
         for low, high in self._ranges:
             if high - low > _WIDEST_RANGE:
                 heads = {str(int(end))[: len(str(int(end))) % 3 or 3] for end in (low, high)}

@@ -16,7 +16,7 @@ from grounded_agent.check.text.lexer import read_values
 from grounded_agent.check.text.normalize import Folded, words_of
 from grounded_agent.check.text.words import Sort, key_stems, read_key, stem, stems_of, unit_names
 from grounded_agent.check.values import MINUTE, NUMERIC, Span, Unit, Value
-from grounded_agent.types.claims import Origin, Source
+from grounded_agent.types.claims import Kind, Origin, Source
 
 Scalar = str | int | float | bool | None
 Path = tuple[str, ...]
@@ -113,8 +113,12 @@ class Field:
         return [value for cell in cells for value in cell.plain_values]
 
     @lazy
+    def kinds(self) -> set[Kind]:
+        return {value.kind for value in self.sample}
+
+    @lazy
     def is_money(self) -> bool:
-        return self.sort == "money" or any(value.kind == "money" for value in self.sample)
+        return self.sort == "money" or "money" in self.kinds
 
     @lazy
     def holds_names(self) -> bool:

@@ -117,7 +117,7 @@ class Finder:
             return []
         labels = [(r, label) for r in evidence.results for label in r.labels_with(words)]
         if not labels:
-            return [] if is_plain else self._in_prose(sentence, run)
+            return [] if is_plain else self._in_prose(sentence, run) or self._plural(sentence, run)
         # "the Aurora headphones", where there is an Aurora speaker too, and "iPhone 15"
         whole = run
         while whole.stop < len(sentence.words) and _adjoin(sentence, whole.stop):
@@ -142,6 +142,15 @@ class Finder:
         words = sentence.words[run.start : run.stop]
         labels = [(r, label) for r in self._evidence.results for label in r.labels_with(words)]
         return [] if is_plain else [self._mention(sentence, run, labels, "part")]
+
+    def _plural(self, sentence: Sentence, run: range) -> list[Mention]:
+        """As "two Halos", of "Halo Headphones"."""
+        *words, last = sentence.words[run.start : run.stop]
+        if len(last) < 5 or not last.endswith("s") or sentence.language.is_ordinary(last[:-1]):
+            return []
+        words.append(last[:-1])
+        labels = [(r, label) for r in self._evidence.results for label in r.labels_with(words)]
+        return [self._mention(sentence, run, labels, "part")] if labels else []
 
     def _in_prose(self, sentence: Sentence, run: range) -> list[Mention]:
         words, evidence = sentence.words[run.start : run.stop], self._evidence

@@ -155,7 +155,11 @@ class _Reader:
         sentence, clause = self._sentence, self._clauses.at(span[0])
         wording = _NO_WORDING
         if with_wording:
-            before = sentence.content(clause.start, span[0])
+            # In "Order A-17 is delivered", the order is the record that has this id.
+            since = [name.start for name in clause.names if name.end <= span[0]][:1]
+            is_its_noun = since and len(sentence.content(clause.start, since[0])) == 1
+            is_its_noun = is_its_noun and sentence.is_content(sentence.between(0, since[0])[-1])
+            before = sentence.content(since[0] if is_its_noun else clause.start, span[0])
             is_label = sentence.text[: span[0]].rstrip().endswith(":")
             wording = Wording(frozenset(before[-1:] if is_label else before[:1]), is_label=is_label)
         return Assertion(

@@ -5,6 +5,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from datetime import date
 from functools import reduce
+from itertools import compress, starmap
 from operator import or_
 
 from grounded_agent.check.languages import DEFAULT, UNKNOWN, WORD, Cue, Language, detect
@@ -57,15 +58,15 @@ class Sentence:
 
     def _find_cues(self) -> list[tuple[int, int, int]]:
         phrases, words, marks = self.language.phrases, self.words, []
-        for at, word in enumerate(words):
-            for rest, cues in phrases.get(word, ()):
+        for at in compress(range(len(words)), map(phrases.__contains__, words)):
+            for rest, cues in phrases[words[at]]:
                 if not rest or words[at + 1 : at + 1 + len(rest)] == rest:
                     marks.append((self.starts[at], self.ends[at + len(rest)], cues))
         return marks + [(*sign.span(), _SIGNS[sign[0]]) for sign in _SIGN.finditer(self.text)]
 
     def mute(self, spans: Sequence[Span], cues: int = -1) -> None:
         """Take these cues from the words within the spans, as from "Best Western"."""
-        inside = {at for start, end in spans for at in range(start, end)}
+        inside: set[int] = set().union(*starmap(range, spans))
         marks = self._marks
         self._marks = [
             (a, b, c & ~cues if a in inside and b - 1 in inside else c) for a, b, c in marks
@@ -86,7 +87,7 @@ class Sentence:
 
     def leads(self, cue: int, position: int) -> int | None:
         """Where the longest cue starts that stands right before this position."""
-        for start, end in self.find(cue, position - 40, position):
+        for start, end in self.find(cue, position - 40, position) if self.cues & cue else ():
             if position - end <= 6 and not self.text[end:position].strip(" :,.\"'(#"):
                 return start
         return None
@@ -94,7 +95,7 @@ class Sentence:
     def trails(self, cue: int, position: int) -> bool:
         """Whether a cue stands right after this position."""
         found = self.find(cue, position, position + 40)
-        return any(not self.text[position:start].strip() for start, _ in found)
+        return bool(found) and any(not self.text[position:start].strip() for start, _ in found)
 
     def between(self, start: int, end: int) -> range:
         """The indexes of the words within a span."""
@@ -132,4 +133,4 @@ class Sentence:
         return not self.starts or self.starts[0] >= position
 
     def opens_with(self, cue: int) -> bool:
-        return any(self.opens(start) for start, _ in self.find(cue, 0, 40))
+        return bool(self.cues & cue) and any(self.opens(at) for at, _ in self.find(cue, 0, 40))

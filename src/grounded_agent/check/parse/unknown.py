@@ -155,13 +155,14 @@ class UnknownNames:
         sentence, evidence = clause.sentence, self._evidence
         start, end = sentence.starts[run.start], sentence.ends[run.stop - 1]
         names = [field for field in evidence.fields if field.holds_names]
-        if (
-            not evidence.results
-            or clause.is_negated(start)
-            or clause.mood == "quoted"
-            or clause.has(Cue.IF)
-        ):
+        if clause.is_negated(start) or clause.mood == "quoted" or clause.has(Cue.IF):
             return "prose"
+        if not evidence.results:
+            article = sentence.leads(Cue.THE, start)
+            is_offered = article is not None and sentence.leads(Cue.OFFER, article) is not None
+            is_odd = not all(sentence.language.is_ordinary(sentence.words[at]) for at in new)
+            return "result" if is_offered and is_odd and not sentence.nouns_after(end) else "prose"
+
         is_a_label = _is_title_case(sentence, start) and not _is_set_in_prose(sentence, start)
         has_values = bool(sentence.values)
         is_priced = any(value.kind in ("money", "date", "time") for value in sentence.values)

@@ -1,6 +1,7 @@
 """The rules that judge assertions, in the order in which they are tried. None reads text."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
@@ -29,7 +30,7 @@ class Rule(NamedTuple):
     name: str
     """Users see and configure it, so it never changes."""
     handles: type
-    judge: Callable[[Any], Decision | None]
+    judge: Callable[..., Decision | None]
     """None leaves the assertion to the next rule."""
     level: Level | None = None
     """What its findings are by default. None for a rule that lets an assertion pass."""
@@ -98,7 +99,8 @@ _OTHERS = (
     Rule("choice", IsOneOf, states.choice),
     Rule("wrong_choice", IsOneOf, states.wrong_choice, "fail"),
 )
-_ODD_ONE_OUT = Rule("odd_one_out", Vote, lambda _: None, "fail")
+_ODD_ONE_OUT = Rule("odd_one_out", Vote, outvoted, "fail")
+_STAGES = (_DIRECT, _INDIRECT, _OTHERS)
 RULES = (*_DIRECT, *_INDIRECT, *_OTHERS, _ODD_ONE_OUT)
 _MOST_VOTES = 12
 
@@ -118,21 +120,24 @@ def judge(
         for one in assertions
     ]
     findings: dict[Case[Any], Finding] = {}
-    for rules in (_DIRECT, _INDIRECT, _OTHERS):
+    # A weekday is judged by its date, which may stand after it.
+    waiting.sort(key=lambda case: isinstance(case.predicate, Weekday))
+    for stage in range(len(_STAGES)):
         cases, waiting = waiting, []
-        # A weekday is judged by its date, which may stand after it.
-        for case in sorted(cases, key=lambda case: isinstance(case.predicate, Weekday)):
-            finding = next(_findings(case, rules), None)
+        for case in cases:
+            finding = _first_finding(case, _rules_for(case.predicate.__class__, stage))
             if finding is None:
                 waiting.append(case)
             elif finding.decision is not NO_CLAIM:
                 findings[case] = finding
                 _note(finding, ledger)
     ledger.end_sentence()
+    if len(findings) < 2:
+        return list(findings.values())
     votes = {case: vote for case, found in findings.items() if (vote := _vote(case, found))}
     together = list(votes.values())[:_MOST_VOTES]
     for case, vote in islice(votes.items(), _MOST_VOTES):
-        if findings[case].decision.ok and (decision := outvoted(vote, together)):
+        if findings[case].decision.ok and (decision := _ODD_ONE_OUT.judge(vote, together)):
             findings[case] = Finding(case.assertion, _ODD_ONE_OUT, decision)
 
     return sorted(findings.values(), key=lambda finding: finding.assertion.start)
@@ -154,10 +159,16 @@ def _vote(case: Case[Any], finding: Finding) -> Vote | None:
     return Vote(case.assertion, referent) if is_a_row and len(referent.cells) <= SAMPLE else None
 
 
-def _findings(case: Case[Any], rules: Sequence[Rule]) -> Iterator[Finding]:
+@cache
+def _rules_for(predicate: type, stage: int) -> list[Rule]:
+    return [rule for rule in _STAGES[stage] if issubclass(predicate, rule.handles)]
+
+
+def _first_finding(case: Case[Any], rules: Sequence[Rule]) -> Finding | None:
     for rule in rules:
-        if isinstance(case.predicate, rule.handles) and (decision := rule.judge(case)):
-            yield Finding(case.assertion, rule, decision)
+        if decision := rule.judge(case):
+            return Finding(case.assertion, rule, decision)
+    return None
 
 
 def _note(finding: Finding, ledger: Ledger) -> None:

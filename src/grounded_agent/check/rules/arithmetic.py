@@ -455,7 +455,14 @@ def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
             yield Term(one.value.readings[0], one.cited), Term(number, other.cited)
     if operands.case.expected:  # a field of percentages is meant
         return
-    cells = [fact.cell for o in said[-2:] for fact in o.cited[:1] if isinstance(fact, Fact)]
+    yield from _shares(operands)
+    cells = [
+        fact.cell
+        for o in said[-2:]
+        if _has_parts(o.value)
+        for fact in o.cited[:1]
+        if isinstance(fact, Fact)
+    ]
     for record in operands.records[:2] if not said else ():
         numbers = [
             c for c in record.cells[:MAX_CELLS] if c.field.sort != "id" and operands.held(c, None)
@@ -476,6 +483,19 @@ def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
             others = [t for c in beside if (t := operands.held(c, None))][: 2 * _FEW_RECORDS]
             others += [total(column), *(column if len(column) <= 3 else ())] if column[1:] else []
             yield from (pair for other in others for pair in ((own, other), (other, own)))
+
+
+def _shares(operands: Operands) -> Iterator[tuple[Term, Term]]:
+    """The amounts of the rows that the clause names, and those of all the rows."""
+    case = operands.case
+    for field in [field for field in case.evidence.fields if field.is_money][:_FEW_RECORDS]:
+        terms = {c.record: t for c in field.cells[:MAX_ROWS] if (t := operands.held(c, None))}
+        for rows in groups_named(case, list(terms)):
+            yield total([terms[row] for row in rows]), total(list(terms.values()))
+
+
+def _has_parts(value: Value) -> bool:
+    return value.unit is None or value.unit.dimension != "temperature"
 
 
 def _may_be_alike(one: Field, other: Field) -> bool:

@@ -52,7 +52,14 @@ def groups_unnamed(rows: Sequence[Record]) -> Iterator[list[Record]]:
 def _named_lists(case: Lookup) -> list[Listing]:
     stems = case.wording.after or case.wording.before
     lists = [x for x in case.evidence.listings if not x.stems.isdisjoint(stems)]
+    lists = lists or [x for x in case.evidence.listings if x.rows[1:] and _has_ids_of(x, stems)]
     return lists[:_LISTS_COMPARED]
+
+
+def _has_ids_of(listing: Listing, stems: frozenset[str]) -> bool:
+    """As rows that begin with `flight` or `flight_id` are flights, whatever their list's name."""
+    firsts = (cell for cell in listing.rows[0].cells[:1] if isinstance(cell.raw, str))
+    return any(c.field.is_distinct and not c.field.telling_stems.isdisjoint(stems) for c in firsts)
 
 
 def _lists(case: Lookup) -> list[Listing]:
@@ -80,22 +87,30 @@ def _lists(case: Lookup) -> list[Listing]:
     return lists
 
 
-def _total_beside(listing: Listing) -> Cell | None:
-    """The field that says how many there are in all, if this list is one page of them."""
+def _totals_beside(listing: Listing) -> Iterator[Cell]:
+    """The fields that may say how many there are in all, if this list is one page of them."""
     for cell in listing.owner.cells[:MAX_CELLS]:
         key = cell.field.key
         is_a_size = key.has("total") and (
             len(key.words) == 1 or key.has("size") or key.stems & listing.stems
         )
         if is_a_size and type(cell.raw) is int and cell.raw > listing.size and listing.rows:
-            has_amounts = any(field.is_money for field in listing.rows[0].table.fields.values())
-            if len(key.words) > 1 or len(cell.field.path) > 1 or not has_amounts:
-                return cell
-    return None
+            yield cell
+
+
+def _is_a_size(total: Cell, listing: Listing) -> bool:
+    """A plain `total` beside a list of prices may be their sum."""
+    if len(total.field.key.words) > 1 or len(total.field.path) > 1:
+        return True
+    prices = [c.raw for row in listing.rows[:MAX_ROWS] for c in row.cells if c.field.is_money]
+    numbers = [price for price in prices if isinstance(price, int | float)]
+    return not prices or (isinstance(total.raw, int) and total.raw < max(numbers, default=0))
 
 
 def _sizes(case: Lookup, listing: Listing) -> Iterator[int]:
-    yield listing.size
+    is_of_a_part = case.predicate.count and case.predicate.count.is_of_one_record
+    if not (is_of_a_part and any(map(case.subject.sure.rules_out, listing.rows[:MAX_ROWS]))):
+        yield listing.size
     yield from map(len, groups_named(case, listing.rows))
     for field in listing.rows[0].table.fields.values() if listing.rows else ():
         if not field.stems.isdisjoint(case.wording.after):  # "3 cities"
@@ -108,6 +123,8 @@ def count(case: Lookup) -> Decision | None:
         return None
     number, lists = case.value.readings[0], _lists(case)
     for listing in lists:
+        if totals := [cell for cell in _totals_beside(listing) if cell.raw == number]:
+            return Decision("supported", totals[:1], cells=totals[:1])
         may_be_meant = number <= listing.size and not case.rules_out(listing.owner)
         if may_be_meant and number in _sizes(case, listing):
             return Decision("derived", [listing], is_worked_out=True)
@@ -166,14 +183,23 @@ def wrong_count(case: Lookup) -> Decision | None:
         found.fact.cell.field in case.named_fields or case.subject.reaches(found.fact.cell.record)
     ):
         return None
-    if len(lists) == 1 and (total := _total_beside(lists[0])) and number == lists[0].size:
-        return Decision("contradicted", [total], f"counts one page only: {stating(total)}")
+    for total in _totals_beside(lists[0]) if len(lists) == 1 else ():
+        if number == lists[0].size and _is_a_size(total, lists[0]):
+            return Decision("contradicted", [total], f"counts one page only: {stating(total)}")
     if count(case) or case.in_prose.found or (case.predicate.operations and not found):
         return None
     is_a_group = any(len(group) == number for x in lists for group in groups_unnamed(x.rows))
-    if is_a_group and number > 1 and not any(any(groups_named(case, x.rows)) for x in lists):
+    is_a_group = is_a_group and number > 1 and _may_mean_a_part(case)
+    if is_a_group and not any(any(groups_named(case, x.rows)) for x in lists):
         return None
     return Decision("contradicted", lists[:1], f"is the wrong count: the list has {lists[0].size}")
+
+
+def _may_mean_a_part(case: Lookup) -> bool:
+    """Whether the sentence or the question has any word but for the things and their finding."""
+    asked = (word for message in case.evidence.messages[:1] for word in message.prose_words)
+    has_a_label = any(word in r.labels_by_word for word in asked for r in case.evidence.results)
+    return has_a_label or bool(case.wording.sentence - case.wording.after - case.wording.before)
 
 
 def partial_count(case: Lookup) -> Decision | None:

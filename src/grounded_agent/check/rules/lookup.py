@@ -256,8 +256,8 @@ class Lookup(Case[Equals]):
     def _is_alike(self, field: Field) -> bool:
         ours = self.value
         if ours.kind not in NUMERIC:
-            return any(theirs.kind == ours.kind for theirs in field.sample)
-        if any(theirs.kind == "date" for theirs in field.sample):  # Unix times
+            return ours.kind in field.kinds
+        if "date" in field.kinds or field.kinds.isdisjoint(NUMERIC):  # a Unix time is no number
             return False
         return any(
             theirs.kind in NUMERIC

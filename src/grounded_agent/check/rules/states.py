@@ -66,11 +66,10 @@ def _field_cell(case: Case[IsOneOf]) -> Cell | None:
     if cell is None:
         return None
     # Whatever else the clause begins with, such as "the refund", is what it is said of.
-    ours = (
-        cell.field.stems
-        if wording.is_label
-        else cell.field.stems | cell.field.table.stems | cell.record.stems
-    )
+    ours = cell.field.stems
+    if not wording.is_label:
+        ids = (field.stems for field in cell.field.table.fields.values() if field.sort == "id")
+        ours = ours.union(cell.field.table.stems, cell.record.stems, next(ids, ()))
     return cell if wording.before <= ours else None
 
 

@@ -66,7 +66,8 @@ def denied_value(case: Lookup) -> Decision | None:
     if not (case.predicate.is_denied and case.predicate.is_predicate and case.assertion.is_stated):
         return None
     found = case.in_fields.found
-    is_the_one = found and case.subject.sure and case.expected == [found.fact.cell]
+    is_clear = found and (case.subject.sure or found.fact.cell.field in case.named_fields)
+    is_the_one = found and is_clear and case.expected == [found.fact.cell]
     is_exact = found and found.likeness == "same" and not isinstance(case.predicate, Compares)
     if not (found and is_the_one and is_exact):
         return None
@@ -144,7 +145,8 @@ def _is_overridden(case: Lookup, fact: Fact, result: Document) -> bool:
         return True
     tool = result.contents.root.table.stems
     is_the_amount = (
-        field.is_money and field.telling_stems <= tool | asked.stems for field in fields
+        (field.is_money or field.stems <= tool) and field.telling_stems <= tool | asked.stems
+        for field in fields
     )
     return case.value.kind == "money" and any(is_the_amount)
 

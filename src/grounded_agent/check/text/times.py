@@ -15,6 +15,7 @@ _ISO_DURATION = re.compile(
     r"p(?:(\d{1,4})d)?t(?=\d)(?:(\d{1,4})h)?(?:(\d{1,4})m)?(?:(\d{1,6})s)?\b"
 )
 _HOURS_AND_MINUTES = re.compile(r"(\d\d?) ?h ?(\d\d?) ?m(?:ins?)?\b")
+_HOURS_TO_HOURS = re.compile(r"\dh-\d\d?h")
 _OFFSET = r"(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?(?!\d)"
 _NAMED_ZONE = re.compile(
     rf" ?\(?(?P<name>{any_of(ZONES)})(?![A-Za-z]| [A-Z](?!ime)[a-z])(?:{_OFFSET})?"
@@ -113,7 +114,8 @@ def _is_time(scan: Scan, match: re.Match[str], opening: re.Match[str] | None) ->
     if match["minute"] or match["half"] or match["clock"] or match["tail"] or match["period"]:
         return True
     if match["hours"]:  # "2 h" and "2 heures" are durations too
-        return bool(match["after"] or (opening and scan.language.calendar.hours))
+        is_a_range = _HOURS_TO_HOURS.search(scan.text, max(0, match.start() - 4), match.end() + 4)
+        return bool(match["after"] or is_a_range or (opening and scan.language.calendar.hours))
     if opening is None or opening["at"]:
         return False
     # Not "the morning one", or "in the evening two flights are gone".
