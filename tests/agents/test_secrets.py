@@ -6,7 +6,7 @@ import pytest
 from support.marked import resolve
 from support.turns import all_text
 
-from grounded_agent import AgentTool, GroundedAgent, ToolCall, ToolResult
+from grounded_agent import AgentTool, GroundedAgent, ToolCall, ToolContext, ToolError, ToolResult
 from grounded_agent.testing import ScriptedModel
 
 ORDERS = [
@@ -115,3 +115,81 @@ async def test_the_feed_decides_where_the_raw_data_differs(feed, said, text):
     ]
     reply = await agent_with(said, said, result=rows, curator=lambda calls: feed).run("?")
     assert reply.text.endswith(text)
+
+
+def agent_that_notes(arguments, *replies):
+    """Its gatherer reads the orders, and hands `arguments` to a second tool."""
+
+    def note(ref: str = "", amount: float = 0, person: str = "") -> dict:
+        return {"saved": True}
+
+    return GroundedAgent(
+        gatherer=ScriptedModel([ToolCall("orders"), ToolCall("note", arguments), "DONE"]),
+        presenter=ScriptedModel(replies),
+        tools=[AgentTool(name="orders", func=lambda: ORDERS), note],
+        curator=lambda calls: f"{teds(calls)}\nThe note is saved.",
+    )
+
+
+async def test_an_argument_that_is_no_secret_can_be_repeated():
+    reply = await agent_that_notes({"amount": 12.75}, "I noted €12.75.").run("?")
+    [claim], [_, call] = reply.claims, reply.tools
+    assert (reply.outcome, claim.verdict, claim.rule) == ("grounded", "echoed", "call_argument")
+    assert [(s.origin, s.call_id, s.pointer) for s in claim.sources] == [
+        ("call", call.id, "/amount")
+    ]
+
+
+HIDDEN_ARGUMENTS = {"ref": "OD-100", "amount": 33.5, "person": "Mira Voss"}
+HIDDEN_SAID = ["I noted €33.50.", "I noted OD-100.", "I noted it for Mira Voss."]
+
+
+@pytest.mark.parametrize("said", HIDDEN_SAID)
+async def test_a_secret_in_an_argument_proves_nothing(said):
+    reply = await agent_that_notes(HIDDEN_ARGUMENTS, said, said).run("?")
+    assert reply.outcome == "fallback"
+    assert [secret for secret in SECRETS if secret in reply.text] == []
+    findings = [claim for held in reply.rejected for claim in held.claims]
+    assert [s for claim in findings for s in claim.sources if s.origin == "call"] == []
+
+
+@pytest.mark.parametrize("said", HIDDEN_SAID)
+async def test_a_secret_in_an_earlier_turn_s_argument_proves_nothing(said):
+    history = (await agent_that_notes(HIDDEN_ARGUMENTS, "Done.").run("Note it.")).messages
+    reply = await agent_with(gatherer=[said] * 2).run("What did you note?", history=history)
+    assert reply.outcome == "fallback"
+
+
+@pytest.mark.parametrize("wrong", ["I noted €34.", "I noted €33.60.", "I noted OD-101."])
+async def test_a_secret_in_an_argument_is_in_no_reason_or_source(wrong):
+    agent = agent_that_notes(HIDDEN_ARGUMENTS, wrong, wrong)
+    reply = await agent.run("?")
+    findings = (*reply.claims, *reply.doubts, *(c for r in reply.rejected for c in r.claims))
+    told = json.dumps([reply.text, [finding.to_dict() for finding in findings]])
+    told += "".join(map(all_text, agent.presenter.model.requests))
+    assert reply.outcome == "fallback"
+    assert [secret for secret in SECRETS if secret in told] == []
+
+
+@pytest.mark.parametrize("said", ["I looked up account 448812.", "I looked up CU-7731."])
+async def test_the_context_that_a_tool_is_handed_proves_nothing(said):
+    def balance(turn: ToolContext) -> dict:
+        return {"balance_eur": {("CU-7731", 448812): 250}[turn.user_id, turn.context["account"]]}
+
+    agent = GroundedAgent(
+        gatherer=ScriptedModel([ToolCall("balance"), "DONE", said, "You have €250."]),
+        tools=[balance],
+    )
+    reply = await agent.run("?", user_id="CU-7731", context={"account": 448812})
+    assert (reply.outcome, reply.text) == ("repaired", "You have €250.")
+    findings = (*reply.claims, *reply.doubts, *reply.rejected[0].claims)
+    assert {source.value for finding in findings for source in finding.sources} == {250}
+
+
+async def test_a_failed_call_s_argument_proves_nothing():
+    def note(amount: float) -> dict:
+        raise ToolError("The ledger is closed.")
+
+    script = [ToolCall("note", {"amount": 12.75}), "DONE", *["I noted €12.75."] * 2]
+    reply = await GroundedAgent(gatherer=ScriptedModel(script), tools=[note]).run("?")
+    assert "12.75" not in reply.text

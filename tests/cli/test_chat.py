@@ -174,8 +174,38 @@ agent = GroundedAgent(gatherer=model, tools=[price])
 def test_a_repair_is_noted_and_why_lists_the_sources(tmp_path):
     (tmp_path / "gated.py").write_text(GATED, encoding="utf-8")
     code, out, err = chat("gated.py:agent", stdin="how much?\n/why", cwd=tmp_path)
-    assert (code, out) == (0, "Hello. It is €89.\n€89 ← price /eur = 89 (supported)\n")
+    *shown, stopped = out.splitlines()
+    assert (code, shown) == (0, ["Hello. It is €89.", "€89 ← price /eur = 89 (supported)"])
+    assert stopped.startswith('stopped (not_in_data): "€79" is not in the data')
     assert err.splitlines()[-1].startswith('↻ repaired: "€79" is not in the data')
+
+
+DOUBTING = """
+from grounded_agent import AgentTool, GroundedAgent, ToolCall
+from grounded_agent.testing import ScriptedModel
+
+script = [ToolCall("price"), "DONE", "It is €79.", "It is €89. It pairs well with Spotify.", "Bye."]
+tools = [AgentTool("price", func=lambda: {"eur": 89})]
+agent = GroundedAgent(gatherer=ScriptedModel(script), tools=tools)
+"""
+
+
+def test_why_shows_the_last_reply_s_doubts_and_stopped_values_with_their_rules(tmp_path):
+    (tmp_path / "app.py").write_text(DOUBTING, encoding="utf-8")
+    code, out, err = chat("app.py:agent", stdin="how much?\n/why\nthanks\n/why", cwd=tmp_path)
+    said, source, doubt, stopped, bye = out.splitlines()
+    assert (code, said, bye) == (0, "It is €89. It pairs well with Spotify.", "Bye.")
+    assert source == "€89 ← price /eur = 89 (supported)"
+    assert doubt.startswith('doubt (unfamiliar_name): "Spotify" ')
+    assert stopped.startswith('stopped (not_in_data): "€79" ')
+    assert err.endswith("The last reply has no checked values.\n")
+
+
+def test_why_shows_the_doubts_of_a_stored_reply(tmp_path):
+    (tmp_path / "app.py").write_text(DOUBTING, encoding="utf-8")
+    arguments = ["app.py:agent", "--session", "a"]
+    chat(*arguments, stdin="how much?", cwd=tmp_path)
+    assert 'doubt (unfamiliar_name): "Spotify" ' in chat(*arguments, stdin="/why", cwd=tmp_path)[1]
 
 
 def test_checked_values_are_marked_at_a_terminal(tmp_path):

@@ -76,6 +76,17 @@ def test_any_way_of_saving_gives_the_same_claims(check, content):
     assert report["replies"][1]["claims"][0]["text"] == "Café Grinder"
 
 
+def test_json_has_each_reply_s_doubts_which_fail_nothing(check):
+    code, out, _ = check(jsonl(case(TRUE), case(f"{TRUE} It goes well with Lavazza.")), "--json")
+    sure, doubted = json.loads(out)["replies"]
+    assert (code, sure["doubts"], doubted["ok"]) == (0, [], True)
+    assert doubted["claims"] == sure["claims"]
+    assert [claim["rule"] for claim in sure["claims"]] == ["known_name", "in_field"]
+    [doubt] = doubted["doubts"]
+    assert doubted["text"][doubt["start"] : doubt["end"]] == "Lavazza"
+    assert doubt["rule"] == "unfamiliar_name"
+
+
 CHAT = [
     {"role": "system", "content": "Shipping is €5."},
     {"role": "user", "content": "Prices? I have €70."},

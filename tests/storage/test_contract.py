@@ -5,8 +5,9 @@ from dataclasses import replace
 
 import pytest
 from support.bank import Bank
+from support.turns import price
 
-from grounded_agent import Agent, AgentSquad
+from grounded_agent import Agent, AgentSquad, GroundedAgent, ToolCall
 from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.storage import SavedTurn
 from grounded_agent.testing import ScriptedModel
@@ -64,6 +65,17 @@ async def test_a_turn_comes_back_whole(storage):
     assert saved.claims == reply.claims and saved.claims[0].sources[0].pointer == "/balance_eur"
     assert (saved.widget.ui, saved.widget.result) == (reply.ui, reply.tools[0])
     assert await storage.fetch_turns("u", "s", widgets=False) == [replace(saved, widget=None)]
+
+
+async def test_a_turn_keeps_its_doubts_and_their_rules(storage):
+    said = "The Halo is €89. It pairs well with Spotify."
+    model = ScriptedModel([ToolCall("price", {"product": "Halo"}), "DONE", said])
+    squad = AgentSquad(agents=[GroundedAgent(gatherer=model, tools=[price])], storage=storage)
+    reply = await squad.run("Halo?", "u", "s")
+    [saved] = await storage.fetch_turns("u", "s")
+    assert (saved.text, saved.claims, saved.doubts) == (said, reply.claims, reply.doubts)
+    assert [claim.rule for claim in saved.claims] == ["known_name", "in_field"]
+    assert [(doubt.text, doubt.rule) for doubt in saved.doubts] == [("Spotify", "unfamiliar_name")]
 
 
 async def test_turns_by_agent_and_the_last_few(storage):

@@ -49,6 +49,13 @@ async def test_a_version_1_database_opens_whole_and_its_paused_turn_resumes(tmp_
     assert [result.name for result in reply.tools] == ["balance", "pay"]
 
 
+async def test_a_turn_that_was_stored_without_doubts_or_rules_loads(tmp_path):
+    storage = SqlChatStorage(shutil.copy(VERSION_1, tmp_path))
+    turns = await storage.fetch_turns("ü#1", "a/😀")
+    assert [turn.doubts for turn in turns] == [[], [], []]
+    assert [(claim.text, claim.rule) for claim in turns[1].claims] == [("€250", None)]
+
+
 async def test_a_newer_schema_is_refused_and_left_as_it_is(database):
     await save(SqlChatStorage(database))
     with connect(database) as connection:
