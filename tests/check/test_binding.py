@@ -146,7 +146,7 @@ def test_the_legs_of_a_journey_share_its_ends():
 
 def test_in_a_text_the_sentence_is_the_record():
     text = "Velora costs €14 a day. It seats 4. Quillon costs €29 a day. Cleaning is €6."
-    check("‹Velora costs› ‹€14›, plus ‹€6› for cleaning. ‹Quillon costs› «€14».", text)
+    check("‹Velora› costs ‹€14›, plus ‹€6› for cleaning. ‹Quillon› costs «€14».", text)
 
 
 def test_a_house_number_belongs_to_its_street():
@@ -191,7 +191,7 @@ VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "
         ("‹Orbit Max› is rated higher than ‹Orbit Mini› (‹4.4› vs. ‹3.9›).", PLANS),
         ("‹Orbit Max› has nothing at ‹€12›.", PLANS),
         ("It is at ‹214› Oak Street, in Illinois.", {"address": "214 Oak St, Springfield, IL"}),
-        ("You paid Whole Foods, and not «Trader Joe».", {"payee": "WHOLEFDS MKT"}),
+        ("You paid Whole Foods, and not ⟨Trader Joe⟩.", {"payee": "WHOLEFDS MKT"}),
         ("I'll tell you as soon as it is ready.", {"ready": False}),
         (
             "It is a ‹3›BR for ‹$485K›, on the «7th» floor.",
@@ -200,7 +200,7 @@ VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "
         ("Use ‹1/2› cup, or ‹½› cup, but not «¾» cup.", {"cups": 0.5}),
         ("Sie kommt am ‹18.03.›, also bald, und nicht am «19.03.»", {"datum": "2027-03-18"}),
         (
-            "It makes «55» decibels, and comes with «2 years» of cover.",
+            "It makes ⟨55⟩ decibels, and comes with «2 years» of cover.",
             {"note": "Be brief. Say two things.", "fee": 55},
         ),
         ("‹Orbit Mini› is ‹€12› and ‹Orbit Max› ‹€45›, both with «roaming».", PLANS),

@@ -72,7 +72,7 @@ def test_a_result_has_its_operands_as_sources():
         ("Can I check in on April 9?", "You would like to check in on ‹April 9›, is that right?"),
         ("Is the Tower Penthouse free?", "I could not find the ‹Tower Penthouse›."),
         ("Is the Tower Penthouse free?", "Yes, the «Tower Penthouse» costs ‹€140›."),
-        ("What are six Attic Lofts?", "‹Six› Attic Lofts cost ‹€570›, and not «€560»."),
+        ("What are six Attic Lofts?", "‹Six› ‹Attic Lofts› cost ‹€570›, and not «€560»."),
         ("I am Ines Duarte.", "Thanks, ‹Ines Duarte›. The ‹Garden Suite› costs ‹€140›."),
     ],
 )

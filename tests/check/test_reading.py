@@ -29,7 +29,8 @@ POLICY = {
     "reply",
     lines("""
     The premium is ‹€1,842.50›, or ‹EUR 1842.5›, or ‹1,842.50 euros›, or ‹1'842.50 EUR›.
-    The premium is «€1,842.05», «€184,250», «$1,842.50», «€842.50» or «€1,843».
+    The premium is «€1,842.05», «€184,250», «$1,842.50», «€842.50» or «€1,844».
+    The premium is ‹€1,843›.
     The premium is about ‹€1,840›, nearly ‹€1,850›, roughly ‹€1,800›, but not about «€2,400».
     It is ‹one thousand eight hundred and forty-two euros and fifty cents›.
     It is «one thousand eight hundred and forty-three euros and fifty cents».
@@ -38,7 +39,7 @@ POLICY = {
     The discount is ‹12.5%›, or ‹twelve point five percent›, and not «1.25%».
     Die Prämie beträgt ‹1.842,50 €› und die Selbstbeteiligung ‹zweihundertfünfzig Euro›.
     Die Prämie ist «1.842,60 €» und die Fläche ist «achtundvierzig Quadratmeter».
-    Die Fläche ist ‹vierundachtzig Quadratmeter›, und die Deckung ist ‹1,5 Mio›. €.
+    Die Fläche ist ‹vierundachtzig Quadratmeter›, und die Deckung ist ‹1,5 Mio. €›.
     La prime est de ‹1\u202f842,50 €› et la surface de ‹quatre-vingt-quatre mètres carrés›.
     Il y a ‹quatre-vingt-seize› pièces, et une franchise de ‹deux cent cinquante euros›.
     La franchise est de «deux cent soixante-dix euros», et la remise de ‹12,5 pour cent›.
@@ -59,7 +60,9 @@ POLICY = {
     Le contrat commence le «premier mars», et la visite est à «15 heures».
     El contrato empieza el ‹doce de marzo›, y la visita es ‹mañana› a las ‹dos y media de la tarde›.
     El contrato empieza el «12 de abril», y la visita es a las «9 de la mañana».
-    La polizza inizia il ‹12 marzo 2027›, alle ‹14› e ‹30›, per «17» anni.
+    La polizza inizia il ‹12 marzo 2027›, per «17 anni».
+    La visita è alle ‹14 e 30›.
+    Vakuutuksen omavastuu on ‹250 €›, eikä siihen kuulu «17» huonetta.
     The visit is at ‹2:30 PM›, ‹14:30›, ‹2.30pm›, ‹half past two›, ‹two thirty p.m.› or ‹13:30 UTC›.
     The visit is at «2:30 AM», «14:35», «noon» or «14:30 UTC».
     The visit is at ‹8:30 AM EST›, which is ‹14:30 CET›.
@@ -142,7 +145,7 @@ def test_spans_count_in_the_text_as_it_was_written():
         ("You paid ‹$15.99›, and your balance is «$50».", {"amount": -15.99, "balance": -50}),
         ("You are overdrawn by ‹$50›.", {"balance": -50}),
         ("It takes ‹3›-‹5 days›, not «4»-«6 days».", "Delivery takes three to five days."),
-        ("The total is ‹$12.99›.", {"amount": 1299, "currency": "usd"}),
+        ("The total is ⟨$12.99⟩.", {"amount": 1299, "currency": "usd"}),
         ("It weighs ‹1.5 kg›, not «1500 kg».", {"weight": 1500, "weight_unit": "g"}),
         ("Your flight is ‹LH400›, and not «LH401».", {"flight": "LH 400"}),
         ("Version ‹2.14.1› is out, and «2.14.2» is not.", {"version": "v2.14.1"}),

@@ -83,7 +83,7 @@ def test_the_duration_of_something_else_does_not():
     ‹LK418› is ‹€98›. The morning one is ‹€129›, and the afternoon flight ‹€164›.
     ‹LK418› is ‹€98›. In the evening hours the price is «€129».
     I would take the afternoon one.
-    In the evening ‹two› flights are gone.
+    In the evening ⟨two⟩ flights are gone.
     ‹LK412› and ‹LK418› cost ‹€129› and ‹€98› respectively.
     ‹LK412› and ‹LK418› cost «€98» and «€129» respectively.
     Flight ‹LK 412› is ‹€129›, and flight ‹LK 418› is «€129».

@@ -12,8 +12,9 @@ def unmarked(reply):
     return re.sub("[‹›«»⟨⟩]", "", reply)
 
 
-def report_on(reply, result, *, tool="look_up", **options):
-    tools = [{"name": tool, "result": result}]
+def report_on(reply, result, *, tool="look_up", call=None, earlier=(), **options):
+    """`call` has the other keys of the call that gave `result`, and `earlier` the calls before."""
+    tools = [*earlier, {"name": tool, "result": result} | (call or {})]
     return verify(unmarked(reply), tools, **{"today": TODAY} | options)
 
 
