@@ -122,6 +122,6 @@ def test_each_tool_has_its_own_enum():
         "earlier": [payment | schema("pending", "settled")],
     }
     parcel = {"parcel": "K-58", "status": "packed"}
-    check("‹K-58› is ‹packed›. ‹P-31› is pending.", parcel, **options)
+    check("‹K-58› is ‹packed›. ‹P-31› is ‹pending›.", parcel, **options)
     check("‹K-58› is «delivered». ‹P-31› is «settled».", parcel, **options)
     check("‹K-58› is settled.", parcel, **options)
