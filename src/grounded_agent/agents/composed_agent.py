@@ -40,7 +40,9 @@ class ComposedAgent(StreamingAgent):
         theirs = [
             agent.policy for agent in (*members, *wrapped) if isinstance(agent, StreamingAgent)
         ]
-        strictest = min(theirs, key=lambda policy: MODES.index(policy.mode), default=UNCHECKED)
+        strictest = min(
+            theirs, key=lambda p: (MODES.index(p.mode), not p.checks.strict), default=UNCHECKED
+        )
         self.budget = read_budget(options.budget)
         self.has_own_checks = options.checks is not None
         allowed = dict.fromkeys(entry for policy in theirs for entry in policy.checks.allow)

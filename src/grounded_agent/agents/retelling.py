@@ -31,8 +31,9 @@ class Retelling:
         """`turn` is the owner's, and `asked` is the writer's."""
         self._owner, self._turn, self._findings, self._writer = owner, turn, findings, writer
         checks_itself = has_our_loop(writer) and writer.policy.mode == owner.policy.mode
-        if checks_itself and owner.has_own_checks:
-            checks_itself = has_our_loop(writer) and writer.policy.checks == owner.policy.checks
+        if checks_itself and has_our_loop(writer):
+            ours, its = owner.policy.checks, writer.policy.checks
+            checks_itself = its == ours if owner.has_own_checks else its.strict >= ours.strict
         self._policy = UNCHECKED if checks_itself or turn.gathers else owner.policy
         self._asked = asked._replace(is_held=turn.is_held or self._policy.holds)
         self._tools = tools_within(owner)

@@ -74,6 +74,8 @@ class Equals:
     """It follows "is" or "costs"."""
     is_criterion: bool = False
     """It says what was looked for, or gives a range."""
+    is_a_deadline: bool = False
+    """It is a date or a time after "until" or "by"."""
     is_a_gap: bool = False
     """It is how far two things are apart: "€5 more than"."""
 

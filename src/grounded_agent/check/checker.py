@@ -1,12 +1,15 @@
 """The check, a passage at a time: parse it, let the rules judge it, and make claims of that."""
 
+from collections import deque
+from dataclasses import replace
 from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Evidence
-from grounded_agent.check.limits import MAX_CHARS, too_long
+from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, too_long
 from grounded_agent.check.options import DEFAULT_CHECKS, Checks, allowed_in, vouched
 from grounded_agent.check.parse import Parser
-from grounded_agent.check.rules import Finding, Level, judge
+from grounded_agent.check.parse.sentence import Sentence
+from grounded_agent.check.rules import Finding, Level, judge, reconsider
 from grounded_agent.check.rules.case import Ledger
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.check.text.normalize import Folded
@@ -19,41 +22,92 @@ from grounded_agent.types.claims import Claim
 class Checked(NamedTuple):
     """A passage, with findings whose positions count from the start of the whole text."""
 
-    text: str
+    passage: Passage
     claims: list[Claim]
     doubts: list[Claim]
     cells: list[Cell]
     """What it spoke of, or meant to."""
 
+    @property
+    def text(self) -> str:
+        return self.passage.text
+
+    def at(self, start: int) -> "Checked":
+        """The same, in a text where the passage starts here."""
+        by = start - self.passage.start
+        claims, doubts = (
+            [replace(claim, start=claim.start + by, end=claim.end + by) for claim in found]
+            for found in (self.claims, self.doubts)
+        )
+        return Checked(self.passage._replace(start=start), claims, doubts, self.cells)
+
+
+class _Held(NamedTuple):
+    passage: Passage
+    sentence: Sentence | None
+    findings: list[Finding]
+
 
 class Checker:
-    """Feed it a reply in any pieces. The claims are those that `verify` finds in the whole."""
+    """Feed it a reply in any pieces. The claims are those that `verify` finds in the whole.
+
+    A passage that would fail for a value which the next ones may explain is held, with those.
+    """
 
     def __init__(self, evidence: Evidence, checks: Checks = DEFAULT_CHECKS) -> None:
         self._evidence, self._checks = evidence, checks
         self._splitter, self._parser, self._ledger = Splitter(), Parser(evidence), Ledger()
         self._length = 0
+        self._held: deque[_Held] = deque()
 
     def feed(self, chunk: str, *, last: bool = False) -> list[Checked]:
-        """The passages that this chunk completes. With `last`, the rest too."""
+        """The passages that this chunk decides. With `last`, the rest too."""
         self._length += len(chunk)
         if self._length > MAX_CHARS:
             raise too_long("The reply")
-        return [self.check(passage) for passage in self._splitter.feed(chunk, last=last)]
+        passages = self._splitter.feed(chunk, last=last)
+        decided = [checked for passage in passages for checked in self.check(passage)]
+        return decided + self.flush() if last else decided
 
-    def check(self, passage: Passage) -> Checked:
-        """For a caller that cuts the passages itself."""
-        checked = Checked(passage.text, [], [], [])
-        parsed = self._parser.parse(passage)
-        if parsed is None:
+    def check(self, passage: Passage) -> list[Checked]:
+        """For a caller that cuts the passages itself. It gives those that are now decided."""
+        held = self._held
+        sentence, assertions = self._parser.parse(passage) or (None, [])
+        is_listed = passage.form in ("item", "row")
+        if is_listed:
+            self._ledger.items.add(self._ledger.sentence)
+        findings = judge(assertions, self._evidence, self._ledger) if sentence else []
+        held.append(_Held(passage, sentence, findings))
+        if (findings and not is_listed) or passage.form == "blank" or len(held) > MAX_HELD:
+            self._reconsider()
+        decided = []
+        while held and (len(held) > MAX_HELD or not any(f.waiting for f in held[0].findings)):
+            decided.append(self._checked(*held.popleft()))
+        return decided
+
+    def flush(self) -> list[Checked]:
+        """The passages that are held, once no more will come."""
+        self._reconsider()
+        held, self._held = self._held, deque()
+        return [self._checked(*one) for one in held]
+
+    def _reconsider(self) -> None:
+        """Twice, since a total may follow from a subtotal, and a share from the total."""
+        for one in (*reversed(self._held), *self._held):
+            one.findings[:] = map(reconsider, one.findings)
+
+    def _checked(
+        self, passage: Passage, sentence: Sentence | None, findings: list[Finding]
+    ) -> Checked:
+        checked = Checked(passage, [], [], [])
+        if sentence is None:
             return checked
-        sentence, assertions = parsed
         allowed = allowed_in(passage.text, self._checks)
         if allowed and sentence.words and sentence.language.is_ordinary(sentence.words[0]):
             # Its capital may have made it a part of the name after it: "Visit Café Zoë".
             start, end = sentence.folded.original(sentence.starts[0], sentence.ends[0])
             allowed += [(start, until) for since, until in allowed if since == end + 1]
-        for finding in judge(assertions, self._evidence, self._ledger):
+        for finding in findings:
             claim, level = _claim(finding, passage, sentence.folded), self._level(finding)
             if level and _is_within(claim, passage, allowed):
                 claim, level = vouched(claim, "allow"), None
@@ -88,7 +142,7 @@ class Checker:
 
 
 def _claim(finding: Finding, passage: Passage, folded: Folded) -> Claim:
-    assertion, rule, decision = finding
+    assertion, rule, decision, _ = finding
     start = assertion.start if decision.start is None else decision.start
     start, end = folded.original(start, assertion.end)
     text = passage.text[start:end]

@@ -26,6 +26,8 @@ MAX_CELLS = 200
 """The cells of one record that are looked at."""
 MAX_ROWS = 5000
 """The rows of one list that are grouped or compared."""
+MAX_HELD = 16
+"""The passages that are read for the figures behind a value, before it fails."""
 SAMPLE = 8
 """The cells from which a field's kind is told."""
 

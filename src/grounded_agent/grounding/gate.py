@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
 from grounded_agent.check import Checked, Checker, Checks, Evidence
@@ -49,7 +49,6 @@ class Gate:
         self._is_heavy = _is_large(sources) or not _has_run.is_set()
         self._feed, self._checks = feed, checks
         self._splitter = Splitter()
-        self._passages: list[Passage] = []
         self._released: list[Checked] = []
         self._is_repairing = False
         self._evidence: Evidence | None = None
@@ -102,14 +101,19 @@ class Gate:
 
     async def finish(self, *, is_cut: bool) -> list[TextEvent]:
         """If the text was cut off, a last passage with values stays back: "$1" may be "$19"."""
-        return await self.release(list(self._splitter.feed("", last=True)), is_cut=is_cut)
+        rest = list(self._splitter.feed("", last=True))
+        events = await self.release([] if is_cut else rest, last=True)
+        return events + await self.release(rest, last=True, is_cut=True) if is_cut else events
 
-    async def release(self, passages: list[Passage], *, is_cut: bool = False) -> list[TextEvent]:
+    async def release(
+        self, passages: list[Passage], *, last: bool = False, is_cut: bool = False
+    ) -> list[TextEvent]:
+        """With `last`, no passage waits for later ones to explain it."""
         before = len(self._released)
-        if passages:
+        if passages or (last and self._checker):
             await self.ready()
             size = sum(len(passage.text) for passage in passages)
-            await self._guarded(lambda: self._pass(passages, is_cut), size)
+            await self._guarded(lambda: self._pass(passages, last, is_cut), size)
         return [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
 
     async def findings_in(self, text: str) -> tuple[list[Claim], list[Claim]]:
@@ -117,23 +121,24 @@ class Gate:
         await self.ready()
 
         def check() -> list[Checked]:
-            checker, splitter = self._new_checker(), Splitter(len(self.text))
-            return [checker.check(passage) for passage in splitter.feed(text, last=True)]
+            passages = Splitter(len(self.text)).feed(text, last=True)
+            return list(_decided(self._new_checker(), passages, last=True))
 
         passages = await self._guarded(check, len(text)) or []
         return [c for p in passages for c in p.claims], [d for p in passages for d in p.doubts]
 
     def retract(self) -> None:
         """Take back what has passed, where it was not sent on."""
-        self.text, self._passages, self._released = "", [], []
+        self.text, self._released = "", []
 
     async def reopen(self) -> None:
         """Forget the rejected passage, for a new attempt that goes on from the released text."""
 
         def replay() -> None:
             self._checker = self._new_checker()
-            for passage in self._passages:
-                self._checker.check(passage)
+            for checked in self._released:
+                self._checker.check(checked.passage)
+            self._checker.flush()
 
         self.rejection, self._is_repairing, self.awaits_repair = None, True, True
         self._splitter = Splitter(in_line=self.text[-1:] not in "\r\n")
@@ -147,12 +152,11 @@ class Gate:
         assert self._evidence
         return Checker(self._evidence, self._checks)
 
-    def _pass(self, passages: list[Passage], is_cut: bool) -> None:
-        for passage in passages:
-            if self.is_shut or self._checker is None:
-                return
-            passage = passage._replace(start=len(self.text))
-            checked = self._checker.check(passage)
+    def _pass(self, passages: list[Passage], last: bool, is_cut: bool) -> None:
+        if self.is_shut or self._checker is None:
+            return
+        for decided in _decided(self._checker, passages, last=last):
+            checked = decided.at(len(self.text))
             if is_cut and (checked.claims or checked.doubts or any(map(str.isdigit, checked.text))):
                 return
             self.judged += checked.claims
@@ -162,9 +166,9 @@ class Gate:
                 self.rejection = Rejection(checked.text, checked.claims, self._feed)
                 told = {cell for earlier in self._released for cell in earlier.cells}
                 self.cells += [cell for cell in checked.cells if cell not in told]
-            elif not self._is_dropped(checked):
+                return
+            if not self._is_dropped(checked):
                 self.awaits_repair = False
-                self._passages.append(passage)
                 self._released.append(checked)
                 self.text += checked.text
 
@@ -183,6 +187,12 @@ class Gate:
             log.exception("The check failed, so no more of the reply is released")
             self._failure = error
             return None
+
+
+def _decided(checker: Checker, passages: Iterable[Passage], *, last: bool) -> Iterator[Checked]:
+    for passage in passages:
+        yield from checker.check(passage)
+    yield from checker.flush() if last else ()
 
 
 def _is_large(sources: object) -> bool:

@@ -9,7 +9,7 @@ from grounded_agent.check.text.codes import id_key
 from grounded_agent.check.text.dates import day_of
 from grounded_agent.check.text.lexer import calendar_words, read_values
 from grounded_agent.check.text.normalize import Folded
-from grounded_agent.check.values import Day, Value
+from grounded_agent.check.values import DAY, MONTH, Day, Value
 
 _PLAIN_ID = re.compile(
     r"(?:#[A-Za-z]*+|[A-Za-z][A-Za-z_]{3,40}+|[A-Z]{1,3}[-_])\d[A-Za-z0-9]{2,60}"
@@ -23,6 +23,13 @@ _PLAIN = re.compile(
 )
 _PLAIN_TIME = re.compile(r"([01]\d|2[0-3]):([0-5]\d)(?::\d\d(?:\.\d+)?)?(Z)?", re.ASCII)
 _SIGN_OF_A_VALUE = re.compile(r"[\d@¼-¾⅓-⅞]|://|\.[a-z]{2}")
+_ISO_PERIOD = re.compile(r"P([0-9]{1,3})([DWMY])")
+_PERIODS = {
+    "D": DAY,
+    "W": DAY._replace(size=7 * DAY.size),
+    "M": MONTH,
+    "Y": MONTH._replace(size=12 * MONTH.size),
+}
 _UNIX_SECONDS = (10**9, 22 * 10**8)
 
 
@@ -36,6 +43,9 @@ def languages_by_date_word() -> dict[str, Language]:
 @lru_cache(maxsize=4096)
 def read_label(text: str) -> tuple[Value, ...]:
     """Positions count in the folded text."""
+    if period := _ISO_PERIOD.fullmatch(text):  # or is it an id?
+        length = Value("quantity", 0, len(text), (int(period[1]),), _PERIODS[period[2]])
+        return length, Value("id", 0, len(text), (text.lower(),))
     if plain := _read_plain(text):
         return plain
     folded = Folded(text)

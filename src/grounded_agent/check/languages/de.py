@@ -37,6 +37,7 @@ _CUES = {
     Cue.BELOW: "unter weniger_als bis_zu hochstens maximal innerhalb_von vor bis",
     Cue.ABOVE: "uber mehr_als mindestens nach",
     Cue.RANGE: "bis bis_zum und oder",
+    Cue.UNTIL: "bis spatestens vor",
     Cue.OUT_OF: "von",
     Cue.ENDING: "endet endend endung endziffern endet_auf endend_auf endet_mit ziffern",
     Cue.EXAMPLE: "wie z_b zum_beispiel beispiel beispielsweise format",

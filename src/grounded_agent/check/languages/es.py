@@ -35,6 +35,7 @@ _CUES = {
     Cue.BELOW: "menos_de por_debajo_de hasta como_maximo inferior_a inferiores_a antes_de",
     Cue.ABOVE: "mas_de por_encima_de al_menos como_minimo superior_a despues_de despues_del",
     Cue.RANGE: "a al y o hasta",
+    Cue.UNTIL: "hasta antes",
     Cue.OUT_OF: "de sobre",
     Cue.ENDING: "terminada_en terminado_en termina_en acabada_en acaba_en digitos",
     Cue.EXAMPLE: "como por_ejemplo ej ejemplo formato",

@@ -36,6 +36,7 @@ _CUES = {
     Cue.BELOW: "moins_de sous jusqu_a au_plus au_maximum inferieur_a inferieurs_a avant d_ici",
     Cue.ABOVE: "plus_de au_moins au_dessus_de superieur_a superieure_a apres",
     Cue.RANGE: "a au et ou",
+    Cue.UNTIL: "jusqu avant d_ici au_plus_tard",
     Cue.OUT_OF: "sur",
     Cue.ENDING: "terminant_par finissant_par termine_par chiffres",
     Cue.EXAMPLE: "comme par_exemple ex exemple format tel_que telle_que",

@@ -35,6 +35,7 @@ _CUES = {
     Cue.BELOW: "meno_di sotto fino_a al_massimo inferiore_a entro prima_di prima_del prima_delle",
     Cue.ABOVE: "piu_di oltre sopra almeno superiore_a dopo",
     Cue.RANGE: "a al alle e o",
+    Cue.UNTIL: "fino entro",
     Cue.OUT_OF: "su",
     Cue.ENDING: "termina_con finisce_con terminante_con finale cifre",
     Cue.EXAMPLE: "come ad_esempio per_esempio es esempio formato",

@@ -25,6 +25,7 @@ _CUES = {
     Cue.AT_MOST: "以下 以内 未満 まで",
     Cue.AT_LEAST: "以上 以降",
     Cue.RANGE: "から",
+    Cue.UNTIL: "まで",
     Cue.ENDING: "末尾 下4桁",
     Cue.NUMBERED: "第 ステップ",
     Cue.DOWN: "減 マイナス",

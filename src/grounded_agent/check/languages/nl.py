@@ -35,6 +35,7 @@ _CUES = {
     Cue.BELOW: "onder minder_dan tot maximaal hoogstens binnen uiterlijk",
     Cue.ABOVE: "boven meer_dan minstens minimaal na",
     Cue.RANGE: "tot tot_en_met t_m en of",
+    Cue.UNTIL: "tot uiterlijk",
     Cue.OUT_OF: "van_de op uit",
     Cue.ENDING: "eindigend_op eindigt_op cijfers",
     Cue.EXAMPLE: "zoals bijvoorbeeld bijv voorbeeld formaat",

@@ -35,6 +35,7 @@ _CUES = {
     Cue.BELOW: "menos_de abaixo_de ate no_maximo inferior_a antes_de antes_das",
     Cue.ABOVE: "mais_de acima_de pelo_menos no_minimo superior_a depois_de depois_das apos",
     Cue.RANGE: "a as e ou ate",
+    Cue.UNTIL: "ate antes",
     Cue.OUT_OF: "de em",
     Cue.ENDING: "terminado_em terminada_em termina_em final digitos",
     Cue.EXAMPLE: "como por_exemplo ex exemplo formato",

@@ -26,6 +26,7 @@ _CUES = {
     Cue.AT_MOST: "以下 以内 之内 之前",
     Cue.AT_LEAST: "以上 之后 多",
     Cue.RANGE: "到 至",
+    Cue.UNTIL: "前 截止",
     Cue.ENDING: "尾号",
     Cue.NUMBERED: "第 方案 步骤",
     Cue.DOWN: "下降 减少 欠 亏 零下",

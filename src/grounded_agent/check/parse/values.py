@@ -148,7 +148,9 @@ def mark(value: Value, clause: Clause) -> None:
     else:  # "Weight (kg): 2"
         before = sentence.text[: value.start].rstrip()
         label = [before[:-1]] if before.endswith((":", "|")) else [""]
-    if unit := unit_in_brackets(label[0], sentence.language):
+    named = read_key(label[0]).unit if label[0] else None  # "Days late"
+    named = named if named and named.dimension == "duration" else None
+    if unit := unit_in_brackets(label[0], sentence.language) or named:
         value.unit = unit
         value.kind = _KINDS.get(unit.dimension, "quantity")
 
@@ -248,6 +250,8 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
         _read_whole_number(predicate, clause, wording)
     if value.is_ambiguous and value.kind == "date" and not value.readings[0].day:
         predicate.is_optional = True
+    if value.kind in ("date", "time"):
+        predicate.is_a_deadline = sentence.has(Cue.UNTIL, start - 24, end + 3)
     if value.kind == "time":
         predicate.also = value.parts  # "you have 1:30 left"
     if value.kind == "date" and value.is_spelled and clause.mood == "supposed":

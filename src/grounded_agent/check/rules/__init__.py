@@ -18,6 +18,7 @@ from grounded_agent.check.assertions import (
 from grounded_agent.check.evidence import Evidence, Fact
 from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.rules import arithmetic, counts, limits, names, periods, states, values
+from grounded_agent.check.rules.breakdowns import breakdown, may_follow
 from grounded_agent.check.rules.case import NO_CLAIM, Case, Decision, Ledger
 from grounded_agent.check.rules.consistency import Vote, outvoted
 from grounded_agent.check.rules.lookup import Lookup
@@ -80,6 +81,7 @@ _OTHERS = (
     Rule("guessed_record", Equals, values.objected("maybe other record"), "doubt"),
     Rule("partial_count", Equals, counts.partial_count, "doubt"),
     Rule("number_in_code", Equals, values.number_in_code, "doubt"),
+    Rule("guessed_deadline", Equals, periods.guessed_deadline, "doubt"),
     Rule("unnamed_group", Equals, arithmetic.unnamed_group, "doubt"),
     Rule("stale_value", Equals, values.objected("stale"), "fail"),
     Rule("wrong_record", Equals, values.objected("other record"), "fail"),
@@ -100,8 +102,10 @@ _OTHERS = (
     Rule("wrong_choice", IsOneOf, states.wrong_choice, "fail"),
 )
 _ODD_ONE_OUT = Rule("odd_one_out", Vote, outvoted, "fail")
+_BREAKDOWN = Rule("breakdown", Equals, breakdown)
 _STAGES = (_DIRECT, _INDIRECT, _OTHERS)
-RULES = (*_DIRECT, *_INDIRECT, *_OTHERS, _ODD_ONE_OUT)
+RULES = (*_DIRECT, *_INDIRECT, *_OTHERS, _ODD_ONE_OUT, _BREAKDOWN)
+_MAY_WAIT = ("not_in_data", "wrong_unit")
 _MOST_VOTES = 12
 
 
@@ -109,6 +113,8 @@ class Finding(NamedTuple):
     assertion: Assertion[Any]
     rule: Rule
     decision: Decision
+    waiting: tuple[Lookup, int] | None = None
+    """Its case and its sentence's number, if later sentences may yet show how it is worked out."""
 
 
 def judge(
@@ -143,6 +149,15 @@ def judge(
     return sorted(findings.values(), key=lambda finding: finding.assertion.start)
 
 
+def reconsider(finding: Finding) -> Finding:
+    """Judge a waiting finding again, by all that the reply has said since."""
+    if finding.waiting is None or not (decision := _BREAKDOWN.judge(*finding.waiting)):
+        return finding
+    case, sentence = finding.waiting
+    case.ledger.add(case.value, decision, sentence)
+    return Finding(finding.assertion, _BREAKDOWN, decision)
+
+
 def _vote(case: Case[Any], finding: Finding) -> Vote | None:
     """None for what is worked out, or is on too many records to tell one."""
     if isinstance(case.predicate, Names):
@@ -167,6 +182,8 @@ def _rules_for(predicate: type, stage: int) -> list[Rule]:
 def _first_finding(case: Case[Any], rules: Sequence[Rule]) -> Finding | None:
     for rule in rules:
         if decision := rule.judge(case):
+            if rule.name in _MAY_WAIT and isinstance(case, Lookup) and may_follow(case):
+                return Finding(case.assertion, rule, decision, (case, case.ledger.sentence))
             return Finding(case.assertion, rule, decision)
     return None
 
@@ -179,7 +196,7 @@ def _note(finding: Finding, ledger: Ledger) -> None:
     if isinstance(predicate, Names) and len(predicate.referent.cells) <= 6:
         ledger.name(cell.record for cell in predicate.referent.cells if not cell.is_prose)
     elif isinstance(predicate, Equals):
-        ledger.add(predicate.value, decision)
+        ledger.add(predicate.value, decision, ledger.sentence)
         facts = [
             one
             for one in decision.cited[:1]

@@ -89,8 +89,11 @@ class Operands:
             if ours.unit and value.unit:
                 if ours.unit.dimension == value.unit.dimension:
                     found.append(Term(value.unit.convert(number, ours.unit), cited))
-            elif value.kind in ("number", "quantity") and (
-                ours.kind != "money" or (value.step < 1 and not value.unit)
+            elif (
+                value.kind == "percent" and ours.kind == "number" and self.case.wording.after
+            ) or (
+                value.kind in ("number", "quantity")
+                and (ours.kind != "money" or (value.step < 1 and not value.unit))
             ):
                 found.append(Term(number, cited))
         return found
@@ -161,7 +164,7 @@ class Operands:
             yield from ([by_row[row] for row in rows] for rows in groups(list(by_row)) if rows[1:])
 
 
-def _is_telling(value: Value) -> bool:
+def is_telling(value: Value) -> bool:
     """Whether it has enough digits that a result is seldom equal to it by chance."""
     digits = f"{min(abs(value.readings[0]), _LARGEST):.2f}".replace(".", "").strip("0")
     return value.step < 1 or len(digits) > 2
@@ -289,7 +292,7 @@ def _differences(operands: Operands) -> Iterator[Term]:
             yield from (one.minus(other) for other in [*held, *wholes, *counts])
     if not case.predicate.near & Operation.DIFFERENCE and not case.value.step < 1:
         return
-    if _is_telling(case.value) and len(held) <= RECENT:
+    if is_telling(case.value) and len(held) <= RECENT:
         yield from (one.minus(other) for one, other in combinations(held + wholes, 2))
     # Or both: one field of two records, or two fields that stand together.
     by_field: dict[object, list[Cell]] = {}
@@ -297,7 +300,7 @@ def _differences(operands: Operands) -> Iterator[Term]:
         by_field.setdefault(cell.field.path, []).append(cell)
     groups = [*by_field.values(), *(c for c in operands.columns if len(c) <= 3)]
     records = operands.records[:_FEW_RECORDS]
-    if _is_telling(case.value) and not case.subject:
+    if is_telling(case.value) and not case.subject:
         records += (
             cell.record for column in operands.columns if len(column) <= 3 for cell in column
         )
@@ -557,7 +560,7 @@ def unnamed_group(case: Lookup) -> Decision | None:
     if value.kind not in NUMERIC or not case.predicate.operations & Operation.SUM:
         return None
     operands = Operands(case)
-    columns = operands.in_groups(groups_unnamed) if _is_telling(value) else ()
+    columns = operands.in_groups(groups_unnamed) if is_telling(value) else ()
     columns = (
         c
         for c in columns

@@ -72,9 +72,11 @@ class Ledger:
     records: list[Record] = field(default_factory=list)
     """Those that it has singled out, the latest first."""
     sentence: int = 0
+    items: set[int] = field(default_factory=set)
+    """The sentences that are lines of a list or a table."""
 
-    def add(self, value: Value, decision: Decision) -> None:
-        place = self.sentence, value.start
+    def add(self, value: Value, decision: Decision, sentence: int) -> None:
+        place = sentence, value.start
         self.operands.append(Operand(value, decision.cited, decision.is_worked_out, place))
         if len(self.operands) > 1 and place < self.operands[-2].place:
             self.operands.sort(key=lambda operand: operand.place)

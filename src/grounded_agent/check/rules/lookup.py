@@ -270,7 +270,9 @@ class Lookup(Case[Equals]):
         if cell.is_prose or (isinstance(cell.raw, str) and cell.raw.count(" ") > 3):
             return self._of_a_note(fact)
         is_named = not field.telling_stems.isdisjoint(wording.clause)
-        if fact.value.kind == "number" and value.unit and not is_named:
+        is_a_ratio = value.kind == "percent" and fact.value.kind == "number"
+        is_a_ratio = is_a_ratio and 0 < fact.value.readings[0] < 1
+        if fact.value.kind == "number" and value.unit and not (is_named or is_a_ratio):
             unit = unit_of(fact, value.unit)
             is_its_unit = unit is not None and unit.dimension == value.unit.dimension
             if field.sort in _OTHER_SORTS.get(value.kind, ("money", "id")) and (
@@ -295,6 +297,12 @@ class Lookup(Case[Equals]):
         objection: Objection | None = None
         for other in self.named_fields:
             if field.unit and self.value.kind == "quantity" and not other.unit:
+                continue
+            if (
+                self.value.kind == "percent"
+                and not (other.unit or _holds_ratios(other))
+                and _holds_ratios(field)
+            ):
                 continue
             for_other = (other.telling_stems & near) - own
             for_own = (own & wording.clause) - other.stems
@@ -390,6 +398,10 @@ class Lookup(Case[Equals]):
         if cell.is_prose:
             return any(theirs.kind == kind for theirs in cell.values)
         return self.has_the_unit(cell.field) if kind in NUMERIC else self._is_alike(cell.field)
+
+
+def _holds_ratios(field: Field) -> bool:
+    return all(value.kind in NUMERIC and abs(value.readings[0]) <= 1 for value in field.sample)
 
 
 def _are_alike(one: Value, other: Value) -> bool:

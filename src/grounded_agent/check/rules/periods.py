@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 from datetime import date, datetime, timedelta
-from itertools import combinations, pairwise
+from itertools import chain, combinations, islice, pairwise
 
 from grounded_agent.check.assertions import Operation, Weekday
 from grounded_agent.check.evidence import Fact, Record
 from grounded_agent.check.evidence.evidence import instant
-from grounded_agent.check.limits import MAX_CELLS
+from grounded_agent.check.limits import MAX_CELLS, SAMPLE
 from grounded_agent.check.rules.arithmetic import Term, first_equal
 from grounded_agent.check.rules.case import Case, Cited, Decision, Operand
 from grounded_agent.check.rules.lookup import Lookup
-from grounded_agent.check.values import DAY, HOUR, MINUTE, MINUTES_IN_DAY, MONTH, Day, Unit
+from grounded_agent.check.rules.reasons import stating
+from grounded_agent.check.values import DAY, HOUR, MINUTE, MINUTES_IN_DAY, MONTH, NUMERIC, Day, Unit
 from grounded_agent.types.claims import Source
 
 _RECENT, _FEW_RECORDS, _LONGEST_DAYS = 6, 3, 40_000
@@ -254,3 +255,37 @@ def wrong_weekday(case: Case[Weekday]) -> Decision | None:
         why = f"is the wrong day: that date is a {_WEEKDAYS[found[0]]}"
         return Decision("contradicted", found[1].cited, why, cells)
     return None
+
+
+def guessed_deadline(case: Lookup) -> Decision | None:
+    """A deadline lies some length of time in the data from a moment in it. No word says which."""
+    value, today = case.value, case.evidence.today
+    if not case.predicate.is_a_deadline:
+        return None
+    starts = [*_said(case, value.kind), *_held(case, value.kind)[:_RECENT]]
+    day = value.readings[0].nearest(today) if value.kind == "date" else None
+    for fact, unit in islice(_lengths_held(case), 2 * _RECENT):
+        number = min(fact.value.readings[0], _LONGEST_DAYS)
+        if value.kind == "date":
+            days = _days(starts, today)
+            fitting = [o for other, o in days if day and number in _lengths(other, day, unit)]
+        else:
+            length = unit.convert(number, MINUTE)
+            ends = {(at + by) % MINUTES_IN_DAY for at in value.readings for by in (length, -length)}
+            fitting = [o for o in starts if not ends.isdisjoint(o.value.readings)]
+        if fitting and number:
+            why = f"is not in the data, but may be worked out from it: {stating(fact.cell)}"
+            return Decision("unsupported", [*fitting[0].cited, fact], why, is_worked_out=True)
+    return None
+
+
+def _lengths_held(case: Lookup) -> Iterator[tuple[Fact, Unit]]:
+    """The lengths of time in the sentences of results, and in fields that have few."""
+    texts = (text for result in case.evidence.results for text in result.contents.texts)
+    sentences = (cell for text in islice(texts, _RECENT) for cell in text.sentences[:SAMPLE])
+    cells = (cell for f in case.evidence.fields if not f.cells[_FEW_RECORDS:] for cell in f.cells)
+    for cell in islice(chain(cells, sentences), MAX_CELLS):
+        for value in cell.values:
+            unit = value.unit or cell.field.unit
+            if value.kind in NUMERIC and unit and unit.dimension == "duration":
+                yield Fact(value, cell), unit

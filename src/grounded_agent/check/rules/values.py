@@ -294,6 +294,9 @@ def in_key(case: Lookup) -> Decision | None:
     first = case.value.readings[0]
     if case.value.kind == "date":
         return NO_CLAIM if not first.day and first.month in case.evidence.key_months else None
+    if case.value.kind == "id":  # "p95"
+        keys = ("".join(field.key.words) for field in case.evidence.fields)
+        return NO_CLAIM if len(first) < 6 and any(first in key for key in keys) else None
     fields = case.evidence.fields_by_stem.get(str(first), ()) if case.value.kind in NUMERIC else ()
     return NO_CLAIM if any(field.stems & case.wording.clause for field in fields) else None
 

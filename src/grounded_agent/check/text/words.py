@@ -127,12 +127,17 @@ def _unit_in(name: str, words: list[str]) -> Unit | None:
         first = names.get(words[0])
         is_plain = first and (first.dimension != "duration" or words[0].endswith("s"))
         unit, last = first if is_plain else None, words[0]
+    inner = [word for word in words[1:-1] if len(word) > 4 and word[-1] == "s" and word in names]
+    if unit is None and inner:  # `total_bytes_read`
+        unit, last = names[inner[0]], inner[0]
     if unit is None or (len(words) == 1 and len(last) < 3):
         return None
     if not (unit.currencies or key_words("per").isdisjoint(words)):  # `price_per_kg`
         return None
     is_plural = len(last) > 3 and last.endswith("s")
-    if unit.dimension == "duration" and not is_plural:  # not `temp_min` or `birth_year`
+    if (
+        unit.dimension == "duration" and unit.size > 1 and not is_plural
+    ):  # not `temp_min` or `birth_year`
         return None if key_words("duration").isdisjoint(words) else unit
     return None if len(last) == 1 and not key_words("speed").isdisjoint(words) else unit
 
