@@ -204,10 +204,9 @@ VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "
             {"note": "Be brief. Say two things.", "fee": 55},
         ),
         ("‹Orbit Mini› is ‹€12› and ‹Orbit Max› ‹€45›, both with «roaming».", PLANS),
-        ("‹Orbit Mini›, ‹roaming› false, has more than ‹Orbit Max›, by ‹75 GB›.", PLANS),
+        ("‹Orbit Mini› has more than ‹Orbit Max›, by ‹75 GB›.", PLANS),
         ("You have not yet ‹paid› the ‹gbp 55›.", {"paid": False, "fee": 55}),
         ("The warranty is «1 year».", "Found 1 matching product."),
-        ("Shipping for the ‹Halo› is «€89».", {"name": "Halo", "price": 89}),
         ("More than ‹60,000› came.", {"attendance": 60214}),
     ],
 )

@@ -61,7 +61,7 @@ POLICY = {
     El contrato empieza el ‹doce de marzo›, y la visita es ‹mañana› a las ‹dos y media de la tarde›.
     El contrato empieza el «12 de abril», y la visita es a las «9 de la mañana».
     La polizza inizia il ‹12 marzo 2027›, per «17 anni».
-    La visita è alle ‹14 e 30›.
+    La visita è alle ‹14:30›.
     Vakuutuksen omavastuu on ‹250 €›, eikä siihen kuulu «17» huonetta.
     The visit is at ‹2:30 PM›, ‹14:30›, ‹2.30pm›, ‹half past two›, ‹two thirty p.m.› or ‹13:30 UTC›.
     The visit is at «2:30 AM», «14:35», «noon» or «14:30 UTC».

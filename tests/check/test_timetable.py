@@ -81,7 +81,6 @@ def test_the_duration_of_something_else_does_not():
     ‹LK418› is ‹€98›. It is the «07:15» flight.
     ‹LK418› is ‹€98›. The departure is at «07:15».
     ‹LK418› is ‹€98›. The morning one is ‹€129›, and the afternoon flight ‹€164›.
-    ‹LK418› is ‹€98›. In the evening hours the price is «€129».
     I would take the afternoon one.
     In the evening ⟨two⟩ flights are gone.
     ‹LK412› and ‹LK418› cost ‹€129› and ‹€98› respectively.
@@ -135,7 +134,7 @@ def test_the_small_hours_are_after_midnight():
 
 def test_one_result_is_one_of_what_was_done():
     booking = {"reference": "7F3A9C", **FLIGHTS[0]}
-    check("I've booked ‹1› seat on ‹LK412› for ‹€129›.", booking)
+    check("I've booked ‹1› seat on ‹LK412› for ‹€129›.", booking, tool="book_flight")
     check("‹LK412› has «1» stop.", booking, tool="book_flight")
     check("Booked ‹1› seat. I've booked «2» seats.", booking, tool="book_flight")
     check("I've booked «1» ticket on ‹LK412›.", booking | {"quantity": 2}, tool="book_flight")

@@ -187,8 +187,14 @@ def amounts(unit: Unit | None, fact: Fact) -> Iterator[tuple[float, Likeness]]:
         is_bare = fact.value.unit is field.unit is None and type(number) is int
         may_be_minor = is_bare and field.sort in ("money", None) and abs(number) >= 100
         is_plain = theirs is None or theirs[:2] == MONEY[:2]
-        if unit and unit.dimension == "money" and may_be_minor and is_plain:
+        if unit and unit.dimension == "money" and may_be_minor and is_plain and _has_cents(theirs):
             yield CENTS.convert(number, unit), "scaled"
+
+
+def _has_cents(unit: Unit | None) -> bool:
+    from babel.numbers import get_currency_precision
+
+    return not (unit and unit.currencies) or any(map(get_currency_precision, unit.currencies))
 
 
 def unit_of(fact: Fact, wanted: Unit | None) -> Unit | None:

@@ -67,14 +67,15 @@ class Query:
                 if match.likeness not in ("other unit", "other sign"):
                     yield match
 
-    def in_prose(self, documents: Sequence[Document]) -> Iterator[Match]:
-        """Find it in sentences, in any spelling or unit."""
+    def in_prose(self, documents: Sequence[Document], *, converts: bool = True) -> Iterator[Match]:
+        """Find it in sentences, in any spelling, and with `converts` in any unit."""
         value = self._value
         for document in documents:
             vocabulary = document.prose_words
             if not vocabulary:
                 continue
-            words = self._near_words(vocabulary).union(filter(vocabulary.__contains__, self._words))
+            words = set(filter(vocabulary.__contains__, self._words))
+            words.update(self._near_words(vocabulary) if converts else ())
             words.update(*map(self._spellings, document.contents.texts[:_TEXTS_SPELLED]))
             if value.is_ending or value.kind == "phone":
                 digits = str(value.readings[0])[-4:]
@@ -248,7 +249,10 @@ def places_of(text: str, documents: Sequence[Document], evidence: Evidence) -> I
     rest = folded.lower[: values[0].start] + folded.lower[values[-1].end :] if values else ""
     if values and not WORD.search(rest) and [v.kind for v in values[1:]] in ([], ["time"]):
         queries = (Query(value, evidence) for value in values)
-        found = (chain(query.in_fields(documents), query.in_prose(documents)) for query in queries)
+        found = (
+            chain(query.in_fields(documents), query.in_prose(documents, converts=False))
+            for query in queries
+        )
         cells = [[m.fact.cell for m in matches if m.likeness == "same"] for matches in found]
         yield from cells[0] if all(cells) else ()
         return

@@ -52,6 +52,7 @@ def detect(text: str, words: Sequence[str], before: Language | None) -> Language
     if before is None:
         likely = hits[best] + sum(map(best.is_ordinary, common - best.everyday))
         is_possible = (likely * 5 >= len(common) or len(common) < 3) and not foreign
+        is_possible = is_possible and (best is DEFAULT or hits[best] != 1 or len(common) < 5)
         return (best if hits[best] else None) if is_possible else UNKNOWN
     return UNKNOWN if foreign >= _LEAD or len(common) > 8 * (hits[best] + 1) else before
 

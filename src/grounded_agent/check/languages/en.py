@@ -76,6 +76,7 @@ _CUES = {
     Cue.AT_MOST: "or_less or_fewer or_under or_below or_earlier",
     Cue.AT_LEAST: "or_more or_higher or_above or_later and_up",
     Cue.RANGE: "to and through or until",
+    Cue.AROUND: "along around across throughout beyond",
     Cue.UNTIL: "until till through by before deadline expires",
     Cue.OUT_OF: "out_of",
     Cue.ENDING: "ending ends ending_in ending_with ends_in ends_with digits",

@@ -52,7 +52,7 @@ _CUES = {
     Cue.DIFFERENCE: """
         difference ecart moins plus supplement economie economisez economiseriez remboursement
         rembourse pris perdu reste restent restant restants remise reduction hausse baisse apres
-        manque
+        manque gain perte
     """,
     Cue.THAN: "que qu",
     Cue.MORE: "de_plus plus_cher hausse augmente",

@@ -53,6 +53,7 @@ class Cue:
     AT_MOST = next(_bits)  # as BELOW, but after the value
     AT_LEAST = next(_bits)
     RANGE = next(_bits)
+    AROUND = next(_bits)  # leads a place that is no field's value
     UNTIL = next(_bits)  # stands by a deadline
     OUT_OF = next(_bits)
     ENDING = next(_bits)  # "ending in 4821"

@@ -169,8 +169,10 @@ class Clauses:
         stated = [[v for v in clause.values if v.start not in own] for clause in self.all]
         # In "€40 (20% off) for the Halo", the brackets do not part the price from the name.
         unglossed = [
-            [] if self.sentence.text[clause.start] == "(" and not names else values
-            for clause, names, values in zip(self.all, named, stated, strict=True)
+            []
+            if self.sentence.text[c.start] == "(" and stated[at - 1] and not named[at]
+            else stated[at]
+            for at, c in enumerate(self.all)
         ]
         first_name = min(own, default=0)
         leading = {v.kind for values in stated for v in values if v.start < first_name}

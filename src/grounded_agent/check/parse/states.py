@@ -43,6 +43,8 @@ class States:
             is_negated = clause.is_negated(start)
             if not is_negated and all(flag.is_count and flag.stems for flag in flags):
                 continue  # "no transfers" says something, and "transfers" does not
+            if not is_negated and all(flag.field.sort == "money" for flag in flags):
+                continue  # the amount is the claim
             is_label = sentence.text[end:].lstrip(" ").startswith(":")
             if is_label and not is_negated and not sentence.has(Cue.YES, end):
                 continue

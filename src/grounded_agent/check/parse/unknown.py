@@ -157,6 +157,8 @@ class UnknownNames:
         names = [field for field in evidence.fields if field.holds_names]
         if clause.is_negated(start) or clause.mood == "quoted" or clause.has(Cue.IF):
             return "prose"
+        if sentence.leads(Cue.AROUND, start) is not None:
+            return "prose"
         if not evidence.results:
             article = sentence.leads(Cue.THE, start)
             is_offered = article is not None and sentence.leads(Cue.OFFER, article) is not None
@@ -203,6 +205,9 @@ class UnknownNames:
             return "result"
         if clause.mood == "possible" and not has_values:
             return "prose"
+        is_of_it = sentence.opens_with(Cue.PRONOUN) and sentence.leads(Cue.COPULA, start) is None
+        if is_of_it and not has_values and all(f.key.has("name") for f in free):
+            return "prose"  # those name what "it" stands for
         is_instead = not self._mentioned and not sentence.cased[start:end].isupper()
         is_instead = is_instead and any(field.key.has("name") for field in free)
         is_of_a_record = clause.subject.sure or sentence.opens_with(Cue.PRONOUN) or has_values

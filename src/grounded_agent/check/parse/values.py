@@ -240,6 +240,8 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
             sentence.has(Cue.COPULA, denial - 6, denial)
             or "'" in sentence.text[denial : denial + 6]
         )
+        ends_the_clause = not sentence.between(end, clause.end)  # "it does not weigh 2 kg"
+        predicate.is_predicate |= len(between) == 1 and ends_the_clause and between[0] == verb
         predicate.is_denied = len(sentence.between(clause.denied_from, start)) <= 3 and (
             not between or predicate.is_predicate
         )
@@ -327,7 +329,6 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
     predicate.count = Count(
         "some" if is_some else "all" if is_all else "unclear", is_of_any, is_a_property
     )
-    is_talk = sentence.has(Cue.TALK, end, last) or (
-        sentence.text.rstrip().endswith(":") and not is_some
-    )
-    predicate.is_optional = bool(is_talk) and value.is_spelled and number <= 10 and not is_found
+    opens_a_list = sentence.text.rstrip().endswith(":") and not (is_some or is_found)
+    is_talk = sentence.has(Cue.TALK, end, last) or opens_a_list
+    predicate.is_optional = is_talk and value.is_spelled and number <= 10

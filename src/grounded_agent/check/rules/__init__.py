@@ -171,7 +171,8 @@ def _vote(case: Case[Any], finding: Finding) -> Vote | None:
     else:
         return None
     is_a_row = referent.cells[0].field.cells[1:] and not referent.cells[0].is_prose
-    return Vote(case.assertion, referent) if is_a_row and len(referent.cells) <= SAMPLE else None
+    vote = Vote(case.assertion, referent, not finding.decision.ok)
+    return vote if is_a_row and len(referent.cells) <= SAMPLE else None
 
 
 @cache

@@ -15,6 +15,7 @@ class Vote(NamedTuple):
 
     assertion: Assertion[Any]
     referent: Referent
+    has_failed: bool = False
 
     @property
     def is_a_detail(self) -> bool:
@@ -28,13 +29,13 @@ def outvoted(vote: Vote, sentence: Sequence[Vote]) -> Decision | None:
     """Object to a name or a value that is on another record than the rest of the sentence.
 
     The rest agree on a record that has its own value in that field, which the reply has not given.
-    It takes two others, or one against a name that is only a detail, such as a carrier.
+    It takes two others, or one that passed against a name that is only a detail.
     """
-    assertion, ours = vote
+    assertion, ours, _ = vote
     if assertion.negated or assertion.tense == "changing":
         return None
 
-    others = [other for other in sentence if other is not vote]
+    others = [other for other in sentence if other is not vote and not other.assertion.negated]
     if any(_are_on_one_record(ours, other.referent) for other in others):
         return None
     others = [other for other in others if other.assertion.turns == assertion.turns]
@@ -42,7 +43,8 @@ def outvoted(vote: Vote, sentence: Sequence[Vote]) -> Decision | None:
     if any(not ours.keys.isdisjoint(other.referent.keys) for other in against):
         return None  # the reply compares records
     is_tied = vote.is_a_detail and any(
-        other.assertion.statement == assertion.statement for other in against
+        other.assertion.statement == assertion.statement and not other.has_failed
+        for other in against
     )
     if len(against) < (1 if is_tied else 2):
         return None

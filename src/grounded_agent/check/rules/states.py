@@ -112,7 +112,9 @@ def wrong_choice(case: Case[IsOneOf]) -> Decision | None:
         if f.path == cell.field.path and kind(f.table) is kind(cell.field.table)
     )
     is_sure = case.subject.sure or not (case.subject or case.assertion.wording.is_label)
-    is_sure = is_sure and case.predicate.is_alone and case.assertion.tense in ("present", "unclear")
+    tense, is_label = case.assertion.tense, case.assertion.wording.is_label
+    is_a_proposal = tense == "changing" or (tense == "past" and is_label)
+    is_sure = is_sure and case.predicate.is_alone and not is_a_proposal
     is_an_alternative = words in (allowed or ()) or any(
         c.words == words for f in fields for c in f.cells[:MAX_ROWS]
     )

@@ -8,7 +8,8 @@ from grounded_agent.check.languages.language import by_phrase, listed
 from grounded_agent.check.languages.units import ZONES
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.text.scan import Scan, any_of
-from grounded_agent.check.values import MINUTE, MINUTES_IN_DAY, Value
+from grounded_agent.check.text.words import unit_names
+from grounded_agent.check.values import HOUR, MINUTE, MINUTES_IN_DAY, Value
 
 _HALF = r"[ap]\.m\.?|[ap]\. m\.|[ap] ?m(?![a-z])"
 _ISO_DURATION = re.compile(
@@ -42,13 +43,23 @@ class Times:
         clock, hours = any_of(listed(self._calendar.clock)), any_of(listed(self._calendar.hours))
         marks = rf"{_HALF}|(?:{clock}|{hours})(?![a-z])"
         # Where "am" is a word, it is no half of the day.
-        half = "(?!)" if "am" in self._calendar.before_day.split() else _HALF
+        half = (
+            "(?!)"
+            if any(re.fullmatch(_HALF, w) for w in listed(self._calendar.before_day))
+            else _HALF
+        )
+        units = unit_names(self._language)
+        minutes, lengths = (any_of([n for n in units if units[n] == u]) for u in (MINUTE, HOUR))
+        if self._language.is_unspaced:  # where the minutes have a sign, and "2 hours" is no time
+            clock, after = f"(?!{lengths})(?:{clock})", f"(?:{minutes})?"
+        else:
+            after = rf"(?! ?(?:{minutes}|m)\b)"
         return re.compile(
             r"(?<![$€£#])(?<!\d[.,:])(?P<hour>\d\d?)"
             r"(?::(?P<minute>\d\d|0)(?P<seconds>:\d\d(?:\.\d{1,9})?)?(?!\d)"
             rf"|[. ](?P<loose>\d\d)(?= ?(?:{marks}))|(?![\d:]|[.,]\d))"
-            rf"(?: ?(?:(?P<clock>{clock})(?!間)|(?P<hours>{hours}|h))(?![a-z])"
-            r"(?: ?(?P<after>\d\d)(?!\d| ?m(?:in|\b))分?)?)?"
+            rf"(?: ?(?:(?P<clock>{clock})|(?P<hours>{hours}|h))(?![a-z])"
+            rf"(?: ?(?P<after>\d\d)(?!\d){after})?)?"
             rf"(?: ?(?P<tail>{any_of(self._tails)}))?"
             rf"(?: {{0,3}}(?P<half>{half})| (?P<period>{self._period})\b)?"
         )
@@ -102,7 +113,10 @@ def read_time(scan: Scan, at: int) -> list[Value]:
     zones, end = _zone(scan, match.end(), is_stamp)
     start = opening.start() if opening and (lead or early) else at
     time = Value("time", start, end, _minutes(hours, minute), zones=zones)
-    is_at = opening is not None and opening["at"] and not opening["at"].startswith("d")
+    is_at = opening is not None and opening["at"] not in (
+        None,
+        *listed(scan.language.calendar.fillers),
+    )
     if (match["minute"] or match["hours"]) and not (half or period or is_at or is_stamp or zones):
         time.parts = (Value("quantity", at, match.end(), (hour * 60 + minute,), MINUTE),)
     if half or match["clock"] or match["hours"]:

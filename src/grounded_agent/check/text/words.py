@@ -97,7 +97,9 @@ def read_key(name: str) -> Key:
         stems.pop()
     sort = next((s for role, s in _SORTS.items() if not key_words(role).isdisjoint(words)), None)
     unit = _unit_in(name, words)
-    if not key_words("year").isdisjoint(words[-1:]) and not unit:
+    calendar = DEFAULT.calendar
+    periods = key_words("per").union(f"{calendar.this} {calendar.next} {calendar.last}".split())
+    if not key_words("year").isdisjoint(words[-1:]) and not unit and periods.isdisjoint(words):
         sort = sort or "id"
     if (len(words) == 1 and words[0] in key_words("total")) or (unit and unit.dimension == "money"):
         sort = "money"
