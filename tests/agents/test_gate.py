@@ -86,6 +86,35 @@ async def test_a_passage_goes_out_while_the_presenter_still_writes():
     assert event.reply.text == TRUE + "Anything else?"
 
 
+async def test_an_answer_waits_for_the_figures_that_it_follows_from():
+    passages = ["You pay €658.50. ", TRUE, f"{RIGHT} ", "Shall I order?"]
+    *events, done = await events_of(shop(list("".join(passages))))
+    assert [event.text for event in events if event.type == "text"] == passages
+    assert (done.reply.outcome, done.reply.claims[0].rule) == ("grounded", "breakdown")
+    assert [done.reply.text[c.start : c.end] for c in done.reply.claims] == [
+        *("€658.50", "Marlin Trail", "€1,299.00", "Wren City", "€640.50")
+    ]
+
+
+@pytest.mark.parametrize("tail", ["", "Really. " * 30])
+async def test_an_answer_that_nothing_explains_is_rejected_with_all_after_it(tail):
+    agent = shop(f"Hello. You pay €668.50. {TRUE}{RIGHT} {tail}", RIGHT)
+    *events, done = await events_of(agent)
+    assert [event.text for event in events if event.type == "text"] == ["Hello. ", RIGHT]
+    assert [rejection.text for rejection in done.reply.rejected] == ["You pay €668.50. "]
+
+
+async def test_a_figure_that_the_token_limit_cut_explains_nothing():
+    class Cut(ScriptedModel):
+        async def stream(self, request):
+            text = f"You pay €658.50. {TRUE}The Wren City costs €640.50"
+            yield ModelResponse(ConversationMessage("assistant", text, truncated=True))
+
+    reply = await shop(presenter=Cut([]), max_repairs=0).run("Bikes?")
+    assert reply.outcome == "fallback"
+    assert "658.50" not in reply.text
+
+
 async def test_the_tail_of_a_broken_stream_is_not_released():
     texts = []
     with pytest.raises(ModelConnectionError):

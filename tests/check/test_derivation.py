@@ -120,3 +120,43 @@ def test_the_prompt_is_evidence():
         "Cancel up to ‹2 days› before.", ROOMS, prompt="Cancelling is free for 48 hours."
     )
     assert report.claims[0].sources[0].origin == "prompt"
+
+
+REPAIR = {"parts": 215.5, "labour": 70, "postage": 12.4, "paid": 100, "due": "2027-04-02"}
+TERMS = "Send it back within 14 days."
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "It is ‹€297.90›:\n- Parts: ‹€215.50›\n- Labour: ‹€70›\n- Postage: ‹€12.40›",
+        "It is «€285.50».\n- Parts: ‹€215.50›\n- Labour: ‹€70›\n- Postage: ‹€12.40›",
+        "It is «€298.90». Parts are ‹€215.50›, labour is ‹€70› and postage ‹€12.40›.",
+        "Expect ‹€115.50›. Parts are ‹€215.50›, and you have paid ‹€100›.",
+        "Expect «€116.50». Parts are «€216.50», and you have paid ‹€100›.",
+        "Expect ‹€185.50›. The work is ‹€285.50› (‹€215.50› and ‹€70›), and you paid ‹€100›.",
+        "You have until ⟨April 16⟩. It is due on ‹April 2›, and you then get ‹14 days›.",
+        "You have until «April 18». It is due on ‹April 2›, and you then get ‹14 days›.",
+        "You have until ⟨April 16⟩.",
+    ],
+)
+def test_an_answer_may_come_before_its_figures(reply):
+    check(reply, REPAIR | {"terms": TERMS})
+
+
+@pytest.mark.parametrize(
+    ("reply", "data"),
+    [
+        ("It took ‹2.8 seconds›, not «28 seconds».", {"elapsedMs": 2840}),
+        ("It read ‹3.4 GB›.", {"totalBytesRead": "3400000000"}),
+        ("The cover lasts ‹two years›.", {"term": "P24M"}),
+        ("The battery is at ‹80%›.", {"stateOfCharge": 0.8}),
+        ("Your reference is ‹TRX-INV002-01›, not «TRX-INV003-01».", {"ref": "TRX-INV002-01"}),
+        ("You put ‹$158› into your 401(k).", {"saved": 158}),
+        ("‹3› nights at ‹€189›: ‹€567›.", {"nights": 3, "rate": 189}),
+        ("Your payment is ‹€1,437.92›.", {"payment": {"loan": 892.92, "tax": 545}}),
+        ("预计 ‹11 月 15 日›送达。", {"eta": "2027-11-15"}),
+    ],
+)
+def test_values_that_the_data_writes_in_another_way(reply, data):
+    check(reply, data)

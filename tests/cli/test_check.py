@@ -39,7 +39,8 @@ def test_a_failing_value_is_shown_in_its_sentence(check):
         1,
         "log:2 c2\n"
         "  The Café Grinder costs »€31« now.\n"
-        '    misattributed: "€31" is the price of Kettle; the price of Café Grinder is 64.\n\n'
+        '    misattributed: "€31" is the price of Kettle; the price of Café Grinder is 64.'
+        " (wrong_record)\n\n"
         "1 of 2 replies passed. 4 values checked, 1 misattributed.\n",
         "",
     )

@@ -136,7 +136,8 @@ class Subject:
 
     def records(self) -> list[Record]:
         """The first of those that fit, the most narrowly named first, and then the latest."""
-        referents = sorted([*self][::-1], key=lambda referent: len(referent.records))
+        referents = [*self][::-1]
+        referents.sort(key=lambda referent: len(referent.records))
         cells = (cell for referent in referents for cell in referent.cells[: 5 * MAX_RECORDS])
         named = dict.fromkeys(cell.record for cell in cells)
         return list(islice((record for record in named if not self.rules_out(record)), MAX_RECORDS))

@@ -56,7 +56,11 @@ class Audit:
                 before, after = text[passage.start : claim.start], text[claim.end : end]
                 print(f"  {_in_context(claim, before, after)}")
                 print(
-                    styled(f"    {claim.verdict}: {one_line(claim.reason or '')}", DIM, sys.stdout)
+                    styled(
+                        f"    {claim.verdict}: {one_line(claim.reason or '')} ({claim.rule})",
+                        DIM,
+                        sys.stdout,
+                    )
                 )
                 claim = next(failures, None)
         print()

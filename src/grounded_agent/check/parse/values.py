@@ -33,6 +33,7 @@ _HIGHEST_NUMBERING = 20
 _WORDS_BEFORE = 3
 _MASKS = ("•", "...", "…", "xxx")
 _SECTION = re.compile(r"\([a-z]\)")  # of a law, as in 401(k)
+_PARTS = re.compile(r" \(\W?\d[^()]*\d[^()]* \W?\d")
 _COLON = re.compile(r":(?!\d)")
 _LETTERS_BEFORE = re.compile(r"\b([A-Z]{1,4}) $")
 
@@ -226,7 +227,7 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
         near |= Cue.DIFFERENCE  # "7 degrees warmer"
     is_an_amount = value.kind in NUMERIC and (value.unit or value.readings[0] > _HIGHEST_NUMBERING)
     near |= Cue.DIFFERENCE * sentence.has(Cue.THAN, 0, start)
-    if is_an_amount and _COLON.search(sentence.text, end):
+    if is_an_amount and (_COLON.search(sentence.text, end) or _PARTS.match(sentence.text, end)):
         near |= Cue.SUM  # its breakdown follows
     predicate.operations, predicate.near = _operations(cues | near), _operations(near)
     verb = sentence.stems[at] if (at := sentence.between(0, start).stop - 1) >= 0 else ""
@@ -270,9 +271,9 @@ def _limit(value: Value, clause: Clause) -> Compares | None:
         ]:
             start, is_upper = min(found)  # "no more than" holds "more than"
             is_short = value.start - start <= 3 and sentence.text[start].isalpha()
-            if not (
-                is_short and value.kind in NUMERIC and sentence.language is DEFAULT
-            ):  # "fell by 5"
+            is_a_change = is_short and value.kind in NUMERIC and sentence.language is DEFAULT
+            is_a_total = any(a < start < b for a, b in sentence.find(Cue.SUM))
+            if not (is_a_change or is_a_total):  # "fell by 5", "adds up to 5"
                 return Compares(value, is_upper=is_upper, start=start)
     if sentence.trails(Cue.AT_MOST, value.end):
         return Compares(value, is_upper=True, start=value.start)

@@ -107,9 +107,14 @@ def _is_a_size(total: Cell, listing: Listing) -> bool:
     return not prices or (isinstance(total.raw, int) and total.raw < max(numbers, default=0))
 
 
+def _is_of_a_part(case: Lookup, rows: Sequence[Record]) -> bool:
+    """As "Lark Air has 3 flights" is, where some flights are another airline's."""
+    is_of_one = case.predicate.count is not None and case.predicate.count.is_of_one_record
+    return is_of_one and any(map(case.subject.sure.rules_out, rows[:MAX_ROWS]))
+
+
 def _sizes(case: Lookup, listing: Listing) -> Iterator[int]:
-    is_of_a_part = case.predicate.count and case.predicate.count.is_of_one_record
-    if not (is_of_a_part and any(map(case.subject.sure.rules_out, listing.rows[:MAX_ROWS]))):
+    if not _is_of_a_part(case, listing.rows):
         yield listing.size
     yield from map(len, groups_named(case, listing.rows))
     for field in listing.rows[0].table.fields.values() if listing.rows else ():
@@ -148,7 +153,8 @@ def count(case: Lookup) -> Decision | None:
                 and not case.predicate.count.is_of_one_record
             )
         cells = [row.cells[0] for row in rows if row.cells]
-        if is_meant and cells and number in (len(rows), *map(len, groups_named(case, rows))):
+        sizes = [] if _is_of_a_part(case, rows) else [len(rows)]
+        if is_meant and cells and number in (*sizes, *map(len, groups_named(case, rows))):
             return Decision("derived", cells, is_worked_out=True)
     return None
 

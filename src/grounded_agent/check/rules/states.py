@@ -42,9 +42,9 @@ def _disagreeing(case: Case[Has]) -> tuple[Decision | None, bool]:
     if is_in_prose and not (is_named and cell.truth is not None):
         return None, False
     decision = at_odds_with(cell, "unsupported" if cell.truth is None else "contradicted")
-    return decision, (
-        is_named or (is_the_only and not case.predicate.is_label)
-    ) and case.assertion.tense in ("present", "unclear")
+    if case.predicate.is_label:  # after talk of a change, a form may show what is proposed
+        return decision, is_named and case.assertion.tense == "present"
+    return decision, (is_named or is_the_only) and case.assertion.tense in ("present", "unclear")
 
 
 def wrong_flag(case: Case[Has]) -> Decision | None:
