@@ -147,11 +147,9 @@ def count(case: Lookup) -> Decision | None:
         result = case.evidence.result_of(kind)
         if number == 1 == len(rows) and result and not result.is_a_look_up:  # "I booked 1 seat"
             has_a_count = any(field.sort == "count" for field in kind.fields.values())
-            is_meant = is_meant or (
-                case.assertion.is_stated
-                and not has_a_count
-                and not case.predicate.count.is_of_one_record
-            )
+            is_done = not kind.stems.isdisjoint(case.wording.before)
+            is_done = is_done or not case.predicate.count.is_of_one_record
+            is_meant = is_meant or (case.assertion.is_stated and is_done and not has_a_count)
         cells = [row.cells[0] for row in rows if row.cells]
         sizes = [] if _is_of_a_part(case, rows) else [len(rows)]
         if is_meant and cells and number in (*sizes, *map(len, groups_named(case, rows))):
