@@ -149,6 +149,7 @@ def test_an_answer_may_come_before_its_figures(reply):
     [
         ("It took ‹2.8 seconds›, not «28 seconds».", {"elapsedMs": 2840}),
         ("It read ‹3.4 GB›.", {"totalBytesRead": "3400000000"}),
+        ("You paid ‹€1,220.50›.", "shop,amount\nShell,1.2205E+03\nLidl,20"),
         ("The cover lasts ‹two years›.", {"term": "P24M"}),
         ("The battery is at ‹80%›.", {"stateOfCharge": 0.8}),
         ("Your reference is ‹TRX-INV002-01›, not «TRX-INV003-01».", {"ref": "TRX-INV002-01"}),
