@@ -2,7 +2,7 @@
 
 import json
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from unittest.mock import patch
 
 import pytest
@@ -21,7 +21,7 @@ from grounded_agent import (
     UIPayload,
 )
 from grounded_agent.grounding.curators import DataBlockCurator
-from grounded_agent.storage import rows
+from grounded_agent.storage import InMemoryChatStorage, rows
 from grounded_agent.tools import excerpts
 from grounded_agent.types import large, results
 
@@ -78,6 +78,39 @@ async def test_a_chain_is_paused_stored_and_resumed_off_the_loop(
     assert second.tools[0].content == first.tools[0].content
     assert second.ui == first.tools[0].ui
     assert large_work and threading.current_thread() not in large_work
+
+
+@pytest.mark.parametrize("is_resumed", [True, False])
+@pytest.mark.parametrize("count", [3, len(ROWS)])
+async def test_only_a_large_paused_turn_is_freed_in_a_thread(count, is_resumed):
+    threads = []
+
+    class Witness(str):
+        def __del__(self):
+            threads.append(threading.current_thread())
+
+    class Storage(InMemoryChatStorage):
+        async def fetch_paused(self, *ids):
+            turns = await super().fetch_paused(*ids)
+            return [replace(turn, paused=turn.paused | {"witness": Witness()}) for turn in turns]
+
+    export = AgentTool("export", func=lambda: ROWS[:count])
+    pay = AgentTool("pay", func=lambda: "Paid.", needs_approval=True)
+    agent, _, _ = scripted([export, pay], ToolCall("export"), ToolCall("pay"), "Hello.")
+    squad = AgentSquad(agents=[agent], storage=Storage())
+    first = await squad.run("Question?", "user", "session")
+    if is_resumed:
+        await squad.resume(first.paused, True, "user", "session")
+    else:
+        await squad.run("Another?", "user", "session")
+    assert threads and (threading.current_thread() in threads) == (count == 3)
+
+
+def test_freeing_leaves_data_whole_for_its_other_owners():
+    data = {"rows": [{"id": 1, "tags": ["new"]}]}
+    unwanted = [data]
+    large.free_in_pieces(unwanted)
+    assert (unwanted, data) == ([], {"rows": [{"id": 1, "tags": ["new"]}]})
 
 
 @dataclass(slots=True)

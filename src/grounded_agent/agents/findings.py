@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from grounded_agent.grounding.curators import DataBlockCurator, make_feed
+from grounded_agent.storage.rows import discard
 from grounded_agent.threads import run_in_thread_if
 from grounded_agent.types import CapturedToolResult, Rejection, Reply, WidgetEvent
 from grounded_agent.types.large import is_large
@@ -67,6 +68,11 @@ class Findings:
             return cls(prompts)
         by_id = {result.id: result for result in known}
         results = [by_id[id] for id in state["results"]]
-        saved = state["widget"]
-        widget = await run_in_thread_if(is_large(saved), lambda: WidgetEvent.from_result(saved))
+        widget: WidgetEvent | None
+        if (behind := state["widget"] and by_id.get(state["widget"]["id"])) and behind.ui:
+            widget = WidgetEvent(behind.ui, behind)
+            await discard([state.pop("widget")])  # a second copy of that result
+        else:
+            saved = state["widget"]
+            widget = await run_in_thread_if(is_large(saved), lambda: WidgetEvent.from_result(saved))
         return cls(prompts, results, state["feeds"], state["exchanges"], widget)

@@ -25,6 +25,7 @@ from grounded_agent.orchestrator.recording import Recording
 from grounded_agent.orchestrator.responses import failure, metadata_of, never_raising, response_of
 from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn, TurnStorage
 from grounded_agent.storage.conversation import Conversation
+from grounded_agent.storage.rows import discard
 from grounded_agent.tools.context import Decisions
 from grounded_agent.types import (
     AgentSquadConfig,
@@ -198,11 +199,16 @@ class AgentSquad:
         wanted = paused.get("id") if isinstance(paused, Mapping) else None
         waiting = (t for t in await conversation.paused() if t.paused and t.paused["id"] == wanted)
         saved = next(waiting, None)
+        del waiting  # or it would keep hold of what is discarded below
         if not (saved and saved.paused and (agent := self.everyone.get(saved.agent_id))):
             raise NotPausedError(NOT_WAITING)
         turn = await resumed_turn(
             agent, saved.paused, decisions, user_id=user_id, session_id=session_id, **setting
         )
+        # The turn has its own copy. The claim and the recording read only the id and the calls.
+        unwanted = [saved.paused]
+        saved = replace(saved, paused={key: saved.paused[key] for key in ("id", "calls")})
+        await discard(unwanted)
         if not await conversation.claim(saved):
             raise NotPausedError(NOT_WAITING)
         async with aclosing(self._answer(agent, turn, conversation, saved)) as events:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.storage.chat_storage import ChatStorage
+from grounded_agent.storage.rows import discard
 from grounded_agent.storage.saved import SavedTurn
 from grounded_agent.storage.turn_storage import TurnStorage, signed
 from grounded_agent.types import ConversationMessage
@@ -87,8 +88,10 @@ class Conversation:
         return await self.storage.claim_paused(self.user_id, self.session_id, turn.paused["id"])
 
     async def drop_paused(self) -> None:
-        for turn in await self.paused():
-            await self.claim(turn)
+        waiting = list(await self.paused())
+        while waiting:
+            await self.claim(waiting[0])
+            await discard([waiting.pop(0).paused])
 
 
 def _readable(messages: Iterable[ConversationMessage]) -> list[ConversationMessage]:

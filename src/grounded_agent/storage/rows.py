@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 
 from grounded_agent.storage.saved import SavedTurn
 from grounded_agent.threads import run_in_thread_if
-from grounded_agent.types.large import parsed_in_pieces, printed_in_pieces
+from grounded_agent.types.large import free_in_pieces, is_large, parsed_in_pieces, printed_in_pieces
 from grounded_agent.types.results import plain_data
 
 INLINE_CHARS = 250_000
@@ -35,6 +35,11 @@ class Row(NamedTuple):
 async def read_turns(rows: Sequence[Row]) -> list[SavedTurn]:
     chars = sum(len(text) for row in rows for text in row if text)
     return await run_in_thread_if(chars > INLINE_CHARS, lambda: [row.turn() for row in rows])
+
+
+async def discard(unwanted: list[Any]) -> None:
+    """Free JSON that was read from a store. The list should hold the last references to it."""
+    await run_in_thread_if(is_large(unwanted), lambda: free_in_pieces(unwanted))
 
 
 def as_stored(value: Any) -> Any:

@@ -112,6 +112,19 @@ def parsed_in_pieces(text: str) -> Any:
     )
 
 
+def free_in_pieces(unwanted: list[Any]) -> None:
+    """Empty a list of JSON values, which are not changed, as others may still hold them.
+
+    Dropping the last reference to a value frees all of it in one call, unless its parts are held.
+    """
+    while unwanted:
+        value = unwanted.pop()
+        if type(value) is dict:
+            unwanted += value.values()
+        elif type(value) is list:
+            unwanted += value
+
+
 def _pieces(data: Any) -> Iterator[Any]:
     """Split a list or a dict into shorter ones. Each is small, or has only one item."""
     kind = type(data)
