@@ -104,6 +104,11 @@ async def test_an_answer_that_nothing_explains_is_rejected_with_all_after_it(tai
     assert [rejection.text for rejection in done.reply.rejected] == ["You pay €668.50. "]
 
 
+async def test_a_rejected_passage_explains_nothing():
+    agent = shop(f"You pay €658.50. {TRUE}The Wren City costs €640.50, or €777 in red. ", RIGHT)
+    assert (await agent.run("Bikes?")).text == RIGHT
+
+
 async def test_a_figure_that_the_token_limit_cut_explains_nothing():
     class Cut(ScriptedModel):
         async def stream(self, request):

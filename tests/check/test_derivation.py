@@ -138,6 +138,12 @@ TERMS = "Send it back within 14 days."
         "You have until ⟨April 16⟩. It is due on ‹April 2›, and you then get ‹14 days›.",
         "You have until «April 18». It is due on ‹April 2›, and you then get ‹14 days›.",
         "You have until ⟨April 16⟩.",
+        "It is «€285.50».\n\n- Parts: ‹€215.50›\n\n- Labour: ‹€70›\n\n- Postage: ‹€12.40›",
+        "It is «€285.50».\n- Parts: ‹€215.50›\n- Labour: ‹€70›\n- Postage: «€19.40»",
+        "It is «€145.50» in total. Parts are ‹€215.50›, and labour is ‹€70›.",
+        "Expect «€0». Parts are ‹€215.50›. Yes, parts are ‹€215.50›.",
+        "Expect «€431». Parts are ‹€215.50›. Yes, parts are ‹€215.50›.",
+        "The postage is «€145.50». Parts are ‹€215.50›, and labour is ‹€70›.",
     ],
 )
 def test_an_answer_may_come_before_its_figures(reply):
@@ -149,7 +155,6 @@ def test_an_answer_may_come_before_its_figures(reply):
     [
         ("It took ‹2.8 seconds›, not «28 seconds».", {"elapsedMs": 2840}),
         ("It read ‹3.4 GB›.", {"totalBytesRead": "3400000000"}),
-        ("You paid ‹€1,220.50›.", "shop,amount\nShell,1.2205E+03\nLidl,20"),
         ("The cover lasts ‹two years›.", {"term": "P24M"}),
         ("The battery is at ‹80%›.", {"stateOfCharge": 0.8}),
         ("Your reference is ‹TRX-INV002-01›, not «TRX-INV003-01».", {"ref": "TRX-INV002-01"}),
@@ -161,3 +166,15 @@ def test_an_answer_may_come_before_its_figures(reply):
 )
 def test_values_that_the_data_writes_in_another_way(reply, data):
     check(reply, data)
+
+
+def test_the_users_figures_explain_no_answer():
+    reply = "Yes, you were charged «€777.77». You mentioned ‹€700› and ‹€77.77›."
+    check(reply, {"status": "open"}, question="Was I charged €700 and €77.77?")
+
+
+def test_the_total_of_all_rows_is_not_that_of_one_shop():
+    shops = [("Shell", 45.3), ("Lidl", 84.12), ("Lidl", 61.75)]
+    rows = [{"shop": shop, "amount": amount} for shop, amount in shops]
+    check("You spent ‹€191.17›. You spent ‹€145.87› at ‹Lidl›.", rows)
+    check("You spent «€191.17» at ‹Shell›.", rows)

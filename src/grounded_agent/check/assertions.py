@@ -158,6 +158,8 @@ class Assertion(Generic[Predicate]):
     """The same for those that no "and" or "but" divides."""
     turns: int = 0
     """How often its sentence has turned to something else before it, as with "another"."""
+    names_its_subject: bool = False
+    """Its own clause has the name, and not an earlier one."""
     is_of_it: bool = False
     """Its clause has a pronoun, and so speaks of some record even with no subject."""
     has_a_limit: bool = False

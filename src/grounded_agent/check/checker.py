@@ -1,15 +1,15 @@
 """The check, a passage at a time: parse it, let the rules judge it, and make claims of that."""
 
-from collections import deque
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Evidence
-from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, too_long
+from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, MAX_WAITING, too_long
 from grounded_agent.check.options import DEFAULT_CHECKS, Checks, allowed_in, vouched
 from grounded_agent.check.parse import Parser
 from grounded_agent.check.parse.sentence import Sentence
-from grounded_agent.check.rules import Finding, Level, judge, reconsider
+from grounded_agent.check.rules import Finding, Level, explain, judge
 from grounded_agent.check.rules.case import Ledger
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.check.text.normalize import Folded
@@ -46,6 +46,7 @@ class _Held(NamedTuple):
     passage: Passage
     sentence: Sentence | None
     findings: list[Finding]
+    allowed: list[Span]
 
 
 class Checker:
@@ -58,7 +59,7 @@ class Checker:
         self._evidence, self._checks = evidence, checks
         self._splitter, self._parser, self._ledger = Splitter(), Parser(evidence), Ledger()
         self._length = 0
-        self._held: deque[_Held] = deque()
+        self._held: list[_Held] = []
 
     def feed(self, chunk: str, *, last: bool = False) -> list[Checked]:
         """The passages that this chunk decides. With `last`, the rest too."""
@@ -69,44 +70,66 @@ class Checker:
         decided = [checked for passage in passages for checked in self.check(passage)]
         return decided + self.flush() if last else decided
 
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._held)
+
     def check(self, passage: Passage) -> list[Checked]:
         """For a caller that cuts the passages itself. It gives those that are now decided."""
-        held = self._held
         sentence, assertions = self._parser.parse(passage) or (None, [])
         is_listed = passage.form in ("item", "row")
         if is_listed:
             self._ledger.items.add(self._ledger.sentence)
         findings = judge(assertions, self._evidence, self._ledger) if sentence else []
-        held.append(_Held(passage, sentence, findings))
-        if (findings and not is_listed) or passage.form == "blank" or len(held) > MAX_HELD:
-            self._reconsider()
-        decided = []
-        while held and (len(held) > MAX_HELD or not any(f.waiting for f in held[0].findings)):
-            decided.append(self._checked(*held.popleft()))
-        return decided
+        self._held.append(_Held(passage, sentence, findings, self._allowed(passage, sentence)))
+        failures = [finding for one in self._held for finding in self._failures(one)]
+        can_wait = len(self._held) <= MAX_HELD and len(failures) <= MAX_WAITING
+        if not (failures and can_wait and all(finding.waiting for finding in failures)):
+            return self.flush(is_whole=False)
+        # A list is read to its end, since a total that leaves out a line is a wrong one.
+        is_explained = sentence is not None and not is_listed and self._explain()
+        return self.flush(is_whole=False) if is_explained else []
 
-    def flush(self) -> list[Checked]:
-        """The passages that are held, once no more will come."""
-        self._reconsider()
-        held, self._held = self._held, deque()
+    def flush(self, *, is_whole: bool = True) -> list[Checked]:
+        """The passages that are held. Unless the text is whole, nothing more is explained."""
+        if is_whole:
+            self._explain()
+        held, self._held = self._held, []
         return [self._checked(*one) for one in held]
 
-    def _reconsider(self) -> None:
-        """Twice, since a total may follow from a subtotal, and a share from the total."""
-        for one in (*reversed(self._held), *self._held):
-            one.findings[:] = map(reconsider, one.findings)
+    def _explain(self) -> bool:
+        """Explain all the failures that wait, or none: one may rest on a passage with another."""
+        if (explained := explain([f for one in self._held for f in self._failures(one)])) is None:
+            return False
+        for one in self._held:
+            one.findings[:] = (explained.get(f.assertion, f) for f in one.findings)
+        return True
+
+    def _failures(self, held: _Held) -> Iterator[Finding]:
+        passage, sentence, findings, allowed = held
+        for finding in findings:
+            if sentence and not finding.decision.ok and self._level(finding) == "fail":
+                claim = _claim(finding, passage, sentence.folded)
+                yield from () if _is_within(claim, passage, allowed) else [finding]
+
+    def _allowed(self, passage: Passage, sentence: Sentence | None) -> list[Span]:
+        allowed = allowed_in(passage.text, self._checks)
+        if allowed and sentence and any(map(sentence.language.is_ordinary, sentence.words[:1])):
+            # Its capital may have made it a part of the name after it: "Visit Café Zoë".
+            start, end = sentence.folded.original(sentence.starts[0], sentence.ends[0])
+            allowed += [(start, until) for since, until in allowed if since == end + 1]
+        return allowed
 
     def _checked(
-        self, passage: Passage, sentence: Sentence | None, findings: list[Finding]
+        self,
+        passage: Passage,
+        sentence: Sentence | None,
+        findings: list[Finding],
+        allowed: list[Span],
     ) -> Checked:
         checked = Checked(passage, [], [], [])
         if sentence is None:
             return checked
-        allowed = allowed_in(passage.text, self._checks)
-        if allowed and sentence.words and sentence.language.is_ordinary(sentence.words[0]):
-            # Its capital may have made it a part of the name after it: "Visit Café Zoë".
-            start, end = sentence.folded.original(sentence.starts[0], sentence.ends[0])
-            allowed += [(start, until) for since, until in allowed if since == end + 1]
         for finding in findings:
             claim, level = _claim(finding, passage, sentence.folded), self._level(finding)
             if level and _is_within(claim, passage, allowed):

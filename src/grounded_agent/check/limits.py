@@ -28,6 +28,8 @@ MAX_ROWS = 5000
 """The rows of one list that are grouped or compared."""
 MAX_HELD = 16
 """The passages that are read for the figures behind a value, before it fails."""
+MAX_WAITING = 6
+"""The values in them that may wait for their figures at once."""
 SAMPLE = 8
 """The cells from which a field's kind is told."""
 

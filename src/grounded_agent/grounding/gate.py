@@ -102,8 +102,11 @@ class Gate:
     async def finish(self, *, is_cut: bool) -> list[TextEvent]:
         """If the text was cut off, a last passage with values stays back: "$1" may be "$19"."""
         rest = list(self._splitter.feed("", last=True))
-        events = await self.release([] if is_cut else rest, last=True)
-        return events + await self.release(rest, last=True, is_cut=True) if is_cut else events
+        if not is_cut:
+            return await self.release(rest, last=True)
+        if self._checker and self._checker.is_holding and not self.is_shut:
+            rest = []  # what it waits for may be incomplete
+        return await self.release(rest, last=True, is_cut=True)
 
     async def release(
         self, passages: list[Passage], *, last: bool = False, is_cut: bool = False
@@ -113,6 +116,8 @@ class Gate:
         if passages or (last and self._checker):
             await self.ready()
             size = sum(len(passage.text) for passage in passages)
+            if self._checker and self._checker.is_holding:  # each may try many sums
+                size += INLINE_REPLY_CHARS + 1
             await self._guarded(lambda: self._pass(passages, last, is_cut), size)
         return [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
 
@@ -155,7 +160,8 @@ class Gate:
     def _pass(self, passages: list[Passage], last: bool, is_cut: bool) -> None:
         if self.is_shut or self._checker is None:
             return
-        for decided in _decided(self._checker, passages, last=last):
+        is_whole, is_cut = not is_cut, is_cut and bool(passages)
+        for decided in _decided(self._checker, passages, last=last, is_whole=is_whole):
             checked = decided.at(len(self.text))
             if is_cut and (checked.claims or checked.doubts or any(map(str.isdigit, checked.text))):
                 return
@@ -189,10 +195,12 @@ class Gate:
             return None
 
 
-def _decided(checker: Checker, passages: Iterable[Passage], *, last: bool) -> Iterator[Checked]:
+def _decided(
+    checker: Checker, passages: Iterable[Passage], *, last: bool, is_whole: bool = True
+) -> Iterator[Checked]:
     for passage in passages:
         yield from checker.check(passage)
-    yield from checker.flush() if last else ()
+    yield from checker.flush(is_whole=is_whole) if last else ()
 
 
 def _is_large(sources: object) -> bool:

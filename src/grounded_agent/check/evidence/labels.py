@@ -16,7 +16,7 @@ _PLAIN_ID = re.compile(
     r"|(?!PT)[A-Za-z]{1,2}-?\d{1,30}"
 )
 _PLAIN = re.compile(
-    r"(?P<number>-?\d{1,30}(?:\.(?:\d{4,30}|\d\d?))?|-?\d\.\d{1,20}[Ee][+-]\d\d?)\Z"
+    r"(?P<number>-?\d{1,30}(?:\.(?:\d{4,30}|\d\d?))?)\Z"
     r"|(?P<year>[12]\d{3})-(?P<month>\d\d)-(?P<day>\d\d)(?:[T ](?=\d)|\Z)"
     r"|(?=\d\d:)",
     re.ASCII,

@@ -148,6 +148,8 @@ class Finder:
         *words, last = sentence.words[run.start : run.stop]
         if len(last) < 5 or not last.endswith("s") or sentence.language.is_ordinary(last[:-1]):
             return []
+        if last[:-1] in sentence.language.weekdays:
+            return []
         words.append(last[:-1])
         labels = [(r, label) for r in self._evidence.results for label in r.labels_with(words)]
         return [self._mention(sentence, run, labels, "part")] if labels else []

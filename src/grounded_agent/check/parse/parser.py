@@ -173,6 +173,7 @@ class _Reader:
             self._tense,
             statement=(sentence.passage.start, clause.statement_start),
             turns=len(sentence.find(Cue.OTHER | Cue.UNLIKE | Cue.VERSUS | Cue.OFFER, 0, span[0])),
+            names_its_subject=bool(clause.names),
             is_of_it=clause.has(Cue.PRONOUN),
             has_a_limit=bool(sentence.cues & (Cue.BELOW | Cue.ABOVE)),
             is_understood=sentence.is_understood,

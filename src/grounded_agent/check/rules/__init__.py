@@ -149,13 +149,22 @@ def judge(
     return sorted(findings.values(), key=lambda finding: finding.assertion.start)
 
 
-def reconsider(finding: Finding) -> Finding:
-    """Judge a waiting finding again, by all that the reply has said since."""
-    if finding.waiting is None or not (decision := _BREAKDOWN.judge(*finding.waiting)):
-        return finding
-    case, sentence = finding.waiting
-    case.ledger.add(case.value, decision, sentence)
-    return Finding(finding.assertion, _BREAKDOWN, decision)
+def explain(failures: Sequence[Finding]) -> dict[Assertion[Any], Finding] | None:
+    """New findings for all of these, by what the reply has said since. None if any is left."""
+    waiting = [finding.waiting for finding in failures if finding.waiting]
+    if not waiting or len(waiting) < len(failures):
+        return None
+    ledger, explained = waiting[0][0].ledger, dict[Assertion[Any], Finding]()
+    operands = list(ledger.operands)
+    # Both ways, since a total may follow from a subtotal, and a share from the total.
+    for case, sentence in (*reversed(waiting), *(waiting if waiting[1:] else ())):
+        if case.assertion not in explained and (decision := _BREAKDOWN.judge(case, sentence)):
+            explained[case.assertion] = Finding(case.assertion, _BREAKDOWN, decision)
+            ledger.add(case.value, decision, sentence)
+    if len(explained) == len(waiting):
+        return explained
+    ledger.operands = operands
+    return None
 
 
 def _vote(case: Case[Any], finding: Finding) -> Vote | None:

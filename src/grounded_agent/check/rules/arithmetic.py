@@ -78,7 +78,7 @@ class Operands:
 
     @lazy
     def recent(self) -> list[Term]:
-        return _distinct(self.said)[-RECENT:]
+        return distinct(self.said)[-RECENT:]
 
     def terms(self, operands: Iterable[Operand]) -> list[Term]:
         ours, found = self._value, []
@@ -103,7 +103,7 @@ class Operands:
         """The latest counts and quantities."""
         counts = (o for o in self.all if o.value.kind in ("number", "quantity"))
         found = [Term(o.value.readings[0], o.cited) for o in counts]
-        return _distinct([term for term in found if 0 < term.number <= _LARGEST_COUNT])[
+        return distinct([term for term in found if 0 < term.number <= _LARGEST_COUNT])[
             -RECENT // 2 :
         ]
 
@@ -174,7 +174,7 @@ def _list_of(cell: Cell) -> Record | None:
     return cell.record if cell.field.is_list else cell.record.parent
 
 
-def _distinct(terms: Sequence[Term]) -> list[Term]:
+def distinct(terms: Sequence[Term]) -> list[Term]:
     """Each number once, in its last place."""
     return list({term.number: term for term in reversed(terms)}.values())[::-1]
 
@@ -197,7 +197,8 @@ def _sums(operands: Operands) -> Iterator[Term]:
         latest = [said[-2].minus(said[-1]), *(total(said[-length:]) for length in (2, 3, 4))]
         yield from (part.times(count) for part in latest for count in operands.factors[-2:])
     if operations & Operation.SUM:
-        for whole in operands.totals(operands.columns):
+        columns = (c for c in operands.columns if not _has_other_rows(case, c))
+        for whole in operands.totals(columns):
             yield whole
             yield from (whole.times(count) for count in operands.factors[-2:])
         yield from operands.totals(operands.in_groups(lambda rows: groups_named(case, rows)))
@@ -215,6 +216,18 @@ def _sums(operands: Operands) -> Iterator[Term]:
                     for other in recent[-2:]
                     if term.number != other.number
                 )
+
+
+def _has_other_rows(case: Lookup, cells: list[Cell]) -> bool:
+    """In "you spent €206 at Shell", the total of all shops is no support."""
+    if any(
+        operand.place[0] == case.ledger.sentence and operand.value.kind == case.value.kind
+        for operand in case.ledger.operands
+    ):
+        return False  # "€45 of the €206"
+    rules_out = case.subject.sure.rules_out
+    is_of_some = case.assertion.names_its_subject and not all(rules_out(c.record) for c in cells)
+    return is_of_some and any(rules_out(cell.record) for cell in cells)
 
 
 def _of_several_rows(operands: Operands) -> Iterator[list[Cell]]:
@@ -277,7 +290,7 @@ def _differences(operands: Operands) -> Iterator[Term]:
             yield said[start].minus(total(said[start + 1 :]))
     # One side may be unsaid, if the reply has named the record that holds it.
     cells = [cell for record in operands.records for cell in operands.cells_of(record)]
-    held = _distinct(operands.of_cells(cells))[: 2 * RECENT]
+    held = distinct(operands.of_cells(cells))[: 2 * RECENT]
     lists = case.evidence.listings[:3] if case.value.kind == "number" else []
     counts = [Term(listing.size, [listing]) for listing in lists]  # "25 more", past those listed
     wholes = list(operands.totals(operands.columns[:_FEW_RECORDS]))

@@ -6,17 +6,21 @@ names the operation, so no word has to. Only values that the check has passed co
 
 from collections.abc import Iterator
 from itertools import combinations, product
+from math import copysign
 
 from grounded_agent.check.assertions import Compares, Operation
+from grounded_agent.check.evidence import Fact
+from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.rules.arithmetic import (
     Operands,
     Term,
+    distinct,
     first_equal,
     is_telling,
     percent,
     total,
 )
-from grounded_agent.check.rules.case import Decision, Ledger, Operand
+from grounded_agent.check.rules.case import Citable, Decision, Ledger, Operand
 from grounded_agent.check.rules.lookup import Lookup
 from grounded_agent.check.rules.periods import duration, offset
 from grounded_agent.check.values import NUMERIC
@@ -30,6 +34,10 @@ def may_follow(case: Lookup) -> bool:
     if value.kind not in NUMERIC:
         return predicate.is_a_deadline
     if value.is_ending or value.is_ordinal or isinstance(predicate, Compares):
+        return False
+    given = (c.field.telling_stems for c in case.expected[:SAMPLE] if c.field in case.named_fields)
+    is_given = predicate.is_predicate and any(s and s <= case.wording.before for s in given)
+    if is_given and not predicate.near & Operation.SUM:  # "the late fee is €35"
         return False
     is_named = any(referent.cells[0].field.holds_names for referent in case.subject.sure)
     is_of_a_field = is_named and case.assertion.is_stated and case.expected
@@ -46,22 +54,30 @@ def breakdown(case: Lookup, sentence: int) -> Decision | None:
     if case.value.kind not in NUMERIC:
         return offset(near)
     found = first_equal(case, _results(Operands(case), before, after))
-    return found or percent(near) or duration(near)
+    found = found or percent(near) or duration(near)
+    return found if found and not all(map(_is_an_echo, found.cited)) else None
+
+
+def _is_an_echo(cited: Citable) -> bool:
+    return isinstance(cited, Fact) and cited.cell.provenance.origin in ("user", "call")
 
 
 def _results(operands: Operands, before: list[Operand], after: list[Operand]) -> Iterator[Term]:
     case, nearest = operands.case, before + after[:_AFTER]
-    terms, runs = operands.terms(nearest), list(_runs(operands, after))
+    terms, runs = distinct(operands.terms(nearest)), list(_runs(operands, after))
     yield from map(total, runs)
     if case.predicate.operations & Operation.PER_PERIOD:
         yield from (by(Term(12, ())) for term in terms for by in (term.times, term.over))
+    operations = case.predicate.operations
+    may_subtract = operations & Operation.DIFFERENCE or not operations & Operation.SUM
     if not is_telling(case.value):  # so almost any two numbers would give it
-        yield from (a.minus(b) for a, b in combinations(operands.terms(after)[:2], 2))
+        terms = distinct(operands.terms(after))[:2]
+    yield from (one.minus(other) for one, other in combinations(terms, 2) if may_subtract)
+    if not is_telling(case.value):
         return
-    yield from (one.minus(other) for one, other in combinations(terms, 2))
     unlisted = [operand for operand in nearest if operand.place[0] not in case.ledger.items]
-    yield from map(total, combinations(operands.terms(unlisted), 2))
-    for first, *rest in (run for run in runs if len(run) <= _LONGEST_MIXED):
+    yield from map(total, combinations(distinct(operands.terms(unlisted)), 2))
+    for first, *rest in (run for run in runs if may_subtract and len(run) <= _LONGEST_MIXED):
         for signs in product((1, -1), repeat=len(rest)):
             yield total([first, *(t.times(Term(n, ())) for t, n in zip(rest, signs, strict=True))])
     for count in (o for o in (*case.asked, *nearest) if o.value.kind in ("number", "quantity")):
@@ -73,7 +89,13 @@ def _results(operands: Operands, before: list[Operand], after: list[Operand]) ->
 def _runs(operands: Operands, after: list[Operand]) -> Iterator[list[Term]]:
     """The first few like values. A total that leaves out a line of a list is a wrong one."""
     items, ours = operands.case.ledger.items, abs(operands.case.value.readings[0])
-    like = [(o.place[0], term) for o in after for term in operands.terms([o])]
+    # In prose a value that is said again is the same one, and a minus that is written counts.
+    said_once = {o.place if o.place[0] in items else o.value.readings: o for o in after[::-1]}
+    like = [
+        (o.place[0], term._replace(number=copysign(term.number, o.value.readings[0])))
+        for o in sorted(said_once.values(), key=lambda operand: operand.place)
+        for term in operands.terms([o])
+    ]
     for end in range(2, len(like) + 1):
         last = like[end - 1][0]
         left_out = (at for at, term in like[end:] if at > last and term.number != ours)
