@@ -10,7 +10,6 @@ from math import copysign
 
 from grounded_agent.check.assertions import Compares, Operation
 from grounded_agent.check.evidence import Fact
-from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.rules.arithmetic import (
     Operands,
     Term,
@@ -35,8 +34,9 @@ def may_follow(case: Lookup) -> bool:
         return predicate.is_a_deadline
     if value.is_ending or value.is_ordinal or isinstance(predicate, Compares):
         return False
-    given = (c.field.telling_stems for c in case.expected[:SAMPLE] if c.field in case.named_fields)
-    is_given = predicate.is_predicate and any(s and s <= case.wording.before for s in given)
+    words, by_stem = case.wording.before, case.evidence.fields_by_stem
+    named = (f.telling_stems for word in words for f in by_stem.get(word, ()) if f.kinds & NUMERIC)
+    is_given = predicate.is_predicate and any(stems and stems <= words for stems in named)
     if is_given and not predicate.near & Operation.SUM:  # "the late fee is €35"
         return False
     is_named = any(referent.cells[0].field.holds_names for referent in case.subject.sure)
