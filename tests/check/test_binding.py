@@ -212,3 +212,16 @@ VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "
 )
 def test_other_domains(reply, data):
     check(reply, data)
+
+
+def test_a_name_in_a_records_text_rules_out_none_of_its_rows():
+    about = "Pottery, Glazing and Raku Firing, with classes for all ages and a shop. " * 2
+    hours = {"Monday": "9:00-17:00", "Tuesday": "9:00-19:00", "Saturday": "10:00-14:00"}
+    studio = {"name": "Kiln House", "about": about, "hours": hours}
+    check("‹Kiln House› teaches ‹Raku›. It opens at ‹9:00›, three days a week.", studio)
+    check("It is open «six days» a week.", studio)
+
+
+def test_one_of_a_group_of_flags_is_read_before_any_noun():
+    hotel = {"name": "Dune Lodge", "style": {"quiet": False, "rustic": True}}
+    check("It has a ‹rustic› feel. It has a «quiet» setting.", hotel)

@@ -32,6 +32,12 @@ class Referent:
         return self.records.union(*(parent.lineage() for parent in parents))
 
     @lazy
+    def _owners(self) -> set[Record]:
+        """The records whose texts have our sentences. Their other parts are not ruled out."""
+        lineages = (record.lineage() for record in self.records if record.table.language)
+        return {next((r for r in above if not r.table.language), above[-1]) for above in lineages}
+
+    @lazy
     def _wholes(self) -> set[Record]:
         """The lists of a list of lists that hold our records, such as a journey holds its legs."""
         return {
@@ -56,6 +62,8 @@ class Referent:
         kinds = self._evidence.lineage(record.table)
         if record.table.language:  # sentences differ too much to exclude each other as rows do
             return not self._kinds.isdisjoint(kinds[1:])
+        if not self._owners.isdisjoint(record.lineage()):
+            return False
         return kinds[0] in self._kinds_above or not self._kinds.isdisjoint(kinds)
 
     def clashes(self, other: "Referent") -> bool:

@@ -31,8 +31,8 @@ _CUES = {
     Cue.DISABLED: "off disabled inactive",
     Cue.PAST: """
         was were had been previous previously before earlier formerly former original originally old
-        prior initial initially used_to from cancelled canceled removed reduced increased dropped
-        rose fell refund refunded
+        prior initial initially used_to cancelled canceled removed reduced increased dropped
+        rose fell refund refunded went down_from up_from changed_from moved_from
     """,
     Cue.CHANGE: """
         instead change changed changes changing update updated updating switch switched move moved

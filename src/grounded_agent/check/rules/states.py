@@ -36,8 +36,10 @@ def _disagreeing(case: Case[Has]) -> tuple[Decision | None, bool]:
         return None, False
     is_named = case.subject.sure.reaches(cell.record)
     is_the_only = len(cell.field.cells) == 1
-    # A policy or a review that has these words may be what is meant.
-    texts = (*case.evidence.results, *case.evidence.prompts)
+    # A policy that has these words may be what is meant.
+    is_plain = is_the_only and cell.truth is not None
+    own = case.evidence.result_of(cell.field.table) if is_plain else None
+    texts = (d for d in (*case.evidence.results, *case.evidence.prompts) if d is not own)
     is_in_prose = any(document.sentences_with(case.predicate.words) for document in texts)
     if is_in_prose and not (is_named and cell.truth is not None):
         return None, False

@@ -277,14 +277,15 @@ def today(case: Lookup) -> Decision | None:
 
 
 def no_claim(case: Lookup) -> Decision | None:
-    """The words need not be a value: "two things", a weekday among opening hours."""
+    """The words need not be a value: "two things", or the days of the week among opening hours."""
     value = case.value
-    if value.kind == "date" and value.readings[0][:3] == (None, None, None):
-        days = (fact.value.readings[0] for fact in case.evidence.moments["date"][:MAX_CELLS])
-        if (
-            any(day.day is None and day.month is None for day in days)
-            or case.evidence.has_weekday_keys
-        ):
+    is_weekly = value.unit == DAY and case.predicate.operations & Operation.PER_PERIOD
+    is_a_weekday = value.kind == "date" and value.readings[0][:3] == (None, None, None)
+    if is_a_weekday or is_weekly:
+        days = [fact.value.readings[0] for fact in case.evidence.moments["date"][:MAX_CELLS]]
+        weekdays = {day for day in days if day.day is None and day.month is None}
+        is_open_then = is_a_weekday and (weekdays or case.evidence.has_weekday_keys)
+        if is_open_then or (weekdays and value.readings[0] == len(weekdays)):
             return NO_CLAIM
     return NO_CLAIM if case.predicate.is_optional else None
 
