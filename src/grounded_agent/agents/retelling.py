@@ -30,8 +30,8 @@ class Retelling:
     ) -> None:
         """`turn` is the owner's, and `asked` is the writer's."""
         self._owner, self._turn, self._findings, self._writer = owner, turn, findings, writer
-        checks_itself = has_our_loop(writer) and writer.policy.mode == owner.policy.mode
-        if checks_itself and has_our_loop(writer):
+        checks_itself = False
+        if has_our_loop(writer) and writer.policy.mode == owner.policy.mode:
             ours, its = owner.policy.checks, writer.policy.checks
             checks_itself = its == ours if owner.has_own_checks else its.strict >= ours.strict
         self._policy = UNCHECKED if checks_itself or turn.gathers else owner.policy

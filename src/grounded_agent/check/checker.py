@@ -1,6 +1,5 @@
 """The check, a passage at a time: parse it, let the rules judge it, and make claims of that."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -82,35 +81,43 @@ class Checker:
             self._ledger.items.add(self._ledger.sentence)
         findings = judge(assertions, self._evidence, self._ledger) if sentence else []
         self._held.append(_Held(passage, sentence, findings, self._allowed(passage, sentence)))
-        failures = [finding for one in self._held for finding in self._failures(one)]
+        failures = self._failures()
         can_wait = len(self._held) <= MAX_HELD and len(failures) <= MAX_WAITING
         if not (failures and can_wait and all(finding.waiting for finding in failures)):
-            return self.flush(is_whole=False)
+            return self._release()
         # A list is read to its end, since a total that leaves out a line is a wrong one.
-        is_explained = sentence is not None and not is_listed and self._explain()
-        return self.flush(is_whole=False) if is_explained else []
+        is_explained = sentence is not None and not is_listed and self._explain(failures)
+        return self._release() if is_explained else []
 
     def flush(self, *, is_whole: bool = True) -> list[Checked]:
         """The passages that are held. Unless the text is whole, nothing more is explained."""
         if is_whole:
-            self._explain()
-        held, self._held = self._held, []
-        return [self._checked(*one) for one in held]
+            self._explain(self._failures())
+        return self._release()
 
-    def _explain(self) -> bool:
+    def _release(self) -> list[Checked]:
+        held, self._held = self._held, []
+        return list(map(self._checked, held))
+
+    def _explain(self, failures: list[Finding]) -> bool:
         """Explain all the failures that wait, or none: one may rest on a passage with another."""
-        if (explained := explain([f for one in self._held for f in self._failures(one)])) is None:
+        if (explained := explain(failures)) is None:
             return False
         for one in self._held:
             one.findings[:] = (explained.get(f.assertion, f) for f in one.findings)
         return True
 
-    def _failures(self, held: _Held) -> Iterator[Finding]:
-        passage, sentence, findings, allowed = held
-        for finding in findings:
-            if sentence and not finding.decision.ok and self._level(finding) == "fail":
-                claim = _claim(finding, passage, sentence.folded)
-                yield from () if _is_within(claim, passage, allowed) else [finding]
+    def _failures(self) -> list[Finding]:
+        """Those of the held passages that `allow` does not clear."""
+        return [
+            finding
+            for passage, sentence, findings, allowed in self._held
+            for finding in findings
+            if sentence and self._level(finding) == "fail"
+            if not (
+                allowed and _is_within(_claim(finding, passage, sentence.folded), passage, allowed)
+            )
+        ]
 
     def _allowed(self, passage: Passage, sentence: Sentence | None) -> list[Span]:
         allowed = allowed_in(passage.text, self._checks)
@@ -120,13 +127,8 @@ class Checker:
             allowed += [(start, until) for since, until in allowed if since == end + 1]
         return allowed
 
-    def _checked(
-        self,
-        passage: Passage,
-        sentence: Sentence | None,
-        findings: list[Finding],
-        allowed: list[Span],
-    ) -> Checked:
+    def _checked(self, held: _Held) -> Checked:
+        passage, sentence, findings, allowed = held
         checked = Checked(passage, [], [], [])
         if sentence is None:
             return checked

@@ -13,7 +13,7 @@ from grounded_agent.check.text.split import Passage, Splitter
 from grounded_agent.errors import TooLargeError
 from grounded_agent.grounding.continuation import is_an_apology, is_false_start
 from grounded_agent.telemetry import Span
-from grounded_agent.threads import run_in_thread
+from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.types import Claim, Rejection, TextEvent
 
 log = logging.getLogger(__name__)
@@ -83,6 +83,10 @@ class Gate:
     def is_shut(self) -> bool:
         return self.is_broken or self.rejection is not None
 
+    @property
+    def _is_holding(self) -> bool:
+        return self._checker is not None and self._checker.is_holding
+
     def close(self) -> None:
         if self._opening:
             self._opening.cancel()
@@ -104,7 +108,7 @@ class Gate:
         rest = list(self._splitter.feed("", last=True))
         if not is_cut:
             return await self.release(rest, last=True)
-        if self._checker and self._checker.is_holding and not self.is_shut:
+        if self._is_holding and not self.is_shut:
             rest = []  # what it waits for may be incomplete
         return await self.release(rest, last=True, is_cut=True)
 
@@ -116,9 +120,8 @@ class Gate:
         if passages or (last and self._checker):
             await self.ready()
             size = sum(len(passage.text) for passage in passages)
-            if self._checker and self._checker.is_holding:  # each may try many sums
-                size += INLINE_REPLY_CHARS + 1
-            await self._guarded(lambda: self._pass(passages, last, is_cut), size)
+            is_slow = size > INLINE_REPLY_CHARS or self._is_holding  # each may try many sums
+            await self._guarded(lambda: self._pass(passages, last, is_cut), is_slow)
         return [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
 
     async def findings_in(self, text: str) -> tuple[list[Claim], list[Claim]]:
@@ -129,7 +132,7 @@ class Gate:
             passages = Splitter(len(self.text)).feed(text, last=True)
             return list(_decided(self._new_checker(), passages, last=True))
 
-        passages = await self._guarded(check, len(text)) or []
+        passages = await self._guarded(check, len(text) > INLINE_REPLY_CHARS) or []
         return [c for p in passages for c in p.claims], [d for p in passages for d in p.doubts]
 
     def retract(self) -> None:
@@ -147,7 +150,7 @@ class Gate:
 
         self.rejection, self._is_repairing, self.awaits_repair = None, True, True
         self._splitter = Splitter(in_line=self.text[-1:] not in "\r\n")
-        await self._guarded(replay, len(self.text))
+        await self._guarded(replay, len(self.text) > INLINE_REPLY_CHARS)
 
     def _open(self) -> None:
         self._evidence = self._opening.result() if self._opening else self._gather()
@@ -183,12 +186,11 @@ class Gate:
             return True
         return self._is_repairing and is_an_apology(checked)
 
-    async def _guarded(self, work: Callable[[], T], size: int = 0) -> T | None:
+    async def _guarded(self, work: Callable[[], T], is_slow: bool = False) -> T | None:
         if self.is_broken:
             return None
         try:
-            is_long = self._is_heavy or size > INLINE_REPLY_CHARS
-            return await run_in_thread(work) if is_long else work()
+            return await run_in_thread_if(self._is_heavy or is_slow, work)
         except Exception as error:
             log.exception("The check failed, so no more of the reply is released")
             self._failure = error

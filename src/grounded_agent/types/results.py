@@ -15,7 +15,7 @@ from grounded_agent.types.widgets import UIPayload
 MAX_RESULT_CHARS = 20_000
 
 _ENCODER = json.JSONEncoder(ensure_ascii=False)
-_SCALARS = frozenset({str, int, float, bool, type(None)})
+SCALARS = frozenset({str, int, float, bool, type(None)})
 
 
 @dataclass
@@ -126,12 +126,12 @@ def plain_data(value: Any) -> Any:
 def _unwrapped(value: Any) -> Any:
     """Open the containers that pydantic would misread, or turn into their `repr`."""
     kind = type(value)
-    if kind in _SCALARS:
+    if kind in SCALARS:
         return value
     if kind is dict:  # copied at once, as its owner may change it while a thread reads it
-        return {k: v if type(v) in _SCALARS else _unwrapped(v) for k, v in value.copy().items()}
+        return {k: v if type(v) in SCALARS else _unwrapped(v) for k, v in value.copy().items()}
     if kind is list:
-        return [item if type(item) in _SCALARS else _unwrapped(item) for item in value]
+        return [item if type(item) in SCALARS else _unwrapped(item) for item in value]
     if isinstance(value, str | int | float) or hasattr(value, "__pydantic_serializer__"):
         return value
     if isinstance(value, UIPayload) or is_missing(value):

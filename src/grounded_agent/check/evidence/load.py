@@ -24,13 +24,12 @@ from grounded_agent.check.limits import LONGEST_LABEL, MAX_DEPTH, MAX_INTEGER_BI
 from grounded_agent.check.text.words import is_a_name, read_key
 from grounded_agent.check.values import Span
 from grounded_agent.errors import TooLargeError
-from grounded_agent.types.results import plain_data
+from grounded_agent.types.results import SCALARS, plain_data
 
 _MORE_THAN_A_LABEL = re.compile(
     r"""[\n\r].|^\s*[{\[]["'{\[(]|^[A-Z]\w*\(\w+=|[.!?](?<=\w\w\w.) [A-Z]"""
 )
 _ONLY_WORDS = re.compile(r"[A-Za-z0-9 _:#,-]*")
-_SCALARS = frozenset([str, int, float, bool, type(None)])
 _TABLES_COMPARED = 20
 _LARGE = 1 << 63
 
@@ -84,7 +83,7 @@ class Contents:
             offset = place.offset or 0
             span = place.exact or (offset + data.start, offset + data.end)
             self._leaf(data.value, record, path, place, span)
-        elif type(data) in _SCALARS:
+        elif type(data) in SCALARS:
             self._leaf(data, record, path, place, None)
         elif data is not Hidden:
             plain = plain_data(data)
@@ -269,7 +268,7 @@ def _is_plain(value: Any) -> bool:
     kind = type(value)
     if kind is str:
         return _is_label(value)
-    return value is None or (kind in _SCALARS and -_LARGE < value < _LARGE)
+    return value is None or (kind in SCALARS and -_LARGE < value < _LARGE)
 
 
 def _layouts(text: str) -> Iterator[Layout]:
@@ -303,7 +302,7 @@ def _is_a_record(item: Any) -> bool:
     if isinstance(value, str):
         return value.count(" ") > 2 and any(map(str.isdigit, value[:LONGEST_LABEL]))
     return (
-        type(value) not in _SCALARS
+        type(value) not in SCALARS
         and value is not Hidden
         and not (type(value) is dict and not value)
     )

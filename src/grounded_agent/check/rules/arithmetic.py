@@ -19,7 +19,7 @@ from grounded_agent.check.rules.lookup import Lookup
 from grounded_agent.check.values import NUMERIC, Unit, Value
 
 RECENT, _LONGEST_SUM, _FEW_RECORDS = 12, 40, 4
-_LARGEST, _LARGEST_COUNT = 1e15, 100_000
+LARGEST_OPERAND, _LARGEST_COUNT = 1e15, 100_000
 _EXACT = 1e-6
 
 
@@ -83,7 +83,7 @@ class Operands:
     def terms(self, operands: Iterable[Operand]) -> list[Term]:
         ours, found = self._value, []
         for value, cited, _, _ in operands:
-            if value.kind not in NUMERIC or abs(value.readings[0]) > _LARGEST:
+            if value.kind not in NUMERIC or abs(value.readings[0]) > LARGEST_OPERAND:
                 continue
             number = abs(value.readings[0]) if ours.kind == "money" else value.readings[0]
             if ours.unit and value.unit:
@@ -166,7 +166,7 @@ class Operands:
 
 def is_telling(value: Value) -> bool:
     """Whether it has enough digits that a result is seldom equal to it by chance."""
-    digits = f"{min(abs(value.readings[0]), _LARGEST):.2f}".replace(".", "").strip("0")
+    digits = f"{min(abs(value.readings[0]), LARGEST_OPERAND):.2f}".replace(".", "").strip("0")
     return value.step < 1 or len(digits) > 2
 
 
@@ -220,10 +220,7 @@ def _sums(operands: Operands) -> Iterator[Term]:
 
 def _has_other_rows(case: Lookup, cells: list[Cell]) -> bool:
     """In "you spent €206 at Shell", the total of all shops is no support."""
-    if any(
-        operand.place[0] == case.ledger.sentence and operand.value.kind == case.value.kind
-        for operand in case.ledger.operands
-    ):
+    if any(operand.value.kind == case.value.kind for operand in case.ledger.here):
         return False  # "€45 of the €206"
     rules_out = case.subject.sure.rules_out
     is_of_some = case.assertion.names_its_subject and not all(rules_out(c.record) for c in cells)
@@ -271,7 +268,7 @@ def _lines(operands: Operands) -> list[Term]:
     lines, count = [], None
     for operand in operands.all[-_LONGEST_SUM:]:
         if operand.value.kind == "number":
-            count = Term(min(operand.value.readings[0], _LARGEST), operand.cited)
+            count = Term(min(operand.value.readings[0], LARGEST_OPERAND), operand.cited)
             continue
         for term in operands.terms([operand]):
             lines.append(term.times(count) if count else term)
@@ -295,11 +292,9 @@ def _differences(operands: Operands) -> Iterator[Term]:
     counts = [Term(listing.size, [listing]) for listing in lists]  # "25 more", past those listed
     wholes = list(operands.totals(operands.columns[:_FEW_RECORDS]))
     for one in said[-3:]:
-        own = [
-            fact.cell for fact in one.cited[:1] if isinstance(fact, Fact) and len(one.cited) == 1
-        ]
-        if own and own[0].provenance.origin == "tool":
-            beside = _beside(own[0], cells, operands)
+        source = one.cited[0] if len(one.cited) == 1 else None
+        if isinstance(source, Fact) and source.cell.provenance.origin == "tool":
+            beside = _beside(source.cell, cells, operands)
             yield from (one.minus(other) for other in [*beside, *wholes, *counts])
         else:
             yield from (one.minus(other) for other in [*held, *wholes, *counts])
@@ -361,7 +356,7 @@ def _products(operands: Operands) -> Iterator[Term]:
         | Operation.PRODUCT
         | Operation.MEAN
     )
-    here = [o for o in operands.all if o.place[0] == case.ledger.sentence]
+    here = case.ledger.here
     # "3 nights at €189: €567"
     before = [o for o in here if o.value.kind != "money" and o.place[1] < case.value.start]
     for each in operands.terms(o for o in here if o.value.kind == "money")[-2:]:
@@ -462,7 +457,7 @@ def _percents(operands: Operands) -> Iterator[Term]:
 def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
     """Of like amounts, in both orders: two that were said, or one and the field beside it."""
     said = [o for o in operands.all if o.value.kind in NUMERIC - {"percent"}][-RECENT // 2 :]
-    said = [o for o in said if abs(o.value.readings[0]) < _LARGEST]
+    said = [o for o in said if abs(o.value.readings[0]) < LARGEST_OPERAND]
     for one, other in permutations(said, 2):
         if _are_alike(one.value, other.value):
             number = other.value.readings[0]
@@ -472,13 +467,7 @@ def _pairs(operands: Operands) -> Iterator[tuple[Term, Term]]:
     if operands.case.expected:  # a field of percentages is meant
         return
     yield from _shares(operands)
-    cells = [
-        fact.cell
-        for o in said[-2:]
-        if _has_parts(o.value)
-        for fact in o.cited[:1]
-        if isinstance(fact, Fact)
-    ]
+    cells = [o.fact.cell for o in said[-2:] if o.fact and _has_parts(o.value)]
     for record in operands.records[:2] if not said else ():
         numbers = [
             c for c in record.cells[:MAX_CELLS] if c.field.sort != "id" and operands.held(c, None)
@@ -526,7 +515,7 @@ def _are_alike(one: Value, other: Value) -> bool:
 
 def _rule(results: Callable[[Operands], Iterator[Term]]) -> Callable[[Lookup], Decision | None]:
     def rule(case: Lookup) -> Decision | None:
-        is_a_number = case.value.kind in NUMERIC and abs(case.value.readings[0]) < _LARGEST
+        is_a_number = case.value.kind in NUMERIC and abs(case.value.readings[0]) < LARGEST_OPERAND
         return first_equal(case, results(Operands(case))) if is_a_number else None
 
     return rule
@@ -558,7 +547,7 @@ def _doubted(case: Lookup, terms: Iterable[Term], why: str) -> Decision | None:
 
 def scaled_arithmetic(case: Lookup) -> Decision | None:
     """The value follows from whole numbers of the data, if those are minor units."""
-    if case.value.kind != "money" or abs(case.value.readings[0]) > _LARGEST:
+    if case.value.kind != "money" or abs(case.value.readings[0]) > LARGEST_OPERAND:
         return None
     operands = Operands(case, is_scaled=True)
     terms = (

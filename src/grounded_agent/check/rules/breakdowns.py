@@ -11,6 +11,7 @@ from math import copysign
 from grounded_agent.check.assertions import Compares, Operation
 from grounded_agent.check.evidence import Fact
 from grounded_agent.check.rules.arithmetic import (
+    LARGEST_OPERAND,
     Operands,
     Term,
     distinct,
@@ -24,7 +25,7 @@ from grounded_agent.check.rules.lookup import Lookup
 from grounded_agent.check.rules.periods import duration, offset
 from grounded_agent.check.values import NUMERIC
 
-_BEFORE, _AFTER, _LONGEST_MIXED, _LARGEST = 4, 6, 4, 1e15
+_BEFORE, _AFTER, _LONGEST_MIXED = 4, 6, 4
 
 
 def may_follow(case: Lookup) -> bool:
@@ -41,7 +42,9 @@ def may_follow(case: Lookup) -> bool:
         return False
     is_named = any(referent.cells[0].field.holds_names for referent in case.subject.sure)
     is_of_a_field = is_named and case.assertion.is_stated and case.expected
-    return abs(value.readings[0]) < _LARGEST and (bool(predicate.operations) or not is_of_a_field)
+    return abs(value.readings[0]) < LARGEST_OPERAND and (
+        bool(predicate.operations) or not is_of_a_field
+    )
 
 
 def breakdown(case: Lookup, sentence: int) -> Decision | None:
@@ -66,22 +69,22 @@ def _results(operands: Operands, before: list[Operand], after: list[Operand]) ->
     case, nearest = operands.case, before + after[:_AFTER]
     terms, runs = distinct(operands.terms(nearest)), list(_runs(operands, after))
     yield from map(total, runs)
-    if case.predicate.operations & Operation.PER_PERIOD:
-        yield from (by(Term(12, ())) for term in terms for by in (term.times, term.over))
     operations = case.predicate.operations
+    if operations & Operation.PER_PERIOD:
+        yield from (by(Term(12, ())) for term in terms for by in (term.times, term.over))
     may_subtract = operations & Operation.DIFFERENCE or not operations & Operation.SUM
     if not is_telling(case.value):  # so almost any two numbers would give it
-        terms = distinct(operands.terms(after))[:2]
-    yield from (one.minus(other) for one, other in combinations(terms, 2) if may_subtract)
-    if not is_telling(case.value):
+        first_two = distinct(operands.terms(after))[:2]
+        yield from (one.minus(other) for one, other in combinations(first_two, 2) if may_subtract)
         return
+    yield from (one.minus(other) for one, other in combinations(terms, 2) if may_subtract)
     unlisted = [operand for operand in nearest if operand.place[0] not in case.ledger.items]
     yield from map(total, combinations(distinct(operands.terms(unlisted)), 2))
     for first, *rest in (run for run in runs if may_subtract and len(run) <= _LONGEST_MIXED):
         for signs in product((1, -1), repeat=len(rest)):
             yield total([first, *(t.times(Term(n, ())) for t, n in zip(rest, signs, strict=True))])
     for count in (o for o in (*case.asked, *nearest) if o.value.kind in ("number", "quantity")):
-        factor = Term(min(abs(count.value.readings[0]), _LARGEST), count.cited)
+        factor = Term(min(abs(count.value.readings[0]), LARGEST_OPERAND), count.cited)
         others = (term for term in terms if term.cited is not count.cited)
         yield from (by(factor) for term in others for by in (term.times, term.over))
 

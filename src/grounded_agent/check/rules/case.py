@@ -62,6 +62,11 @@ class Operand(NamedTuple):
     def of(cls, fact: Fact) -> "Operand":
         return cls(fact.value, [fact])
 
+    @property
+    def fact(self) -> Fact | None:
+        """Its first source, if that is a value in a cell."""
+        return self.cited[0] if self.cited and isinstance(self.cited[0], Fact) else None
+
 
 @dataclass
 class Ledger:
@@ -74,6 +79,11 @@ class Ledger:
     sentence: int = 0
     items: set[int] = field(default_factory=set)
     """The sentences that are lines of a list or a table."""
+
+    @property
+    def here(self) -> list[Operand]:
+        """Those of the sentence that is being judged."""
+        return [operand for operand in self.operands if operand.place[0] == self.sentence]
 
     def add(self, value: Value, decision: Decision, sentence: int) -> None:
         place = sentence, value.start

@@ -225,5 +225,5 @@ def partial_count(case: Lookup) -> Decision | None:
 
 def _has_a_filter(case: Lookup) -> bool:
     """Whether the sentence has a limit or a date that may choose among the rows."""
-    here = (o for o in case.ledger.operands if o.place[0] == case.ledger.sentence)
-    return case.assertion.has_a_limit or any(o.value.kind in ("date", "time") for o in here)
+    kinds = {operand.value.kind for operand in case.ledger.here}
+    return case.assertion.has_a_limit or not kinds.isdisjoint(("date", "time"))

@@ -314,13 +314,7 @@ class Lookup(Case[Equals]):
                 continue
             if other.table is field.table:
                 beside = (c for c in cell.record.cells[:MAX_CELLS] if c.field is other)
-                said = {
-                    fact.cell
-                    for o in self.ledger.operands[-4:]
-                    if o.place[0] == self.ledger.sentence
-                    for fact in o.cited[:1]
-                    if isinstance(fact, Fact)
-                }
+                said = {o.fact.cell for o in self.ledger.here[-4:] if o.fact}
                 if any(c.raw is not None and c not in said for c in beside):
                     missing = other.telling_stems - wording.clause - field.stems
                     if not missing:

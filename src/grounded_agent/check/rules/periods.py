@@ -49,15 +49,10 @@ def _days(operands: list[Operand], today: date | None) -> list[tuple[date, Opera
 def _whole(operand: Operand) -> Day:
     """The date as its source has it, since a reply may leave out the year or give the weekday."""
     said: Day = operand.value.readings[0]
-    sources = (one.value for one in operand.cited[:1] if isinstance(one, Fact))
-    return next(
-        (
-            v.readings[0]
-            for v in sources
-            if v.kind == "date" and v.readings[0].year and said.agrees(v.readings[0])
-        ),
-        said,
-    )
+    if not (operand.fact and operand.fact.value.kind == "date"):
+        return said
+    held: Day = operand.fact.value.readings[0]
+    return held if held.year and said.agrees(held) else said
 
 
 def duration(case: Lookup) -> Decision | None:
@@ -105,7 +100,7 @@ def _times_between(case: Lookup, unit: Unit) -> Iterator[Term]:
     times = [*_held(case, "time")[:_RECENT], *_said(case, "time")][-_RECENT - 2 :]
     timed = [record for record in _records(case) if _says_its_duration(record)]
     for one, other in combinations(times if unit.size <= HOUR.size else (), 2):
-        cells = [fact.cell for o in (one, other) for fact in o.cited[:1] if isinstance(fact, Fact)]
+        cells = [o.fact.cell for o in (one, other) if o.fact]
         # The two ends of a record that says how long it lasts may be in different zones.
         if not (len(cells) == 2 and cells[0].record is cells[1].record in timed):
             minutes = (other.value.readings[0] - one.value.readings[0]) % MINUTES_IN_DAY
@@ -127,12 +122,7 @@ def _times_between(case: Lookup, unit: Unit) -> Iterator[Term]:
 
 
 def _stamps(case: Lookup) -> Iterator[tuple[datetime, Fact]]:
-    said = [
-        fact.cell.record
-        for o in _said(case, "time")
-        for fact in o.cited[:1]
-        if isinstance(fact, Fact)
-    ]
+    said = [o.fact.cell.record for o in _said(case, "time") if o.fact]
     for record in dict.fromkeys([*_records(case), *said[-2:]]):
         for day, time in pairwise(_facts(record)):
             if day.cell is time.cell and (moment := instant(day.value, time.value)):
@@ -170,11 +160,7 @@ def offset(case: Lookup) -> Decision | None:
             return Decision("derived", operand.cited, is_worked_out=True)
     is_ahead = day is not None and today is not None and day >= today
     is_ahead = is_ahead or (today is None and case.assertion.tense != "past")
-    times = [
-        o.value.readings[0]
-        for o in case.ledger.operands
-        if o.value.kind == "time" and o.place[0] == case.ledger.sentence
-    ]
+    times = [o.value.readings[0] for o in case.ledger.here if o.value.kind == "time"]
     is_here = any(length.place[0] == case.ledger.sentence for length in lengths)
     is_next_day = case.predicate.operations & Operation.NEXT_DAY or times != sorted(times)
     for other, operand in known if day else ():
@@ -205,13 +191,8 @@ def _time_offset(
             if o.value.unit
         ]
         minutes += [(-number, cited) for number, cited in minutes]
-        if start.place[0] == case.ledger.sentence:  # a record's start, and its own duration
-            for fact in (
-                f
-                for one in start.cited[:1]
-                if isinstance(one, Fact)
-                for f in _facts(one.cell.record)
-            ):
+        if start.fact and start.place[0] == case.ledger.sentence:  # its record's own duration
+            for fact in _facts(start.fact.cell.record):
                 unit = fact.value.unit or fact.cell.field.unit
                 if (
                     unit
@@ -251,7 +232,7 @@ def weekday(case: Case[Weekday]) -> Decision | None:
 
 def wrong_weekday(case: Case[Weekday]) -> Decision | None:
     if found := _true_weekday(case):
-        cells = [fact.cell for fact in found[1].cited[:1] if isinstance(fact, Fact)]
+        cells = [found[1].fact.cell] if found[1].fact else []
         why = f"is the wrong day: that date is a {_WEEKDAYS[found[0]]}"
         return Decision("contradicted", found[1].cited, why, cells)
     return None
