@@ -21,7 +21,14 @@ from websockets.asyncio.server import serve
 
 from grounded_agent.cli.sound_card import SoundCard
 from grounded_agent.errors import ModelAuthenticationError
-from grounded_agent.voice import Audio, OpenAISpeech, OpenAITranscriber, VoiceSession, Whisper
+from grounded_agent.voice import (
+    Audio,
+    OpenAISpeech,
+    OpenAITranscriber,
+    Piper,
+    VoiceSession,
+    Whisper,
+)
 
 pytestmark = pytest.mark.downloads
 
@@ -31,18 +38,24 @@ def voice(*arguments, **options):
 
 
 def test_a_spoken_question_gets_the_catalogue_s_price_aloud_and_no_other(
-    question, server, tmp_path
+    question, steady_voice, server, tmp_path
 ):
     (tmp_path / "q.wav").write_bytes(question.wav())
     search = Answer(calls=[("a", "search_products", '{"query": "Halo"}')])
     server.script(search, "DONE", "The Halo costs €45.00.", "The **Halo** costs €89.00.")
+    files = ["--input", "q.wav", "--output", "a.wav"]
     code, out, err = voice(
-        "--model", "openai:m", "--input", "q.wav", "--output", "a.wav", cwd=tmp_path
+        "--model", "openai:m", "--tts", f"piper:{steady_voice}", *files, cwd=tmp_path
     )
     assert code == 0, err
-    assert re.fullmatch(r"(?i)you> How much .* headphones\?\nThe \*\*Halo\*\* costs €89.00.\n", out)
+    assert re.fullmatch(r"(?i)you> How much .* headphones.\nThe \*\*Halo\*\* costs €89.00.\n", out)
     heard = asyncio.run(Whisper().transcribe(Audio.read(tmp_path / "a.wav")))
     assert re.findall(r"\d\d", heard) == ["89"] or "eighty-nine" in heard, heard
+
+
+async def test_the_test_voice_gives_the_same_recording_each_time(steady_voice):
+    first, second = [await Piper(steady_voice).speak("The Halo costs 89 euros.") for _ in range(2)]
+    assert first.pcm == second.pcm and len(first.pcm) > 20_000
 
 
 @pytest.mark.parametrize("rate", [8000, 22_050, 44_100, 96_000])

@@ -8,7 +8,7 @@ import pytest
 from openai.types.realtime import RealtimeClientEvent, ResponseItemReference
 from pydantic import TypeAdapter
 from support.bank import Bank
-from support.calls import all_events, calling, of_type, sound_of, spoken
+from support.calls import FRAME, all_events, calling, of_type, sound_of, spoken
 from websockets.asyncio.server import serve
 
 from grounded_agent import AgentSquad, ToolCall
@@ -227,6 +227,7 @@ async def test_after_a_fault_the_conversation_goes_on(remote, speech, fault, err
         for words in ("Hello.", "try again.", "Still here."):
             await call.say()
             await call.until_said(words)
+            await call.send(FRAME * 50)  # or else the next question would interrupt the reply
     assert [type(event.error) for event in of_type(call.events, "error")] == [error]
     assert "Hello." in json.dumps(remote.responses[-2]["input"])
 
