@@ -19,7 +19,7 @@ from grounded_agent.demo import shop
 from grounded_agent.models import Model
 from grounded_agent.testing import ScriptedModel
 from grounded_agent.voice import Piper, VoiceSession, Whisper
-from grounded_agent.voice.utterances import Utterances
+from grounded_agent.voice.vad import UtteranceDetector
 
 RATE, FRAME = 24_000, 960
 QUESTION = "How much are the Halo headphones?"
@@ -65,10 +65,10 @@ def script(request):
 
 def frame_that_ends(speech: bytes) -> int:
     """The first after which the wait for more speech is over."""
-    utterances, pcm = Utterances(RATE, 0.6), speech + bytes(FRAME * 100)
+    detector, pcm = UtteranceDetector(RATE, 0.6), speech + bytes(FRAME * 100)
     starts = range(0, len(pcm), FRAME)
     return next(
-        at for at in starts if any(s != "started" for s in utterances.feed(pcm[at : at + FRAME]))
+        at for at in starts if any(s != "started" for s in detector.feed(pcm[at : at + FRAME]))
     )
 
 

@@ -7,7 +7,7 @@ import pytest
 from support.command import CHAT, chat, run
 from support.server import Answer, Failure
 
-from grounded_agent.cli.questions import piped_questions
+from grounded_agent.cli.chat import piped_questions
 
 ORDER = Answer(calls=[("id1", "track_order", '{"order_id": "#1042"}')])
 APP = """

@@ -20,7 +20,7 @@ from support.serving import Client, events_in, serving, until
 from support.turns import all_text, scripted
 
 from grounded_agent import AgentTool, Fallback, MCPServerConfig, MCPToolProvider, ToolCall
-from grounded_agent.cli.mcp_servers import read_servers
+from grounded_agent.cli.app import read_servers
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.server import create_app
 

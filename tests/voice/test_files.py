@@ -19,7 +19,7 @@ from support.shop import shop
 from websockets.asyncio.client import connect
 from websockets.asyncio.server import serve
 
-from grounded_agent.cli.sound_card import SoundCard
+from grounded_agent.cli.voice import AudioDevice
 from grounded_agent.errors import ModelAuthenticationError
 from grounded_agent.voice import (
     Audio,
@@ -83,16 +83,16 @@ def test_what_stops_the_command(question, tmp_path):
 
 
 async def test_the_sound_card_plays_what_is_queued_and_can_be_deaf_meanwhile():
-    card, outgoing = SoundCard(24_000, is_half_duplex=True), bytearray(4)
-    frames = card.frames()
+    device, outgoing = AudioDevice(24_000, is_half_duplex=True), bytearray(4)
+    frames = device.frames()
     waiting = asyncio.ensure_future(anext(frames))
     await asyncio.sleep(0)
-    card._exchange(b"mine", outgoing)
-    card.play(b"abcdef")
-    card._exchange(b"echo", outgoing)
+    device._callback(b"mine", outgoing)
+    device.play(b"abcdef")
+    device._callback(b"echo", outgoing)
     assert (await waiting, await anext(frames), outgoing) == (b"mine", bytes(4), b"abcd")
-    card.silence()
-    card._exchange(b"echo", outgoing)
+    device.stop_playback()
+    device._callback(b"echo", outgoing)
     assert outgoing == bytes(4)
     await frames.aclose()
 

@@ -1,14 +1,17 @@
 """`grounded-agent chat`: a conversation in the terminal."""
 
 import asyncio
+import io
 import logging
 import sys
+import unicodedata
 import uuid
-from contextlib import aclosing
+from collections.abc import Iterator
+from contextlib import aclosing, suppress
 
 from grounded_agent.agents.approvals import undecided
-from grounded_agent.cli.questions import Keyboard
-from grounded_agent.cli.screen import Screen
+from grounded_agent.cli.decoding import text_lines
+from grounded_agent.cli.terminal import Terminal
 from grounded_agent.errors import ContextTooLongError
 from grounded_agent.orchestrator import AgentSquad
 from grounded_agent.storage import TurnStorage
@@ -18,35 +21,36 @@ from grounded_agent.types.reply import Paused
 
 log = logging.getLogger(__name__)
 
+
 USER = "local"  # as on a page that is served with no lock
 ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
 
 class Chat:
-    def __init__(self, squad: AgentSquad, session: str | None, screen: Screen) -> None:
-        self._squad, self._screen = squad, screen
+    def __init__(self, squad: AgentSquad, session: str | None, terminal: Terminal) -> None:
+        self._squad, self._terminal = squad, terminal
         self._is_named = session is not None
         self._session = uuid.uuid4().hex if session is None else session
         self._claims: list[Claim] = []
         self._doubts: list[Claim] = []
-        self._stopped: list[Claim] = []
+        self._blocked: list[Claim] = []
         self._paused: Paused | None = None
         self._decisions: dict[str, bool] = {}
         self._has_history = False
-        screen.names_agents = len(squad.everyone) > 1
+        terminal.shows_agent_names = len(squad.everyone) > 1
 
-    def talk(self) -> bool:
+    def run(self) -> bool:
         """Whether no turn failed."""
         all_answered = True
         # On Ctrl-C a Runner cancels the turn, waits for it to clean up, and then raises.
         with asyncio.Runner() as runner:
-            runner.run(self._begin())
-            keyboard = Keyboard()
-            while (line := keyboard.read(self._prompt())) is not None:
+            runner.run(self._start())
+            reader = InputReader()
+            while (line := reader.read(self._prompt())) is not None:
                 try:
-                    runner.run(self._take(line))
+                    runner.run(self._handle_line(line))
                 except KeyboardInterrupt:
-                    self._screen.note("Stopped.")
+                    self._terminal.note("Stopped.")
                 except BrokenPipeError:
                     raise
                 except Exception as error:
@@ -54,72 +58,105 @@ class Chat:
                     self._fail(error)
             if self._paused:
                 kept = " It waits in this session." if self._is_named else ""
-                self._screen.note(f"There was no answer, so it was not done.{kept}")
+                self._terminal.note(f"There was no answer, so it was not done.{kept}")
         return all_answered
 
-    async def _begin(self) -> None:
-        squad, screen = self._squad, self._screen
+    async def _start(self) -> None:
+        squad, terminal = self._squad, self._terminal
         await squad.prepare()
         if sys.stdin.isatty():
             for agent in squad.everyone.values():
-                screen.note(f"{agent.name}. {agent.description}")
-            screen.note(
+                terminal.note(f"{agent.name}. {agent.description}")
+            terminal.note(
                 "/why shows the sources of a reply. Ctrl-C stops an answer, and Ctrl-D leaves."
             )
         if isinstance(squad.storage, TurnStorage):
             for last in await squad.storage.fetch_turns(USER, self._session, last=1, widgets=False):
-                screen.note(f"Going on after: {last.question[:100] or 'an unsaved turn'}")
+                terminal.note(f"Going on after: {last.question[:100] or 'an unsaved turn'}")
                 self._claims, self._doubts, self._has_history = last.claims, last.doubts, True
         self._paused = await squad.paused(USER, self._session)
 
     def _prompt(self) -> str:
         if not self._paused:
             return "\nyou> "
-        self._screen.ask(self._waiting[0])
+        self._terminal.ask_approval(self._pending_calls[0])
         return "approve? [y/n] "
 
     @property
-    def _waiting(self) -> list[ToolCall]:
+    def _pending_calls(self) -> list[ToolCall]:
         return undecided(self._paused, self._decisions) if self._paused else []
 
-    async def _take(self, line: str) -> None:
+    async def _handle_line(self, line: str) -> None:
         """While a call waits, any line but a yes or a no is a new question, which drops it."""
         if line.lower() == "/why":
-            self._screen.why(self._claims, self._doubts, self._stopped)
+            self._terminal.why(self._claims, self._doubts, self._blocked)
             return
         paused, answer = self._paused, ANSWERS.get(line.lower().rstrip(".!"))
         if paused and answer is not None:
-            self._decisions[self._waiting[0].id] = answer
-            if not self._waiting:
-                await self._show(
-                    self._squad.resume_stream(paused, self._decisions, USER, self._session)
-                )
+            self._decisions[self._pending_calls[0].id] = answer
+            if not self._pending_calls:
+                events = self._squad.resume_stream(paused, self._decisions, USER, self._session)
+                await self._run_turn(events)
             return
         if paused:
-            self._screen.note("That was not done.")
-        await self._show(self._squad.stream(line, USER, self._session))
+            self._terminal.note("That was not done.")
+        await self._run_turn(self._squad.stream(line, USER, self._session))
 
-    async def _show(self, events: Events) -> None:
+    async def _run_turn(self, events: Events) -> None:
         self._paused, self._decisions = None, {}
-        self._screen.begin_turn()
+        self._terminal.begin_turn()
         async with aclosing(events):
             async for event in events:
-                self._screen.show(event)
+                self._terminal.show(event)
                 if event.type == "done":
                     reply = event.reply
-                    self._claims, self._doubts, self._paused = (
-                        reply.claims,
-                        reply.doubts,
-                        reply.paused,
-                    )
-                    self._stopped = [c for held in reply.rejected for c in held.claims if not c.ok]
+                    self._claims, self._doubts = reply.claims, reply.doubts
+                    self._paused = reply.paused
+                    self._blocked = [c for held in reply.rejected for c in held.claims if not c.ok]
                     self._has_history = True
 
     def _fail(self, error: Exception) -> None:
         log.error("The turn failed", exc_info=error)
-        self._screen.failure(error)
+        self._terminal.failure(error)
         if isinstance(error, ContextTooLongError) and self._has_history:
             # Or else every later question would fail too.
             self._session, self._has_history = uuid.uuid4().hex[:8], False
             name = f", as the session {self._session}" if self._is_named else ""
-            self._screen.note(f"The conversation starts afresh{name}.")
+            self._terminal.note(f"The conversation starts afresh{name}.")
+
+
+class InputReader:
+    """Or a pipe that stands in for one."""
+
+    def __init__(self) -> None:
+        self._piped: Iterator[str] | None = None
+        if sys.stdin.isatty():
+            with suppress(ImportError):  # Windows has no readline, and edits lines without it
+                import readline  # noqa: F401
+        else:
+            assert isinstance(sys.stdin.buffer, io.BufferedReader)
+            self._piped = piped_questions(sys.stdin.buffer)
+
+    def read(self, prompt: str) -> str | None:
+        """The next line that is not blank. None at the end."""
+        return next(self._piped, None) if self._piped else _read_typed(prompt)
+
+
+def _read_typed(prompt: str) -> str | None:
+    while True:
+        try:
+            line = input(prompt).strip()
+        except KeyboardInterrupt:
+            print("\n(Ctrl-D or /quit leaves.)")
+            continue
+        except EOFError:
+            print()
+            return None
+        if line:
+            return None if line.lower() in ("/quit", "quit", "exit") else line
+
+
+def piped_questions(pipe: io.BufferedReader) -> Iterator[str]:
+    for line in text_lines(pipe, pipe.peek(4)):
+        if question := " ".join(unicodedata.normalize("NFC", line).replace("\ufeff", "").split()):
+            yield question

@@ -15,10 +15,10 @@ def text_lines(stream: IO[bytes], start: bytes, longest: int = -1) -> Iterator[s
     errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
     with io.TextIOWrapper(stream, encoding, errors) as text:
         while line := text.readline(longest):
-            yield _decoded(line).lstrip("\ufeff").replace("\x1a", "")
+            yield _decode(line).lstrip("\ufeff").replace("\x1a", "")
 
 
-def _decoded(line: str) -> str:
+def _decode(line: str) -> str:
     raw = line.encode(errors="surrogateescape")
     try:
         return raw.decode()

@@ -8,8 +8,7 @@ import signal
 import socket
 from typing import Any
 
-from grounded_agent.cli.app import DEMO
-from grounded_agent.cli.modules import find_attribute
+from grounded_agent.cli.app import DEMO, find_attribute
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.extras import import_extra
 from grounded_agent.orchestrator import AgentSquad

@@ -2,14 +2,17 @@
 
 import argparse
 import asyncio
+import threading
+import time
 from collections.abc import AsyncIterable, AsyncIterator, Callable
-from contextlib import aclosing
+from contextlib import aclosing, suppress
 from pathlib import Path
+from typing import Any, Self
 
 from grounded_agent.cli.chat import USER
-from grounded_agent.cli.screen import Screen
-from grounded_agent.cli.sound_card import SoundCard
+from grounded_agent.cli.terminal import Terminal
 from grounded_agent.errors import AudioError, ConfigurationError
+from grounded_agent.extras import import_extra
 from grounded_agent.orchestrator import AgentSquad
 from grounded_agent.voice import (
     Audio,
@@ -23,74 +26,145 @@ from grounded_agent.voice import (
     Whisper,
 )
 
+BLOCK_SECONDS = 0.02
+ECHO_SECONDS = 0.3
+STALL_SECONDS = 3
+USE_FILES = "To use files instead, pass --input and --output."
 
-def voice(squad: AgentSquad, arguments: argparse.Namespace, screen: Screen) -> bool:
+
+class AudioDevice:
+    def __init__(self, rate: int, is_half_duplex: bool) -> None:
+        """Half duplex, the microphone is deaf while the speaker plays, and so hears no echo."""
+        self._rate, self._is_half_duplex = rate, is_half_duplex
+        self._playback_buffer, self._lock = bytearray(), threading.Lock()
+        self._muted_until = 0.0
+        self._captured: asyncio.Queue[bytes] = asyncio.Queue()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    def __enter__(self) -> Self:
+        try:
+            devices = import_extra("sounddevice", "voice")
+        except OSError as error:
+            raise AudioError(
+                f"Audio devices need PortAudio (on Debian, libportaudio2). {USE_FILES}"
+            ) from error
+        try:
+            self._stream = devices.RawStream(
+                self._rate,
+                round(self._rate * BLOCK_SECONDS),
+                channels=1,
+                dtype="int16",
+                latency="low",
+                callback=self._callback,
+            )
+            self._stream.start()
+        except devices.PortAudioError as error:
+            raise AudioError(
+                f"No microphone and speaker can be opened ({error}). {USE_FILES}"
+            ) from error
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stream.close()
+
+    async def frames(self) -> AsyncIterator[bytes]:
+        self._loop = asyncio.get_running_loop()
+        while True:
+            try:
+                frame = await asyncio.wait_for(self._captured.get(), STALL_SECONDS)
+            except TimeoutError:
+                raise AudioError("The microphone has stopped. Was it unplugged?") from None
+            yield frame
+
+    def play(self, pcm: bytes) -> None:
+        with self._lock:
+            self._playback_buffer += pcm
+
+    def stop_playback(self) -> None:
+        with self._lock:
+            self._playback_buffer.clear()
+
+    def _callback(self, incoming: Any, outgoing: Any, *_: object) -> None:
+        """PortAudio calls this from its own thread."""
+        with self._lock:
+            playing = bytes(self._playback_buffer[: len(outgoing)])
+            del self._playback_buffer[: len(outgoing)]
+        outgoing[:] = playing.ljust(len(outgoing), b"\0")
+        if playing and self._is_half_duplex:
+            self._muted_until = time.monotonic() + ECHO_SECONDS
+        frame = bytes(len(incoming)) if time.monotonic() < self._muted_until else bytes(incoming)
+        if self._loop:
+            with suppress(RuntimeError):  # the loop has closed
+                self._loop.call_soon_threadsafe(self._captured.put_nowait, frame)
+
+
+def voice(squad: AgentSquad, arguments: argparse.Namespace, terminal: Terminal) -> bool:
     """Whether nothing failed."""
     if bool(arguments.input) != bool(arguments.output):
         raise ConfigurationError("Pass both --input and --output, or neither for the microphone.")
-    screen.names_agents = len(squad.everyone) > 1
-    talk = Talk(_session(squad, arguments), screen)
+    terminal.shows_agent_names = len(squad.everyone) > 1
+    chat = VoiceChat(_session(squad, arguments), terminal)
     if arguments.input:
         questions = {name: Audio.read(name) for name in dict.fromkeys(arguments.input)}
-        output = _writable(arguments.output, arguments.input)
-        asyncio.run(talk.files([(name, questions[name]) for name in arguments.input], output))
+        output = _output_path(arguments.output, arguments.input)
+        asyncio.run(chat.run_files([(name, questions[name]) for name in arguments.input], output))
     else:
-        with SoundCard(talk.session.rate, arguments.half_duplex) as card:
-            asyncio.run(talk.live(card))
-    return not talk.has_failed
+        with AudioDevice(chat.session.rate, arguments.half_duplex) as device:
+            asyncio.run(chat.run_live(device))
+    return not chat.has_failed
 
 
-class Talk:
-    def __init__(self, session: VoiceSession, screen: Screen) -> None:
-        self.session, self._screen = session, screen
+class VoiceChat:
+    def __init__(self, session: VoiceSession, terminal: Terminal) -> None:
+        self.session, self._terminal = session, terminal
         self.has_failed = False
 
-    async def files(self, questions: list[tuple[str, Audio]], output: Path) -> None:
+    async def run_files(self, questions: list[tuple[str, Audio]], output: Path) -> None:
         answer: list[bytes] = []
         for name, question in questions:
             before = len(answer)
-            await self._show(_once(question.at(self.session.rate).pcm), answer.append, lambda: None)
+            await self._run(_once(question.at(self.session.rate).pcm), answer.append, lambda: None)
             if len(answer) == before and not self.has_failed:
-                self._screen.note(f"No speech was found in {name}.")
+                self._terminal.note(f"No speech was found in {name}.")
         try:
             output.write_bytes(Audio(b"".join(answer), self.session.rate).wav())
         except OSError as error:
             raise AudioError(f"{output} cannot be written: {error.strerror}.") from error
 
-    async def live(self, card: SoundCard) -> None:
+    async def run_live(self, device: AudioDevice) -> None:
         await self.session.prepare()
-        self._screen.note("Listening. Ctrl-C leaves. Without headphones, add --half-duplex.")
-        await self._show(card.frames(), card.play, card.silence)
+        self._terminal.note("Listening. Ctrl-C leaves. Without headphones, add --half-duplex.")
+        await self._run(device.frames(), device.play, device.stop_playback)
 
-    async def _show(
+    async def _run(
         self,
         frames: AsyncIterable[bytes],
         play: Callable[[bytes], None],
-        silence: Callable[[], None],
+        stop_playback: Callable[[], None],
     ) -> None:
-        screen = self._screen
+        terminal = self._terminal
         async with aclosing(self.session.run(frames)) as events:
             async for event in events:
                 if event.type == "audio":
                     play(event.pcm)
                 elif event.type == "heard":
-                    screen.heard(event.text)
+                    terminal.heard(event.text)
                 elif event.type == "interrupted":
-                    silence()
-                    screen.note("Interrupted.")
+                    stop_playback()
+                    terminal.note("Interrupted.")
                 elif event.type == "error":
                     self.has_failed = True
-                    screen.failure(event.error)
+                    terminal.failure(event.error)
                 else:
-                    screen.show(event)
-        screen.end_line()
+                    terminal.show(event)
+        terminal.end_line()
 
 
 async def _once(pcm: bytes) -> AsyncIterator[bytes]:
     yield pcm
 
 
-def _writable(name: str, inputs: list[str]) -> Path:
+def _output_path(name: str, inputs: list[str]) -> Path:
     """Before the models load, so that a slip costs no wait."""
     output = Path(name).expanduser()
     if output.is_dir() or not output.parent.is_dir():
@@ -109,7 +183,7 @@ def _session(squad: AgentSquad, arguments: argparse.Namespace) -> VoiceSession:
 
 
 def _realtime(arguments: argparse.Namespace) -> Realtime:
-    kind, name = _split("--stt", arguments.stt or "openai:gpt-transcribe", local="whisper")
+    kind, name = _parse_option("--stt", arguments.stt or "openai:gpt-transcribe", local="whisper")
     if kind != "openai" or arguments.tts or arguments.model:
         raise ConfigurationError(
             "--realtime is the model and the voice. It takes only --stt openai:ID."
@@ -118,20 +192,20 @@ def _realtime(arguments: argparse.Namespace) -> Realtime:
 
 
 def _stt(value: str | None, language: str) -> SpeechToText:
-    kind, name = _split("--stt", value or "whisper", local="whisper")
+    kind, name = _parse_option("--stt", value or "whisper", local="whisper")
     if kind == "openai":
         return OpenAITranscriber(name)
     return Whisper(name, language=language) if name else Whisper(language=language)
 
 
 def _tts(value: str | None) -> TextToSpeech:
-    kind, name = _split("--tts", value or "piper", local="piper")
+    kind, name = _parse_option("--tts", value or "piper", local="piper")
     if kind == "openai":
         return OpenAISpeech(name)
     return Piper(name) if name else Piper()
 
 
-def _split(option: str, value: str, *, local: str) -> tuple[str, str]:
+def _parse_option(option: str, value: str, *, local: str) -> tuple[str, str]:
     """The kind and the name, which a local kind may leave out."""
     kind, _, name = value.partition(":")
     kind, name = kind.strip().lower(), name.strip()

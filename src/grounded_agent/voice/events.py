@@ -1,6 +1,5 @@
 """What a voice session reports, beside the events of its turns."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -39,4 +38,3 @@ class ErrorEvent:
 
 
 VoiceEvent = Event | HeardEvent | AudioEvent | InterruptedEvent | ErrorEvent
-Emit = Callable[[VoiceEvent], None]

@@ -21,31 +21,31 @@ class _OpenAIAudio:
         **options: Any,
     ) -> None:
         """`options` are fields of the request, such as `language` or `voice`."""
-        self._account = openai_account(model_id, api_key, base_url)
+        self._provider = openai_provider(model_id, api_key, base_url)
         self._options = {"model": model_id, "timeout": timeout, **options}
 
     async def prepare(self) -> None:
-        await self._account.prepare()
+        await self._provider.prepare()
 
 
 class OpenAITranscriber(_OpenAIAudio, SpeechToText):
     async def transcribe(self, audio: Audio) -> str:
-        client, file = await self._account.client(), ("utterance.wav", audio.wav(), "audio/wav")
-        with self._account.failures():
+        client, file = await self._provider.client(), ("utterance.wav", audio.wav(), "audio/wav")
+        with self._provider.failures():
             heard = await client.audio.transcriptions.create(file=file, **self._options)
         return str(getattr(heard, "text", heard) or "")
 
 
 class OpenAISpeech(_OpenAIAudio, TextToSpeech):
     async def speak(self, text: str) -> Audio:
-        client, options = await self._account.client(), {"voice": "alloy", **self._options}
-        with self._account.failures():
+        client, options = await self._provider.client(), {"voice": "alloy", **self._options}
+        with self._provider.failures():
             speech = await client.audio.speech.create(input=text, response_format="pcm", **options)
         return Audio(speech.content, RATE)
 
 
-def openai_account(model_id: str, api_key: str | None, base_url: str | None) -> OpenAIChatModel:
+def openai_provider(model_id: str, api_key: str | None, base_url: str | None) -> OpenAIChatModel:
     """For its client and its errors, which are those of any OpenAI model."""
-    account = OpenAIChatModel(model_id, api_key=api_key, base_url=base_url)
-    account.name = f"openai:{model_id}"
-    return account
+    provider = OpenAIChatModel(model_id, api_key=api_key, base_url=base_url)
+    provider.name = f"openai:{model_id}"
+    return provider

@@ -10,8 +10,7 @@ from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import one_line
 from grounded_agent.threads import run_in_thread
 from grounded_agent.voice.audio import Audio
-from grounded_agent.voice.hub import hub_file
-from grounded_agent.voice.speech import TextToSpeech
+from grounded_agent.voice.speech import TextToSpeech, download
 
 PAUSE_SECONDS = 0.15
 
@@ -55,5 +54,5 @@ class Piper(TextToSpeech):
             return [Path(f"{self._name}{ending}").expanduser() for ending in ("", ".json")]
         stem = "/".join([named[2], named[1], named[3], named[4], self._name])
         return [
-            hub_file("rhasspy/piper-voices", stem + end, "piper") for end in (".onnx", ".onnx.json")
+            download("rhasspy/piper-voices", stem + end, "piper") for end in (".onnx", ".onnx.json")
         ]

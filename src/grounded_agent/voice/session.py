@@ -1,24 +1,32 @@
 """Audio frames in, events out. It does not know where the audio comes from."""
 
 import asyncio
+import logging
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterable
+from collections.abc import AsyncGenerator, AsyncIterable, Collection
+from contextlib import aclosing
+from dataclasses import replace
 from typing import Unpack
 
 from grounded_agent.agents import Agent
+from grounded_agent.agents.history import UNFINISHED
+from grounded_agent.agents.streaming_agent import has_our_loop
 from grounded_agent.agents.turn import Setting
 from grounded_agent.errors import AudioError, ConfigurationError, InvalidInputError
-from grounded_agent.orchestrator.squad import AgentSquad, as_squad
+from grounded_agent.orchestrator.squad import AgentSquad, apology, as_squad
+from grounded_agent.storage import SavedTurn, TurnStorage
 from grounded_agent.threads import run_in_thread
+from grounded_agent.types import ConversationMessage, DoneEvent, Event, Reply, RouteEvent, TextEvent
+from grounded_agent.types.events import Events
+from grounded_agent.voice.approvals import PendingApproval, Phrases
 from grounded_agent.voice.audio import MAX_RATE, MIN_RATE, Audio
-from grounded_agent.voice.clock import Clock
-from grounded_agent.voice.consent import Phrases
-from grounded_agent.voice.dialogue import Dialogue
-from grounded_agent.voice.events import HeardEvent, VoiceEvent
+from grounded_agent.voice.events import ErrorEvent, HeardEvent, InterruptedEvent, VoiceEvent
+from grounded_agent.voice.playback import AudioOutput, Clock, Player, SentenceBuffer
 from grounded_agent.voice.realtime import Realtime
-from grounded_agent.voice.speaker import Line
 from grounded_agent.voice.speech import SpeechToText, TextToSpeech
-from grounded_agent.voice.utterances import Utterances
+from grounded_agent.voice.vad import UtteranceDetector
+
+log = logging.getLogger(__name__)
 
 SLICE_SECONDS = 0.1
 
@@ -66,7 +74,7 @@ class VoiceSession:
         self._phrases = phrases or Phrases()
         self._dialogue = Dialogue(self._squad, user_id, self.session_id, setting, self._phrases)
         self._is_running = self._is_hung_up = False
-        self._unanswered = 0
+        self._pending_utterances = 0
         self._transcribing: asyncio.Task[str] | None = None
 
     async def prepare(self) -> None:
@@ -82,18 +90,18 @@ class VoiceSession:
         """
         if self._is_running:
             raise ConfigurationError("This session is already running. Make one for each call.")
-        self._is_running, self._is_hung_up, self._unanswered = True, False, 0
+        self._is_running, self._is_hung_up, self._pending_utterances = True, False, 0
         events: asyncio.Queue[VoiceEvent | asyncio.Task[None]] = asyncio.Queue()
-        said: asyncio.Queue[Audio | AudioError | None] = asyncio.Queue()
+        utterances: asyncio.Queue[Audio | AudioError | None] = asyncio.Queue()
         tasks: list[asyncio.Task[None]] = []
         try:
             await self.prepare()
-            utterances = await run_in_thread(lambda: Utterances(self.rate, self._silence))
-            self._dialogue.line = Line(
+            detector = await run_in_thread(lambda: UtteranceDetector(self.rate, self._silence))
+            self._dialogue.output = AudioOutput(
                 self._tts, self.rate, self._language, Clock(), events.put_nowait
             )
-            tasks.append(listening := asyncio.create_task(self._listen(frames, utterances, said)))
-            tasks.append(asyncio.create_task(self._converse(said)))
+            listening = asyncio.create_task(self._listen(frames, detector, utterances))
+            tasks = [listening, asyncio.create_task(self._respond(utterances))]
             for task in tasks:
                 task.add_done_callback(events.put_nowait)
             for _ in tasks:
@@ -106,8 +114,8 @@ class VoiceSession:
                 listening.cancel()
                 if self._transcribing:
                     self._transcribing.cancel()
-                self._dialogue.give_way()
-                said.put_nowait(None)
+                self._dialogue.barge_in()
+                utterances.put_nowait(None)
                 await asyncio.wait(tasks)
             if isinstance(self._tts, Realtime):
                 await self._tts.close()
@@ -116,51 +124,50 @@ class VoiceSession:
     async def _listen(
         self,
         frames: AsyncIterable[bytes],
-        utterances: Utterances,
-        said: asyncio.Queue[Audio | AudioError | None],
+        detector: UtteranceDetector,
+        utterances: asyncio.Queue[Audio | AudioError | None],
     ) -> None:
-        clock, size = self._dialogue.line.clock, 2 * round(self.rate * SLICE_SECONDS)
+        clock, size = self._dialogue.output.clock, 2 * round(self.rate * SLICE_SECONDS)
         async for frame in frames:
             if not isinstance(frame, bytes | bytearray | memoryview):
                 raise InvalidInputError(f"A frame must be bytes, not {type(frame).__name__}.")
             pcm = bytes(frame)
             for piece in (pcm[at : at + size] for at in range(0, len(pcm), size)):
                 clock.receive(len(piece) / 2 / self.rate)
-                for signal in utterances.feed(piece):
+                for signal in detector.feed(piece):
                     if signal == "started":
-                        self._unanswered += 1
-                        self._dialogue.give_way()
+                        self._pending_utterances += 1
+                        self._dialogue.barge_in()
                     else:
-                        said.put_nowait(signal)
+                        utterances.put_nowait(signal)
                 await asyncio.sleep(0)  # a whole file must not hold up other calls
-        for last in (*utterances.end(), None):
-            said.put_nowait(last)
+        for last in (*detector.end(), None):
+            utterances.put_nowait(last)
         clock.release()
 
-    async def _converse(self, said: asyncio.Queue[Audio | AudioError | None]) -> None:
+    async def _respond(self, utterances: asyncio.Queue[Audio | AudioError | None]) -> None:
         """What the user says with pauses is taken up together, once they have finished."""
         dialogue, words = self._dialogue, ""
         failure: Exception | None = None
-        while (utterance := await said.get()) is not None and not self._is_hung_up:
+        while (utterance := await utterances.get()) is not None and not self._is_hung_up:
             try:
-                words = f"{words} {await self._transcribed(utterance)}".strip()
+                words = f"{words} {await self._transcribe(utterance)}".strip()
             except Exception as error:
                 failure = error
-            self._unanswered -= 1
-            if self._unanswered or self._is_hung_up:
+            self._pending_utterances -= 1
+            if self._pending_utterances or self._is_hung_up:
                 continue
-            dialogue.has_the_floor = True
+            dialogue.may_speak = True
             if failure:  # the rest alone could mean something else: "Don't … do it"
-                await dialogue.fail(
-                    failure, self._phrases.too_long if isinstance(failure, AudioError) else None
-                )
+                message = self._phrases.too_long if isinstance(failure, AudioError) else None
+                await dialogue.fail(failure, message)
                 words, failure = "", None
             elif not words:
-                await dialogue.go_on()
+                await dialogue.handle_noise()
             elif await dialogue.answer(words):
                 words = ""
 
-    async def _transcribed(self, utterance: Audio | AudioError) -> str:
+    async def _transcribe(self, utterance: Audio | AudioError) -> str:
         if isinstance(utterance, AudioError):
             raise utterance
         if not utterance.pcm:
@@ -169,5 +176,201 @@ class VoiceSession:
         await asyncio.wait([self._transcribing])
         text = "" if self._transcribing.cancelled() else self._transcribing.result().strip()
         if text:
-            self._dialogue.line.emit(HeardEvent(text))
+            self._dialogue.output.emit(HeardEvent(text))
         return text
+
+
+class Dialogue:
+    output: AudioOutput
+
+    def __init__(
+        self, squad: AgentSquad, user_id: str, session_id: str, setting: Setting, phrases: Phrases
+    ) -> None:
+        if not isinstance(squad.storage, TurnStorage):
+            raise ConfigurationError("Voice needs a TurnStorage, such as SqlChatStorage.")
+        self._squad, self._storage, self._ids = squad, squad.storage, (user_id, session_id)
+        self._setting, self._phrases = setting, phrases
+        self._approval: PendingApproval | None = None
+        self._turn: SpokenTurn | None = None
+        self._player: Player | None = None
+        self._was_interrupted = False
+        self.may_speak = True
+        """False from when the user starts to speak until their words have been taken up."""
+
+    def barge_in(self) -> None:
+        if self.may_speak:
+            self._was_interrupted = bool(self._turn or self._player)
+        self.may_speak = False
+        if self._turn:
+            self._turn.interrupt()
+        if player := self._player:
+            self._player = None
+            player.stop()
+            self.output.emit(InterruptedEvent(player.heard))
+
+    async def answer(self, words: str) -> bool:
+        """False if the user went on before anything came of these words."""
+        try:
+            approval = await self._pending_approval()
+            if not self.may_speak:  # as in "Yes … but not that one"
+                return False
+            if approval and (meaning := self._phrases.read(words)) != "other":
+                await self._decide(approval, meaning)
+            elif not await self._run_turn(
+                words, self._squad.stream(words, *self._ids, **self._setting)
+            ):
+                return False
+            await self._ask_approval()
+        except Exception as error:
+            await self.fail(error)
+        return True
+
+    async def handle_noise(self) -> None:
+        """After a sound with no words in it, such as a cough."""
+        try:
+            if self._was_interrupted and await self._pending_approval():
+                await self._ask_approval()
+            elif self._was_interrupted:
+                await self._say(self._phrases.missed)
+        except Exception as error:
+            await self.fail(error)
+
+    async def _decide(self, approval: PendingApproval, meaning: str) -> None:
+        approval.answer(meaning)
+        if approval.next_call is None:
+            paused, decisions, self._approval = approval.paused, approval.decisions, None
+            events = self._squad.resume_stream(paused, decisions, *self._ids, **self._setting)
+            await self._run_turn(paused["question"], events, decisions)
+
+    async def fail(self, error: Exception, words: str | None = None) -> None:
+        if self._approval:
+            self._approval.was_heard = False
+        log.error("A spoken turn failed", exc_info=error)
+        self.output.emit(ErrorEvent(error))
+        try:
+            await self._say(words or apology(self._squad.config))
+        except Exception:
+            log.exception("The apology could not be spoken either")
+
+    async def _pending_approval(self) -> PendingApproval | None:
+        paused = await self._squad.paused(*self._ids)
+        if not (paused and self._approval and self._approval.paused["id"] == paused["id"]):
+            self._approval = PendingApproval(paused) if paused else None
+        return self._approval
+
+    async def _run_turn(self, question: str, events: Events, decided: Collection[str] = ()) -> bool:
+        turn = self._turn = SpokenTurn(self._squad, self.output, events, decided)
+        try:
+            await turn.finish()
+        finally:
+            self._turn = None
+            is_kept = await turn.save_heard_part(self._storage, *self._ids, question)
+        if turn.reply and not turn.is_interrupted:
+            self.output.emit(DoneEvent(turn.reply))
+        return is_kept or not turn.is_interrupted
+
+    async def _ask_approval(self) -> None:
+        if (approval := await self._pending_approval()) and (call := approval.next_call):
+            details = self._phrases.describe(call)
+            heard = await self._say(details, self._phrases.confirm)
+            approval.was_heard = heard.startswith(details)
+
+    async def _say(self, *texts: str) -> str:
+        """Fixed words. It gives as much of them as was heard."""
+        if not self.may_speak:
+            return ""
+        player = self._player = Player(self.output)
+        for text in texts:
+            player.say(TextEvent(text))
+        try:
+            await player.finish()
+        finally:
+            self._player = None
+        return player.heard
+
+
+class SpokenTurn:
+    def __init__(
+        self, squad: AgentSquad, output: AudioOutput, events: Events, decided: Collection[str] = ()
+    ) -> None:
+        """It starts at once. `decided` are calls that the user has answered, which always run."""
+        self._squad, self._output = squad, output
+        self._player, self._sentences = Player(output), SentenceBuffer("whole")
+        self._route: RouteEvent | None = None
+        self._running_calls = set(decided)
+        self._task = asyncio.create_task(self._consume(events))
+        self.is_interrupted = False
+        self.reply: Reply | None = None
+
+    def interrupt(self) -> None:
+        """A tool may have side effects, so those that are running finish first."""
+        if not self.is_interrupted:
+            self.is_interrupted = True
+            self._player.stop()
+            self._output.emit(InterruptedEvent(self._player.heard))
+            if not self._running_calls:
+                self._task.cancel()
+
+    async def finish(self) -> None:
+        """Until it has been said or stopped. It raises what the turn or the voice raised."""
+        await asyncio.wait([self._task])
+        await self._player.finish()
+        if not self._task.cancelled():
+            self._task.result()
+
+    async def _consume(self, events: Events) -> None:
+        async with aclosing(events):
+            async for event in events:
+                self._handle(event)
+                if self.is_interrupted and not self._running_calls:
+                    return
+
+    def _handle(self, event: Event) -> None:
+        if event.type == "text":
+            for sentence in self._sentences.feed(event):
+                self._player.say(sentence)
+        elif event.type == "done":
+            self.reply = event.reply
+            self._running_calls.clear()
+            for sentence in self._sentences.end():
+                self._player.say(sentence)
+        else:
+            self._output.emit(event)
+        if event.type == "route":
+            self._route, agent = event, self._squad.everyone[event.agent_id]
+            is_gated = has_our_loop(agent) and agent.policy.holds
+            if not isinstance(self._output.tts, Realtime):  # its audio cannot be cut into sentences
+                self._sentences = SentenceBuffer("sentences" if is_gated else "tokens")
+        elif event.type == "tool_call" and not event.asks_agents:
+            self._running_calls.add(event.call.id)
+        elif event.type == "tool_result":
+            self._running_calls.discard(event.result.id)
+
+    async def save_heard_part(
+        self, storage: TurnStorage, user_id: str, session_id: str, question: str
+    ) -> bool:
+        """Whether anything of the turn is left. If not, its question is still open."""
+        heard = self._player.heard
+        if self.reply and heard.strip() == self.reply.text.strip():
+            return True
+        if self._route is None:
+            return False
+        route, asked = self._route, ConversationMessage("user", question)
+        saved = await storage.fetch_turn(user_id, session_id, route.turn_id)
+        if saved and saved.outcome == "paused":
+            return True
+        steps = saved.messages[:-1] if saved else [asked]
+        if not heard.strip() and len(steps) == 1:
+            await storage.delete_turns(user_id, session_id, [route.turn_id])
+            return False
+        text = f"{heard.rstrip()} …" if heard.strip() else UNFINISHED
+        answer = ConversationMessage("assistant", text)
+        saved = saved or SavedTurn(id=route.turn_id, agent_id=route.agent_id, messages=[])
+        claims = [claim for claim in self._player.claims if claim.end <= len(heard)]
+        if self._squad.everyone[route.agent_id].save_chat:
+            doubts = [doubt for doubt in saved.doubts if doubt.end <= len(heard)]
+            cut = replace(
+                saved, messages=[*steps, answer], claims=claims, doubts=doubts, outcome="unfinished"
+            )
+            await storage.save_turns(user_id, session_id, [cut])
+        return True

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from grounded_agent import ToolCall, verify
 from grounded_agent.voice import Phrases
-from grounded_agent.voice.wording import Wording
+from grounded_agent.voice.normalization import TextNormalizer
 
 SAID = {
     "€89.50": "eighty-nine euros and fifty cents",
@@ -50,29 +50,29 @@ SAID = {
 
 @pytest.mark.parametrize(("written", "spoken"), SAID.items())
 def test_what_is_said(written, spoken):
-    assert Wording("en").spoken(written) == f"{spoken}."
+    assert TextNormalizer("en").normalize(written) == f"{spoken}."
 
 
 def test_a_number_too_long_for_an_int_is_a_code():
-    assert Wording("en").spoken("9" * 5000).count("nine") == 5000
+    assert TextNormalizer("en").normalize("9" * 5000).count("nine") == 5000
 
 
 def test_a_call_is_read_out_whole():
     call = ToolCall("pay", {"to": "12345", "path": "*", "rate": 1e-05, "on": "2027-01-02"})
-    assert Wording("en").spoken(Phrases(about_to="").describe(call)) == (
+    assert TextNormalizer("en").normalize(Phrases(about_to="").describe(call)) == (
         "pay, to one two three four five, path star, rate zero point zero zero zero zero one, "
         "on January second, twenty twenty-seven."
     )
 
 
 def test_another_language_keeps_its_numbers():
-    assert Wording("de").spoken("**Halo** kostet 89,50 €.") == "Halo kostet 89,50 €."
+    assert TextNormalizer("de").normalize("**Halo** kostet 89,50 €.") == "Halo kostet 89,50 €."
 
 
 def test_the_check_reads_a_spoken_price_as_the_same_price():
     chance = random.Random(1)
     for cents in (chance.randrange(100, 10 ** chance.randrange(3, 9)) for _ in range(200)):
-        spoken = Wording("en").spoken(f"It costs €{cents / 100:,.2f}.")
+        spoken = TextNormalizer("en").normalize(f"It costs €{cents / 100:,.2f}.")
         for price, is_right in ((cents, True), (cents * 3, False)):
             assert verify(spoken, [{"result": {"price_eur": price / 100}}]).ok == is_right, spoken
 
@@ -83,7 +83,7 @@ def test_the_check_reads_a_spoken_price_as_the_same_price():
     )
 )
 def test_any_text_can_be_said_and_leaves_no_digit(pieces):
-    assert not any(map(str.isdigit, Wording("en").spoken("".join(pieces))))
+    assert not any(map(str.isdigit, TextNormalizer("en").normalize("".join(pieces))))
 
 
 @pytest.mark.parametrize(

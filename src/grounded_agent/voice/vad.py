@@ -14,16 +14,16 @@ from grounded_agent.voice.audio import Audio
 RATE = 16_000
 WINDOW_BYTES, WINDOW_SECONDS = 1024, 0.032
 MAX_SECONDS = 30  # all that Whisper reads at once
-STARTS_AT, GOES_ON_AT = 0.5, 0.35
+START_THRESHOLD, CONTINUE_THRESHOLD = 0.5, 0.35
 WINDOWS_TO_START = 2
-LEAST_WINDOWS = 4
-WINDOWS_BEFORE, WINDOWS_AFTER = 10, 6
+MIN_SPEECH_WINDOWS = 4
+PRE_ROLL_WINDOWS, POST_ROLL_WINDOWS = 10, 6
 
 Signal = Literal["started"] | Audio | AudioError
 """Each start is followed by its `Audio`, which is empty for a mere click, or by an error."""
 
 
-class Utterances:
+class UtteranceDetector:
     def __init__(self, rate: int, silence: float) -> None:
         self._detector = SileroVoiceActivityDetector()
         # The higher qualities hold samples back, which would delay a barge-in.
@@ -31,10 +31,10 @@ class Utterances:
             soxr.ResampleStream(rate, RATE, 1, "int16", "LQ") if rate != RATE else None
         )
         self._windows_to_end = max(1, round(silence / WINDOW_SECONDS))
-        self._odd_byte = self._rest = b""
-        self._before: deque[bytes] = deque(maxlen=WINDOWS_BEFORE)
+        self._odd_byte = self._buffer = b""
+        self._pre_roll: deque[bytes] = deque(maxlen=PRE_ROLL_WINDOWS)
         self._windows: list[bytes] | None = None
-        self._voiced = self._quiet = self._length = 0
+        self._voiced = self._silent = self._length = 0
 
     def feed(self, pcm: bytes) -> Iterator[Signal]:
         """A frame may have any length, and may even end within a sample."""
@@ -42,18 +42,18 @@ class Utterances:
         pcm, self._odd_byte = pcm[: len(pcm) // 2 * 2], pcm[len(pcm) // 2 * 2 :]
         if self._resampler:
             pcm = self._resampler.resample_chunk(np.frombuffer(pcm, "<i2")).tobytes()
-        self._rest += pcm
-        while len(self._rest) >= WINDOW_BYTES:
-            window, self._rest = self._rest[:WINDOW_BYTES], self._rest[WINDOW_BYTES:]
-            take = self._waiting if self._windows is None else self._hearing
-            yield from take(window, self._detector(window))
+        self._buffer += pcm
+        while len(self._buffer) >= WINDOW_BYTES:
+            window, self._buffer = self._buffer[:WINDOW_BYTES], self._buffer[WINDOW_BYTES:]
+            detect = self._detect_start if self._windows is None else self._detect_end
+            yield from detect(window, self._detector(window))
 
     def end(self) -> Iterator[Audio | AudioError]:
         if (windows := self._windows) is not None:
-            is_usable = self._voiced >= LEAST_WINDOWS
-            kept = windows[: len(windows) - max(0, self._quiet - WINDOWS_AFTER)]
+            is_usable = self._voiced >= MIN_SPEECH_WINDOWS
+            kept = windows[: len(windows) - max(0, self._silent - POST_ROLL_WINDOWS)]
             self._windows, self._voiced = None, 0
-            self._before.clear()
+            self._pre_roll.clear()
             if self._is_too_long:
                 yield AudioError(f"An utterance was longer than {MAX_SECONDS} s, and was dropped.")
             else:
@@ -61,21 +61,21 @@ class Utterances:
 
     @property
     def _is_too_long(self) -> bool:
-        return (self._length - self._quiet) * WINDOW_SECONDS > MAX_SECONDS
+        return (self._length - self._silent) * WINDOW_SECONDS > MAX_SECONDS
 
-    def _waiting(self, window: bytes, chance: float) -> Iterator[Signal]:
-        self._before.append(window)
-        self._voiced = self._voiced + 1 if chance >= STARTS_AT else 0
+    def _detect_start(self, window: bytes, probability: float) -> Iterator[Signal]:
+        self._pre_roll.append(window)
+        self._voiced = self._voiced + 1 if probability >= START_THRESHOLD else 0
         if self._voiced == WINDOWS_TO_START:
-            self._windows, self._quiet, self._length = list(self._before), 0, len(self._before)
+            self._windows, self._silent, self._length = list(self._pre_roll), 0, len(self._pre_roll)
             yield "started"
 
-    def _hearing(self, window: bytes, chance: float) -> Iterator[Signal]:
+    def _detect_end(self, window: bytes, probability: float) -> Iterator[Signal]:
         assert self._windows is not None
         self._length += 1
-        self._voiced += chance >= GOES_ON_AT
-        self._quiet = 0 if chance >= GOES_ON_AT else self._quiet + 1
+        self._voiced += probability >= CONTINUE_THRESHOLD
+        self._silent = 0 if probability >= CONTINUE_THRESHOLD else self._silent + 1
         if not self._is_too_long:
             self._windows.append(window)
-        if self._quiet >= self._windows_to_end:
+        if self._silent >= self._windows_to_end:
             yield from self.end()

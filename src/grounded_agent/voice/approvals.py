@@ -8,7 +8,7 @@ from typing import Any, Literal
 from grounded_agent.agents.approvals import undecided
 from grounded_agent.types import ToolCall
 from grounded_agent.types.reply import Paused
-from grounded_agent.voice.values import spelled_out
+from grounded_agent.voice.normalization import spell_out
 
 MAX_UNCLEAR_WORDS = 3
 _PLAIN = re.compile(r"(?:[^\W\d_]|['-])+[.,!?]?|[$€£]?\d{1,2}|[$€£]?\d+\.\d\d|\d{4}-\d\d-\d\d\S*")
@@ -64,21 +64,21 @@ class Phrases:
 
     def describe(self, call: ToolCall) -> str:
         arguments = (
-            f"{_as_words(name)} {_said(value)}"
+            f"{_humanize(name)} {_describe_value(value)}"
             for name, value in call.arguments.items()
             if value is not None
         )
         summary = f"{call.summary.rstrip('. ')}. " if call.summary else ""
-        return f"{self.about_to} {', '.join([_as_words(call.name), *arguments])}. {summary}"
+        return f"{self.about_to} {', '.join([_humanize(call.name), *arguments])}. {summary}"
 
 
 @dataclass
-class Consent:
+class PendingApproval:
     """How far the user has come with one paused turn."""
 
     paused: Paused
     decisions: dict[str, bool] = field(default_factory=dict)
-    is_read_out: bool = False
+    was_heard: bool = False
     """The user has heard the whole of the next call. Until then a yes does not count."""
 
     @property
@@ -86,24 +86,26 @@ class Consent:
         return next(iter(undecided(self.paused, self.decisions)), None)
 
     def answer(self, meaning: str) -> None:
-        counts = meaning == "no" or (meaning == "yes" and self.is_read_out)
+        counts = meaning == "no" or (meaning == "yes" and self.was_heard)
         if counts and (call := self.next_call):
-            self.decisions[call.id], self.is_read_out = meaning == "yes", False
+            self.decisions[call.id], self.was_heard = meaning == "yes", False
 
 
-def _as_words(name: str) -> str:
+def _humanize(name: str) -> str:
     return re.sub(r"[_-]+|(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
 
-def _said(value: Any) -> str:
+def _describe_value(value: Any) -> str:
     if isinstance(value, dict):
-        return ", ".join(f"{_as_words(name)} {_said(item)}" for name, item in value.items())
+        return ", ".join(
+            f"{_humanize(name)} {_describe_value(item)}" for name, item in value.items()
+        )
     if isinstance(value, list):
-        return ", ".join(map(_said, value))
+        return ", ".join(map(_describe_value, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return f"{Decimal(str(value)):f}"
     # No mark may be taken for Markdown and left unsaid, nor a code for an amount.
-    words = (word if _PLAIN.fullmatch(word) else spelled_out(word) for word in str(value).split())
+    words = (word if _PLAIN.fullmatch(word) else spell_out(word) for word in str(value).split())
     return " ".join(words)

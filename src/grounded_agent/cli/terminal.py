@@ -27,34 +27,34 @@ def styled(text: str, style: str, stream: TextIO) -> str:
     return text if plain else f"\x1b[{style}m{text}\x1b[0m"
 
 
-def _source(source: Source) -> str:
+def _format_source(source: Source) -> str:
     origin = source.tool or ("feed" if source.origin == "tool" else source.origin)
     origin += " arguments" if source.origin == "call" else ""
     value = "" if source.value is None else f" = {json_text(source.value)[:MAX_CALL_CHARS]}"
     return f"{origin} {source.pointer}".strip() + value
 
 
-def _arguments(call: ToolCall) -> str:
+def _format_arguments(call: ToolCall) -> str:
     return ", ".join(f"{key}={json_text(value)}" for key, value in call.arguments.items())
 
 
-class Screen:
+class Terminal:
     def __init__(self) -> None:
-        self.names_agents = False
-        self._in_line = False
+        self.shows_agent_names = False
+        self._is_mid_line = False
         self._offset = 0
         if isinstance(sys.stdout, io.TextIOWrapper):
             sys.stdout.reconfigure(errors="replace")
 
     def show(self, event: Event) -> None:
         if event.type == "text":
-            self._text(event.text, event.claims)
+            self._write(event.text, event.claims)
             self._offset += len(event.text)
         elif event.type == "tool_call":
-            arguments = _arguments(event.call)
+            arguments = _format_arguments(event.call)
             more = "…" if len(arguments) > MAX_CALL_CHARS else ""
             self.note(f"→ {event.call.name}({arguments[:MAX_CALL_CHARS]}{more})")
-        elif event.type == "route" and self.names_agents:
+        elif event.type == "route" and self.shows_agent_names:
             self.note(f"» {event.agent_name}")
         elif event.type == "tool_result" and event.result.error is not None:
             why = "was not approved" if event.result.approval == "refused" else "failed"
@@ -73,14 +73,14 @@ class Screen:
         if reply.truncated:
             self.note("The reply was cut at the model's token limit.")
 
-    def ask(self, call: ToolCall) -> None:
+    def ask_approval(self, call: ToolCall) -> None:
         """The whole call, with any character that a terminal would hide spelled out."""
-        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in _arguments(call))
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in _format_arguments(call))
         self.end_line()
         line = f"? {call.name}({shown}) needs your approval"
         print(styled(line, BOLD, sys.stderr), file=sys.stderr, flush=True)
         if call.summary:
-            self._aside(call.summary, BOLD)
+            self._print_status(call.summary, BOLD)
 
     def begin_turn(self) -> None:
         self._offset = 0
@@ -90,21 +90,21 @@ class Screen:
     ) -> None:
         """Show each value of a reply with its source, and each finding with its rule."""
         for claim in claims:
-            sources = "; ".join(map(_source, claim.sources[:MAX_SOURCES_SHOWN]))
+            sources = "; ".join(map(_format_source, claim.sources[:MAX_SOURCES_SHOWN]))
             verdict = claim.verdict if claim.ok else f"{claim.verdict}, {claim.rule}"
-            self._text(one_line(f"{claim.text} ← {sources or 'nothing'} ({verdict})") + "\n")
+            self._write(one_line(f"{claim.text} ← {sources or 'nothing'} ({verdict})") + "\n")
         for label, findings in (("doubt", doubts), ("stopped", stopped)):
             for finding in findings:
-                self._text(one_line(f"{label} ({finding.rule}): {finding.reason}") + "\n")
+                self._write(one_line(f"{label} ({finding.rule}): {finding.reason}") + "\n")
         if not (claims or doubts or stopped):
             self.note("The last reply has no checked values.")
 
     def note(self, text: str) -> None:
-        self._aside(text, DIM)
+        self._print_status(text, DIM)
 
     def heard(self, words: str) -> None:
         self.end_line()
-        self._text(f"you> {one_line(words)}\n")
+        self._write(f"you> {one_line(words)}\n")
         self.begin_turn()
 
     def failure(self, error: Exception) -> None:
@@ -115,25 +115,24 @@ class Screen:
             self.error(f"The application raised {type(error).__name__}. Add --verbose to see it.")
 
     def error(self, problem: object) -> None:
-        self._aside(f"error: {problem}", RED)
+        self._print_status(f"error: {problem}", RED)
 
     def end_line(self) -> None:
-        if self._in_line:
-            self._text("\n")
+        if self._is_mid_line:
+            self._write("\n")
 
-    def _text(self, text: str, claims: Sequence[Claim] = ()) -> None:
+    def _write(self, text: str, claims: Sequence[Claim] = ()) -> None:
         marked, at = "", 0
         for claim in claims:
             start, end = claim.start - self._offset, claim.end - self._offset
             if start >= at:
-                value = styled(
-                    UNSAFE.sub("", text[start:end]), UNDERLINED if claim.ok else RED, sys.stdout
-                )
+                style = UNDERLINED if claim.ok else RED
+                value = styled(UNSAFE.sub("", text[start:end]), style, sys.stdout)
                 marked, at = marked + UNSAFE.sub("", text[at:start]) + value, end
         if marked := marked + UNSAFE.sub("", text[at:]):
             print(marked, end="", flush=True)
-            self._in_line = not marked.endswith("\n")
+            self._is_mid_line = not marked.endswith("\n")
 
-    def _aside(self, text: str, style: str) -> None:
+    def _print_status(self, text: str, style: str) -> None:
         self.end_line()
         print(styled(one_line(text), style, sys.stderr), file=sys.stderr, flush=True)
