@@ -1,4 +1,4 @@
-"""An agent that listens and speaks, and says only what was checked. It needs the extra `voice`."""
+"""Voice sessions: an agent that listens, and speaks only checked text. Needs the `voice` extra."""
 
 from grounded_agent.extras import import_extra
 

@@ -1,4 +1,4 @@
-"""Asking aloud for an approval, and telling a clear yes from anything else."""
+"""Spoken approval of tool calls: the words that ask for it, and the reading of the answer."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,10 @@ _PLAIN = re.compile(r"(?:[^\W\d_]|['-])+[.,!?]?|[$€£]?\d{1,2}|[$€£]?\d+\.\
 
 @dataclass(frozen=True, kw_only=True)
 class Phrases:
-    """A session's own words. The answers are compared in lower case and with no punctuation."""
+    """The fixed phrases that a session says, and the answers that it takes for yes or no.
+
+    Answers are compared in lower case and with no punctuation.
+    """
 
     about_to: str = "I need your approval for this:"
     confirm: str = "Shall I go ahead? Please say yes or no."
@@ -46,9 +49,10 @@ class Phrases:
         "never mind",
     )
     polite: tuple[str, ...] = ("please", "thanks", "thank you", "okay", "ok", "sure", "and")
-    """They may stand beside a yes or a no, and are neither."""
+    """Words that may accompany a yes or a no, but count as neither."""
 
     def read(self, answer: str) -> Literal["yes", "no", "unclear", "other"]:
+        """Classify an answer. A short one that is neither yes nor no is "unclear"."""
         words = " ".join(re.findall(r"\w+", re.sub("['\u2019]", "", answer.lower()))) + " "
         if self._is_only(self.yes, words) and "?" not in answer:
             return "yes"
@@ -57,12 +61,13 @@ class Phrases:
         return "unclear" if len(words.split()) <= MAX_UNCLEAR_WORDS else "other"
 
     def _is_only(self, phrases: tuple[str, ...], words: str) -> bool:
-        """One or more of these phrases, with nothing but polite words beside them."""
+        """Return whether `words` is one or more of `phrases`, with only polite words beside."""
         one, polite = ("|".join(map(re.escape, choices)) for choices in (phrases, self.polite))
         is_all = re.fullmatch(f"(?:(?:{one}|{polite}) ){{1,8}}", words)
         return bool(is_all and re.search(rf"\b(?:{one}) ", words))
 
     def describe(self, call: ToolCall) -> str:
+        """Return the text that reads out a call's name, arguments and summary."""
         arguments = (
             f"{_humanize(name)} {_describe_value(value)}"
             for name, value in call.arguments.items()
@@ -74,12 +79,12 @@ class Phrases:
 
 @dataclass
 class PendingApproval:
-    """How far the user has come with one paused turn."""
+    """A paused turn, with the user's decisions on its calls so far."""
 
     paused: Paused
     decisions: dict[str, bool] = field(default_factory=dict)
     was_heard: bool = False
-    """The user has heard the whole of the next call. Until then a yes does not count."""
+    """Whether the user has heard the next call in full. Until then a yes does not count."""
 
     @property
     def next_call(self) -> ToolCall | None:
@@ -96,16 +101,15 @@ def _humanize(name: str) -> str:
 
 
 def _describe_value(value: Any) -> str:
+    """Return an argument's value as text that can be read out exactly."""
     if isinstance(value, dict):
-        return ", ".join(
-            f"{_humanize(name)} {_describe_value(item)}" for name, item in value.items()
-        )
+        return ", ".join(f"{_humanize(key)} {_describe_value(item)}" for key, item in value.items())
     if isinstance(value, list):
         return ", ".join(map(_describe_value, value))
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, int | float):
         return f"{Decimal(str(value)):f}"
-    # No mark may be taken for Markdown and left unsaid, nor a code for an amount.
+    # Spell out other words, or a mark could be dropped as Markdown and a code read as an amount.
     words = (word if _PLAIN.fullmatch(word) else spell_out(word) for word in str(value).split())
     return " ".join(words)

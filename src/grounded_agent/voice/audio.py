@@ -1,4 +1,4 @@
-"""Sound, as 16-bit mono samples."""
+"""Audio clips, with resampling and file conversion."""
 
 import io
 import os
@@ -21,8 +21,9 @@ FULL_SCALE = 32768
 
 @dataclass(frozen=True)
 class Audio:
+    """A clip of 16-bit little-endian mono samples, at `rate` samples a second."""
+
     pcm: bytes = field(repr=False)
-    """Little-endian."""
     rate: int
 
     @property
@@ -31,23 +32,25 @@ class Audio:
 
     @property
     def samples(self) -> NDArray[np.float32]:
-        """From -1 to 1."""
+        """The samples as floats from -1 to 1."""
         whole = np.frombuffer(self.pcm, "<i2", len(self.pcm) // 2)
         return whole.astype(np.float32) / np.float32(FULL_SCALE)
 
     @classmethod
     def of(cls, samples: NDArray[Any], rate: int) -> Self:
+        """Make a clip from float samples between -1 and 1."""
         scaled = np.rint(np.clip(np.nan_to_num(samples), -1, 1) * FULL_SCALE)
         return cls(np.minimum(scaled, FULL_SCALE - 1).astype("<i2").tobytes(), rate)
 
     def at(self, rate: int) -> Self:
+        """Return the clip resampled to `rate`."""
         if rate == self.rate:
             return self
         return self.of(soxr.resample(self.samples, self.rate, rate), rate)
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> Self:
-        """A WAV file of any rate, depth and number of channels. FLAC, Ogg and MP3 work too."""
+        """Read a WAV file of any rate, depth and number of channels, or FLAC, Ogg or MP3."""
         soundfile = import_extra("soundfile", "voice")
         try:
             with Path(path).expanduser().open("rb") as stream, soundfile.SoundFile(stream) as sound:
@@ -62,7 +65,7 @@ class Audio:
             raise AudioError(f"{path} cannot be read: {error.strerror}.") from error
         except soundfile.SoundFileError as error:
             raise AudioError(f"{path} is not audio, or is damaged. Give a WAV file.") from error
-        # The loudest channel. In a mean, a silent one would halve it and an inverted one erase it.
+        # Take the loudest channel: in a mean, a silent one halves it and an inverted one erases it.
         return cls.of(channels[:, np.nansum(np.abs(channels), axis=0).argmax()], rate)
 
     def wav(self) -> bytes:

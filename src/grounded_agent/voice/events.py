@@ -1,4 +1,4 @@
-"""What a voice session reports, beside the events of its turns."""
+"""The events that a voice session adds to those of its turns."""
 
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,13 +8,15 @@ from grounded_agent.types import Event
 
 @dataclass(frozen=True)
 class HeardEvent:
+    """The transcript of one utterance by the user."""
+
     text: str
     type: Literal["heard"] = field(default="heard", init=False)
 
 
 @dataclass(frozen=True)
 class AudioEvent:
-    """Play it at once. It comes just ahead of its time."""
+    """A frame of the reply's audio. Play it at once: it is sent just before it is due."""
 
     pcm: bytes = field(repr=False)
     type: Literal["audio"] = field(default="audio", init=False)
@@ -22,16 +24,16 @@ class AudioEvent:
 
 @dataclass(frozen=True)
 class InterruptedEvent:
-    """Drop any audio that has yet to be played."""
+    """The user interrupted the reply. Drop any audio that has yet to be played."""
 
     heard: str
-    """As much of the reply as the user has heard."""
+    """The part of the reply that the user heard."""
     type: Literal["interrupted"] = field(default="interrupted", init=False)
 
 
 @dataclass(frozen=True)
 class ErrorEvent:
-    """The session goes on. The error is for your log, and not for the user."""
+    """An error for your log, not for the user. The session continues."""
 
     error: Exception
     type: Literal["error"] = field(default="error", init=False)

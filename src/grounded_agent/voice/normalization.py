@@ -1,4 +1,9 @@
-"""Numbers in English words."""
+"""Text normalization for speech: remove Markdown, and write values as English words.
+
+Prices, dates, times, ids and units are rewritten by the regular expressions in `_RULES`, in order.
+Each rule leaves what it cannot read to the next. A spelling that may mean two things is said in a
+way that fits both.
+"""
 
 import re
 import unicodedata
@@ -43,7 +48,7 @@ def digits(text: str) -> str:
 
 
 def decimal(text: str) -> str:
-    """Of a number as it is written. A very long one, or one with a leading zero, is a code."""
+    """Say a written number. A very long one, or one with a leading zero, is said as digits."""
     whole, _, fraction = text.replace(",", "").partition(".")
     is_code = len(whole) > MAX_DIGITS or (len(whole) > 1 and whole[0] == "0")
     words = digits(whole) if is_code else cardinal(int(whole or "0"))
@@ -51,7 +56,7 @@ def decimal(text: str) -> str:
 
 
 def pair(first: int, second: int) -> str:
-    """As in a year or a time: "twenty twenty-six", "nine oh five"."""
+    """Say two numbers as in a year or a time: "twenty twenty-six", "nine oh five"."""
     return f"{cardinal(first)} {'oh ' * (second < 10)}{cardinal(second)}"
 
 
@@ -66,6 +71,7 @@ NUMBER_WORDS = {say(n).split()[-1] for say in (cardinal, ordinal) for n in [*ran
 
 Match = re.Match[str]
 Rules = dict[str, tuple[str, Callable[[Match], str] | str]]
+"""Pairs of a pattern and its replacement, each keyed by an example of what it matches."""
 
 _MONTHS = """January February March April May June July August September October November
     December""".split()  # noqa: SIM905
@@ -145,13 +151,13 @@ _TIME_RULES: Rules = {
 }
 
 
-# A sign alone does not say whose dollar or yen it is.
+# A sign does not say which country's dollar or yen is meant, so these names have no country.
 _CURRENCY_NAMES = {"€": "euro", "$": "dollar", "£": "pound", "¥": "yen", "₹": "rupee"}
 _CODES = {"EUR": "€", "GBP": "£", "JPY": "¥", "US$": "USD", "HK$": "HKD", "R$": "BRL", "A$": "AUD"}
 _CODES |= {"C$": "CAD", "CA$": "CAD", "NZ$": "NZD", "S$": "SGD", "₩": "KRW", "₽": "RUB", "₺": "TRY"}
 _WITH_CENTS = ("€", "$", "£", "USD", "CAD", "AUD", "NZD")
 _SCALE_SUFFIXES = {"k": "thousand", "m": "million", "b": "billion", "bn": "billion"}
-# "{}" takes the plural's s.
+# "{}" marks where the plural adds an s.
 _UNITS = {
     "mm": "millimetre{}",
     "cm": "centimetre{}",
@@ -264,12 +270,13 @@ _RANGE_END = rf"(?:{SIGN} ?)?\d[\d.,:]*"
 
 
 def spell_out(text: str) -> str:
-    """Each mark by its name, and each digit alone."""
+    """Say each punctuation mark by its name, and each digit on its own."""
     named = re.sub(r"[\W_]", lambda mark: f" {_PUNCTUATION.get(mark[0], mark[0])} ", text)
     return " ".join(re.sub(r"\d+", lambda number: f" {digits(number[0])} ", named).split())
 
 
 def _spell_groups(match: Match) -> str:
+    """Say a phone number or an id character by character, with a pause between groups."""
     groups = re.findall(r"[A-Z\d]+", match[0])
     said = (" ".join(digits(c) if c.isdigit() else c for c in group) for group in groups)
     return "plus " * match[0].startswith("+") + ", ".join(said)
@@ -280,7 +287,6 @@ def _number(match: Match) -> str:
     return " " * before.isalpha() + decimal(match[0]) + " " * after.isalpha()
 
 
-# By an example of what each reads.
 _RULES: Rules = {
     "https://example.com/a, a@example.com": (
         r"https?://(?:www\.)?(\S*[^\s.,;:!?)/])/?|\b([\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)",
@@ -340,7 +346,10 @@ _MARKUP = re.compile(
 
 
 class TextNormalizer:
-    """For one reply, whose pieces come in order. It remembers a table's header."""
+    """A converter from written text to the text to speak.
+
+    Use one for each reply, and give it the pieces in order: it remembers a table's header.
+    """
 
     def __init__(self, language: str) -> None:
         self._is_english = language.lower().startswith("en")
@@ -368,7 +377,10 @@ class TextNormalizer:
         return f"{line}." if line[-1].isalnum() else line  # a heading or an item ends in a pause
 
     def _row(self, cells: list[str]) -> str:
-        """A first row with no number is taken for the header, which is said with each cell."""
+        """Return a table row as text, with each cell after the name of its column.
+
+        A first row with no number is taken for the header, and is not said on its own.
+        """
         is_first, self._last_row = not self._last_row, cells
         if is_first and not any(map(str.isdigit, "".join(cells))):
             return ""
@@ -380,7 +392,7 @@ class TextNormalizer:
 
 
 def _is_speakable(character: str) -> bool:
-    """Emoji and control characters are not."""
+    """Return False for emoji and control characters."""
     category = unicodedata.category(character)
     return character in "°℃℉" or not (
         category in ("So", "Sk", "Cc", "Cf", "Cs") or character == "\ufe0f"

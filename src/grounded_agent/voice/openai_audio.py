@@ -1,4 +1,4 @@
-"""The two speech parts on OpenAI's audio API, or on a server that is compatible with it."""
+"""Speech-to-text and text-to-speech through OpenAI's audio API, or a compatible server."""
 
 from typing import Any
 
@@ -20,7 +20,7 @@ class _OpenAIAudio:
         timeout: float = DEFAULT_TIMEOUT,
         **options: Any,
     ) -> None:
-        """`options` are fields of the request, such as `language` or `voice`."""
+        """Configure the client. `options` are request fields, such as `language` or `voice`."""
         self._provider = openai_provider(model_id, api_key, base_url)
         self._options = {"model": model_id, "timeout": timeout, **options}
 
@@ -45,7 +45,7 @@ class OpenAISpeech(_OpenAIAudio, TextToSpeech):
 
 
 def openai_provider(model_id: str, api_key: str | None, base_url: str | None) -> OpenAIChatModel:
-    """For its client and its errors, which are those of any OpenAI model."""
+    """Return a chat model that is used only for its OpenAI client and its error mapping."""
     provider = OpenAIChatModel(model_id, api_key=api_key, base_url=base_url)
     provider.name = f"openai:{model_id}"
     return provider

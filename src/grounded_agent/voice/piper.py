@@ -1,4 +1,4 @@
-"""Speech on this machine, by Piper. It is under the GPL, and so is an extra of its own."""
+"""Local text-to-speech with Piper, which has an extra of its own because it is under the GPL."""
 
 import re
 import threading
@@ -17,7 +17,7 @@ PAUSE_SECONDS = 0.15
 
 class Piper(TextToSpeech):
     def __init__(self, voice: str = "en_US-ljspeech-medium") -> None:
-        """`voice` is a name from rhasspy/piper-voices, or an .onnx file beside its .json."""
+        """Choose a voice: a name in rhasspy/piper-voices, or an .onnx file beside its .json."""
         self._name = str(voice)
         self._voice: Any = None
         self._lock = threading.Lock()

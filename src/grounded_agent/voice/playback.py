@@ -1,4 +1,4 @@
-"""The time of a call, by which its audio is paced."""
+"""Playback of a reply: split it into sentences, synthesize them, and pace their audio."""
 
 import asyncio
 import math
@@ -17,25 +17,29 @@ from grounded_agent.voice.speech import TextToSpeech
 
 
 class Clock:
-    """It keeps real time, or that of the incoming audio where this runs faster."""
+    """The clock that paces a call's audio.
+
+    It follows real time, or the incoming audio when that arrives faster.
+    """
 
     def __init__(self) -> None:
         self._start = time.monotonic()
         self._received = 0.0
         self._changed = asyncio.Event()
         self._is_released = False
-        """The input has ended. Nobody can interrupt, so nothing has to wait."""
 
     @property
     def now(self) -> float:
         return time.monotonic() - self._start
 
     def receive(self, seconds: float) -> None:
+        """Count `seconds` more of incoming audio, and move the clock forward if it is behind."""
         self._received += seconds
         self._start -= max(0.0, self._received - self.now)
         self._changed.set()
 
     def release(self) -> None:
+        """End all waiting. Call it when the input ends, since nobody can interrupt after that."""
         self._is_released = True
         self._changed.set()
 
@@ -51,11 +55,13 @@ Granularity = Literal["tokens", "sentences", "whole"]
 
 
 class SentenceBuffer:
-    def __init__(self, granularity: Granularity) -> None:
-        """A gate gives `sentences`, which need not wait for the next word as `tokens` do.
+    """A buffer that regroups a turn's text events into the pieces to synthesize.
 
-        With `whole`, all is spoken in one piece at the end.
-        """
+    `granularity` says how the text arrives. "tokens" wait for the next word to end a sentence.
+    "sentences", which a gate gives, need not. With "whole", all is spoken in one piece at the end.
+    """
+
+    def __init__(self, granularity: Granularity) -> None:
         self._granularity, self._splitter = granularity, Splitter()
         self._text = ""
         self._claims: list[Claim] = []
@@ -79,12 +85,12 @@ class SentenceBuffer:
 
 FRAME_SECONDS = 0.02
 LEAD_SECONDS = 0.06
-"""How far audio is sent ahead of its time: enough to bridge a hiccup, and little to take back."""
+"""How early audio is sent: enough to absorb jitter, little to drop on barge-in."""
 
 
 @dataclass(frozen=True)
 class AudioOutput:
-    """The way to one user's ear."""
+    """The synthesizer, settings, clock and event sink that one call's playback uses."""
 
     tts: TextToSpeech
     rate: int
@@ -101,6 +107,8 @@ class _PlayedSentence:
 
 
 class Player:
+    """The playback of one reply. Each sentence is synthesized while the one before it plays."""
+
     def __init__(self, output: AudioOutput) -> None:
         self._output, self._normalizer = output, TextNormalizer(output.language)
         self._texts: asyncio.Queue[TextEvent | None] = asyncio.Queue()
@@ -113,7 +121,7 @@ class Player:
         self._texts.put_nowait(text)
 
     async def finish(self) -> None:
-        """Until all has been played, or stopped. It raises if a sentence could not be made."""
+        """Wait until playback ends or is stopped. Raise if a sentence failed to synthesize."""
         self._texts.put_nowait(None)
         for outcome in await asyncio.gather(*self._tasks, return_exceptions=True):
             if isinstance(outcome, Exception):
@@ -127,7 +135,10 @@ class Player:
 
     @property
     def heard(self) -> str:
-        """Within a sentence it is judged by the time, and never ends inside a word or a value."""
+        """The text that the user has heard so far.
+
+        Within a sentence it is estimated from the time, and never ends inside a word or a value.
+        """
         heard = ""
         for played in self._played:
             text, elapsed = played.text.text, self._stopped_at - played.start
@@ -151,7 +162,7 @@ class Player:
                 audio = (await tts.speak(words)).at(rate) if words else Audio(b"", rate)
                 await self._clips.put((text, audio))
         except Exception:
-            await self._clips.put(None)  # what was made is still played
+            await self._clips.put(None)  # what was synthesized is still played
             raise
         await self._clips.put(None)
 

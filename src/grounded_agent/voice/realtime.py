@@ -1,7 +1,7 @@
-"""OpenAI Realtime as the ears, the models and the voice of a session.
+"""OpenAI Realtime as a session's speech-to-text, model and text-to-speech.
 
-The turn around it is the usual one. The presenter's transcript goes through the gate like any
-text, and its audio is played only if all that was released is that very transcript.
+The turn runs as usual. The presenter's transcript goes through the gate like any text, and its
+audio is played only if the released text is that same transcript.
 """
 
 import asyncio
@@ -38,9 +38,11 @@ Json = dict[str, Any]
 
 
 class _Socket:
+    """One WebSocket connection, whose events may come late, out of order or not at all."""
+
     def __init__(self, name: str, connection: Any, timeout: float) -> None:
         self.name, self._connection, self._timeout = name, connection, timeout
-        # Each request hears every event, and picks its own.
+        # Each request receives every event, and picks out its own.
         self._requests: dict[str, asyncio.Queue[Json | None]] = {}
         self._reader = asyncio.create_task(self._read())
 
@@ -65,7 +67,7 @@ class _Socket:
 
     @asynccontextmanager
     async def request(self) -> AsyncIterator[tuple[str, AsyncGenerator[Json, None]]]:
-        """A tag to send as `event_id`, and the events from now on."""
+        """Yield a tag to send as `event_id`, and the events that arrive from now on."""
         tag = uuid.uuid4().hex
         self._requests[tag] = asyncio.Queue()
         events = self._events(tag)
@@ -104,7 +106,7 @@ class _Socket:
         is_new = event["type"] == "response.created"
         for queue in self._requests.values():
             queue.put_nowait(event)
-        # Its request was given up before its id was known.
+        # Cancel a response whose request was abandoned before its id was known.
         if is_new and _tag_of(event["response"]) not in self._requests:
             await self.cancel(event["response"]["id"])
 
@@ -117,6 +119,7 @@ def _tag_of(response: Json) -> str | None:
 
 
 def _fails_request(tag: str, error: Json) -> bool:
+    """Return whether an error event should fail the request that has this tag."""
     is_harmless = error.get("code") == "response_cancel_not_active"
     return error.get("event_id") in (tag, None) and not is_harmless
 
@@ -127,14 +130,14 @@ APPEND_BYTES = 96_000
 
 @dataclass(frozen=True)
 class _AudioResponse:
-    """A whole response. Nothing says which of its audio goes with which of its words."""
+    """A complete response and its audio. The API does not align the audio with the words."""
 
     response: ModelResponse
     audio: Audio
 
 
 async def _request_transcript(socket: _Socket, audio: Audio) -> tuple[str, str]:
-    """The id of the utterance's item, and its words."""
+    """Send an utterance, and return the id of its item and its transcript."""
     pcm, item_id, results = audio.at(RATE).pcm, None, {}
     async with socket.request() as (tag, events):
         for at in range(0, len(pcm), APPEND_BYTES):
@@ -155,7 +158,10 @@ async def _request_transcript(socket: _Socket, audio: Audio) -> tuple[str, str]:
 async def _request_response(
     socket: _Socket, request: ModelRequest, items: list[Json]
 ) -> _AudioResponse:
-    """Out of band, so that it reads only `items` and adds nothing that we did not hear."""
+    """Request a response, and wait for all of it.
+
+    It is out of band, so it reads only `items` and adds nothing unheard to the conversation.
+    """
     settings = {
         "conversation": "none",
         "input": items,
@@ -164,7 +170,7 @@ async def _request_response(
         "tools": [{"type": "function", **vars(tool)} for tool in request.tools],
         "tool_choice": "auto" if request.tools and not request.must_answer else "none",
     }
-    # By response, as pieces may come before the event that says whose they are.
+    # Keyed by response id, as audio may arrive before the event that says which id is ours.
     pieces: dict[str | None, list[tuple[str, str]]] = defaultdict(list)
     finished: set[str] = set()
     own_id, done = None, None
@@ -193,6 +199,7 @@ async def _request_response(
 
 
 def _spoken_ids(response: Json) -> set[str]:
+    """Return the ids of the response's items that have a transcript."""
     return {item["id"] for item, part in _content_parts(response) if part.get("transcript")}
 
 
@@ -249,10 +256,10 @@ READ_ALOUD_TRIES = 2
 
 
 class Realtime(Model, SpeechToText, TextToSpeech):
-    """Settings that any number of sessions can share. Each opens its own connection.
+    """An OpenAI Realtime model. Sessions can share one, and each opens its own connection.
 
     Args:
-        transcriber: The model that writes down the user's words, such as `gpt-transcribe`.
+        transcriber: The speech-to-text model for the user's audio, such as `gpt-transcribe`.
         timeout: Seconds that the connection may be silent while an answer is due.
     """
 
@@ -271,7 +278,7 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         self._provider = openai_provider(model_id, api_key, base_url)
         self.name, self._socket_timeout = self._provider.name, timeout
         pcm = {"type": "audio/pcm", "rate": RATE}
-        # Utterances are found here, so a barge-in needs no round trip and silence is not sent.
+        # Speech is detected locally, so a barge-in needs no round trip and silence is not sent.
         heard = {"format": pcm, "transcription": {"model": transcriber}, "turn_detection": None}
         audio = {"input": heard, "output": {"format": pcm, "voice": voice}}
         self._session = {"type": "realtime", "output_modalities": ["text"], "audio": audio}
@@ -284,6 +291,7 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         self._last_audio_response: _AudioResponse | None = None
 
     def for_session(self) -> Self:
+        """Return a copy with the same settings and a connection of its own."""
         clone = copy.copy(self)
         clone._reset()
         return clone
@@ -298,7 +306,7 @@ class Realtime(Model, SpeechToText, TextToSpeech):
             await socket.close()
 
     async def _connect(self) -> _Socket:
-        """The conversation is in storage, so a new connection loses nothing."""
+        """Return the open socket, or reconnect. The history is in storage, so nothing is lost."""
         async with self._connecting:
             if self._socket and self._socket.is_open:
                 return self._socket
@@ -327,7 +335,7 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         questions = [place for place, item in enumerate(items) if item.get("role") == "user"]
         question, *notes = items[at := questions[-1]]["content"][0]["text"].split("\n\n")
         if self._utterance and question == self._utterance[1]:
-            # By its id, the model hears the audio itself.
+            # Refer to the utterance by its id, so that the model gets the audio itself.
             added = (i for note in notes for i in _input_items(ConversationMessage("user", note)))
             items[at : at + 1] = [{"type": "item_reference", "id": self._utterance[0]}, *added]
         if request.role == "presenter":
@@ -337,7 +345,11 @@ class Realtime(Model, SpeechToText, TextToSpeech):
         yield result.response
 
     async def speak(self, text: str) -> Audio:
-        """Any text but the presenter's own, such as a fallback, is read out and compared."""
+        """Return audio whose transcript matches `text`.
+
+        The presenter's own audio is used if it matches. Other text, such as a fallback, is read out
+        by a new response.
+        """
         result, self._last_audio_response = self._last_audio_response, None
         message = ConversationMessage("user", text)
         request = ModelRequest(system=READ_ALOUD, messages=[message], role="presenter")
@@ -357,7 +369,7 @@ def _transcript_matches(result: _AudioResponse, text: str) -> bool:
 
 
 def _comparable_words(text: str) -> list[str]:
-    """A transcript may have "€89" where the text has "eighty-nine euros".
+    """Return the normalized words of a text, so that "€89" matches "eighty-nine euros".
 
     A pause counts only between two numbers, where it tells "twenty, five" from "twenty-five".
     """

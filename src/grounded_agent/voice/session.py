@@ -1,4 +1,8 @@
-"""Audio frames in, events out. It does not know where the audio comes from."""
+"""The voice session, which takes audio frames from any source and yields events.
+
+`VoiceSession` detects and transcribes utterances, `Dialogue` decides how to respond to each, and
+`SpokenTurn` plays one turn of the agent.
+"""
 
 import asyncio
 import logging
@@ -32,14 +36,14 @@ SLICE_SECONDS = 0.1
 
 
 class VoiceSession:
-    """One user's call.
+    """A spoken conversation between one user and an agent.
 
     Args:
-        stt: With `tts`, a cascade around the agent's own models.
-        realtime: In place of those two. It also takes the place of the agent's models.
-        rate: Samples a second, both in and out.
+        stt: The speech recognizer. With `tts`, it is used around the agent's own models.
+        realtime: A model that replaces `stt`, `tts` and the agent's own models.
+        rate: The sample rate of both input and output, in Hz.
         silence: The seconds of quiet that end an utterance.
-        language: In English, values are put into words. In any other, that is left to `tts`.
+        language: The language spoken. Values are put into words in English, and else by `tts`.
     """
 
     def __init__(
@@ -78,15 +82,15 @@ class VoiceSession:
         self._transcribing: asyncio.Task[str] | None = None
 
     async def prepare(self) -> None:
-        """Load the models now. `run` does so too, before it reads any audio."""
+        """Load the models now. Otherwise `run` loads them before it reads any audio."""
         for part in (self._tts, self._stt, self._squad):
             await part.prepare()
 
     async def run(self, frames: AsyncIterable[bytes]) -> AsyncGenerator[VoiceEvent, None]:
-        """`frames` are 16-bit mono samples. Once they end, the last answer is given in full.
+        """Listen to `frames` of 16-bit mono samples, and yield the session's events.
 
-        Closing the stream hangs up, and so does an exception from `frames`.
-        A later `run` goes on with the conversation.
+        When the frames end, the last answer is given in full. Closing the stream hangs up, and so
+        does an exception from `frames`. A later `run` continues the conversation.
         """
         if self._is_running:
             raise ConfigurationError("This session is already running. Make one for each call.")
@@ -127,6 +131,7 @@ class VoiceSession:
         detector: UtteranceDetector,
         utterances: asyncio.Queue[Audio | AudioError | None],
     ) -> None:
+        """Queue each utterance in `frames`, and interrupt the reply as soon as one starts."""
         clock, size = self._dialogue.output.clock, 2 * round(self.rate * SLICE_SECONDS)
         async for frame in frames:
             if not isinstance(frame, bytes | bytearray | memoryview):
@@ -146,7 +151,7 @@ class VoiceSession:
         clock.release()
 
     async def _respond(self, utterances: asyncio.Queue[Audio | AudioError | None]) -> None:
-        """What the user says with pauses is taken up together, once they have finished."""
+        """Transcribe the utterances, and answer them as one once the user has finished."""
         dialogue, words = self._dialogue, ""
         failure: Exception | None = None
         while (utterance := await utterances.get()) is not None and not self._is_hung_up:
@@ -158,7 +163,7 @@ class VoiceSession:
             if self._pending_utterances or self._is_hung_up:
                 continue
             dialogue.may_speak = True
-            if failure:  # the rest alone could mean something else: "Don't … do it"
+            if failure:  # drop the rest, which alone could mislead: "Don't … do it"
                 message = self._phrases.too_long if isinstance(failure, AudioError) else None
                 await dialogue.fail(failure, message)
                 words, failure = "", None
@@ -181,6 +186,8 @@ class VoiceSession:
 
 
 class Dialogue:
+    """The dialogue manager, which responds to the user with a turn, an approval or an apology."""
+
     output: AudioOutput
 
     def __init__(
@@ -195,9 +202,10 @@ class Dialogue:
         self._player: Player | None = None
         self._was_interrupted = False
         self.may_speak = True
-        """False from when the user starts to speak until their words have been taken up."""
+        """Whether the assistant may speak. False from a barge-in until the user has finished."""
 
     def barge_in(self) -> None:
+        """Stop the current turn and playback, because the user has started to speak."""
         if self.may_speak:
             self._was_interrupted = bool(self._turn or self._player)
         self.may_speak = False
@@ -209,7 +217,7 @@ class Dialogue:
             self.output.emit(InterruptedEvent(player.heard))
 
     async def answer(self, words: str) -> bool:
-        """False if the user went on before anything came of these words."""
+        """Respond to a transcript. Return False if the user spoke again before it had effect."""
         try:
             approval = await self._pending_approval()
             if not self.may_speak:  # as in "Yes … but not that one"
@@ -226,7 +234,7 @@ class Dialogue:
         return True
 
     async def handle_noise(self) -> None:
-        """After a sound with no words in it, such as a cough."""
+        """Recover from an interruption that had no words in it, such as a cough."""
         try:
             if self._was_interrupted and await self._pending_approval():
                 await self._ask_approval()
@@ -243,6 +251,7 @@ class Dialogue:
             await self._run_turn(paused["question"], events, decisions)
 
     async def fail(self, error: Exception, words: str | None = None) -> None:
+        """Report an error, and say `words` or else the squad's apology."""
         if self._approval:
             self._approval.was_heard = False
         log.error("A spoken turn failed", exc_info=error)
@@ -259,6 +268,7 @@ class Dialogue:
         return self._approval
 
     async def _run_turn(self, question: str, events: Events, decided: Collection[str] = ()) -> bool:
+        """Speak a turn. Return False if it was interrupted and left nothing to keep."""
         turn = self._turn = SpokenTurn(self._squad, self.output, events, decided)
         try:
             await turn.finish()
@@ -276,7 +286,7 @@ class Dialogue:
             approval.was_heard = heard.startswith(details)
 
     async def _say(self, *texts: str) -> str:
-        """Fixed words. It gives as much of them as was heard."""
+        """Speak fixed phrases, and return as much of them as the user heard."""
         if not self.may_speak:
             return ""
         player = self._player = Player(self.output)
@@ -290,10 +300,12 @@ class Dialogue:
 
 
 class SpokenTurn:
+    """One turn of the agent, spoken as it streams and open to barge-in."""
+
     def __init__(
         self, squad: AgentSquad, output: AudioOutput, events: Events, decided: Collection[str] = ()
     ) -> None:
-        """It starts at once. `decided` are calls that the user has answered, which always run."""
+        """Start the turn. The calls in `decided` were answered by the user, and always run."""
         self._squad, self._output = squad, output
         self._player, self._sentences = Player(output), SentenceBuffer("whole")
         self._route: RouteEvent | None = None
@@ -303,7 +315,7 @@ class SpokenTurn:
         self.reply: Reply | None = None
 
     def interrupt(self) -> None:
-        """A tool may have side effects, so those that are running finish first."""
+        """Stop playback and the turn. Running tools finish first, as they may have effects."""
         if not self.is_interrupted:
             self.is_interrupted = True
             self._player.stop()
@@ -312,7 +324,7 @@ class SpokenTurn:
                 self._task.cancel()
 
     async def finish(self) -> None:
-        """Until it has been said or stopped. It raises what the turn or the voice raised."""
+        """Wait until the turn is spoken or stopped. Raise any error of the turn or playback."""
         await asyncio.wait([self._task])
         await self._player.finish()
         if not self._task.cancelled():
@@ -349,7 +361,10 @@ class SpokenTurn:
     async def save_heard_part(
         self, storage: TurnStorage, user_id: str, session_id: str, question: str
     ) -> bool:
-        """Whether anything of the turn is left. If not, its question is still open."""
+        """Cut the stored turn down to what the user heard.
+
+        Return whether any of the turn is left. If none is, its question is still unanswered.
+        """
         heard = self._player.heard
         if self.reply and heard.strip() == self.reply.text.strip():
             return True

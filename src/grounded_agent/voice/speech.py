@@ -1,4 +1,4 @@
-"""The two speech parts of a cascade. One instance of each serves many sessions at once."""
+"""What speech providers share: the two interfaces, and the download of model files."""
 
 from abc import ABC, abstractmethod
 from contextlib import suppress
@@ -11,25 +11,29 @@ from grounded_agent.voice.audio import Audio
 
 
 class SpeechToText(ABC):
+    """The base class of speech recognizers. One instance serves many sessions at once."""
+
     async def prepare(self) -> None:  # noqa: B027
-        """Find the key or load the weights, ahead of the first use."""
+        """Find the API key or load the weights, before the first use."""
 
     @abstractmethod
     async def transcribe(self, audio: Audio) -> str:
-        """One utterance, at 16 kHz. Empty if it holds no words."""
+        """Return the text of one utterance, which comes at 16 kHz, or "" if it has no words."""
 
 
 class TextToSpeech(ABC):
+    """The base class of speech synthesizers. One instance serves many sessions at once."""
+
     async def prepare(self) -> None:  # noqa: B027
-        """Find the key or load the weights, ahead of the first use."""
+        """Find the API key or load the weights, before the first use."""
 
     @abstractmethod
     async def speak(self, text: str) -> Audio:
-        """One sentence, with its values in words and no Markdown. Any rate will do."""
+        """Synthesize one sentence, at any rate. It has its values in words and no Markdown."""
 
 
 def download(repository: str, name: str, extra: str) -> Path:
-    """Once it has been fetched, later starts need no network."""
+    """Return the path of a Hugging Face file. Once it is cached, this needs no network."""
     hub = import_extra("huggingface_hub", extra)
     with suppress(Exception):
         return Path(hub.hf_hub_download(repository, name, local_files_only=True))

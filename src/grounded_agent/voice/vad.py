@@ -1,4 +1,4 @@
-"""Where speech starts and ends in a stream of audio, by Silero's detector."""
+"""Voice activity detection with Silero: find where speech starts and ends in an audio stream."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -20,10 +20,12 @@ MIN_SPEECH_WINDOWS = 4
 PRE_ROLL_WINDOWS, POST_ROLL_WINDOWS = 10, 6
 
 Signal = Literal["started"] | Audio | AudioError
-"""Each start is followed by its `Audio`, which is empty for a mere click, or by an error."""
+"""What the detector reports: "started", then the `Audio` (empty for a click) or an error."""
 
 
 class UtteranceDetector:
+    """A detector that cuts a stream into utterances, each ended by `silence` seconds of quiet."""
+
     def __init__(self, rate: int, silence: float) -> None:
         self._detector = SileroVoiceActivityDetector()
         # The higher qualities hold samples back, which would delay a barge-in.
@@ -37,7 +39,7 @@ class UtteranceDetector:
         self._voiced = self._silent = self._length = 0
 
     def feed(self, pcm: bytes) -> Iterator[Signal]:
-        """A frame may have any length, and may even end within a sample."""
+        """Take a frame and yield its signals. It may have any length, and even end mid-sample."""
         pcm = self._odd_byte + pcm
         pcm, self._odd_byte = pcm[: len(pcm) // 2 * 2], pcm[len(pcm) // 2 * 2 :]
         if self._resampler:
@@ -49,6 +51,7 @@ class UtteranceDetector:
             yield from detect(window, self._detector(window))
 
     def end(self) -> Iterator[Audio | AudioError]:
+        """End the current utterance, if there is one, and yield its audio or its error."""
         if (windows := self._windows) is not None:
             is_usable = self._voiced >= MIN_SPEECH_WINDOWS
             kept = windows[: len(windows) - max(0, self._silent - POST_ROLL_WINDOWS)]

@@ -1,4 +1,7 @@
-"""Transcription on this machine, by Whisper on CTranslate2."""
+"""Local speech-to-text with Whisper on CTranslate2.
+
+Safetensors weights are converted here, because CTranslate2's own converter needs torch.
+"""
 
 import json
 import shutil
@@ -28,7 +31,7 @@ _BYTES = {chr(byte): byte for byte in _PRINTABLE} | {chr(256 + n): b for n, b in
 
 class Whisper(SpeechToText):
     def __init__(self, source: str = "openai/whisper-base.en", *, language: str = "en") -> None:
-        """`source` is a Hugging Face name or a folder, in safetensors or CTranslate2's form."""
+        """Choose a model: a Hugging Face name or a folder, in safetensors or CTranslate2 form."""
         self._source, self._language = str(source), language
         self._model: Any = None
         self._lock = threading.Lock()
@@ -75,7 +78,7 @@ class Whisper(SpeechToText):
             return_scores=True,
             return_no_speech_prob=True,
         )
-        # Whisper makes up words for noise. These are its authors' thresholds for telling so.
+        # Whisper makes up words for noise. These are its authors' thresholds for detecting that.
         is_noise = result.no_speech_prob > 0.6 and result.scores[0] < -1
         text = _decode(result.sequences[0])
         return "" if is_noise or not any(map(str.isalnum, text)) else text
@@ -87,7 +90,7 @@ def _decode(tokens: list[str]) -> str:
 
 
 def _log_mel(samples: NDArray[np.float32], bands: int) -> NDArray[np.float32]:
-    """What Whisper reads: always 30 s, of which the silent rest needs no transform."""
+    """Return the log-mel spectrogram, padded to 30 s. The silent padding needs no transform."""
     padded = np.pad(np.pad(samples[: FRAMES * HOP], (0, WINDOW)), WINDOW // 2, "reflect")
     windows = np.lib.stride_tricks.sliding_window_view(padded, WINDOW)[::HOP][:FRAMES]
     power = np.abs(np.fft.rfft(windows * np.hanning(WINDOW + 1)[:-1])) ** 2
@@ -98,7 +101,7 @@ def _log_mel(samples: NDArray[np.float32], bands: int) -> NDArray[np.float32]:
 
 @cache
 def _mel_filters(bands: int) -> NDArray[Any]:
-    """Triangles of equal area on Slaney's scale, which is linear up to 1 kHz (15 mel)."""
+    """Return equal-area triangular filters on Slaney's scale, linear up to 1 kHz (15 mel)."""
     step = np.log(6.4) / 27
     mels = np.linspace(0, 15 + np.log(RATE / 2000) / step, bands + 2)
     edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
@@ -113,7 +116,7 @@ FILES = ("config.json", "generation_config.json", "tokenizer.json", "model.safet
 
 
 def _converted_model(source: str) -> Path:
-    """A folder that CTranslate2 can load. The conversion is made once."""
+    """Return a folder that CTranslate2 can load, converting the weights the first time."""
     folder = Path(source).expanduser()
     if (folder / "model.bin").is_file():
         return folder
@@ -154,7 +157,7 @@ def _convert(files: dict[str, Path], target: Path) -> None:
 
 
 class _Tensors:
-    """Those under one prefix."""
+    """A view of the tensors whose names start with one prefix."""
 
     def __init__(self, tensors: dict[str, Any], prefix: str) -> None:
         self._tensors, self._prefix = tensors, prefix
@@ -166,7 +169,7 @@ class _Tensors:
         return self._tensors[f"{self._prefix}.{name}.weight"].astype(np.float32)
 
     def bias(self, name: str) -> Any:
-        """The keys of attention have none."""
+        """Return a layer's bias, or zeros if it has none, as with attention's key projection."""
         found = self._tensors.get(f"{self._prefix}.{name}.bias", np.zeros(len(self.weight(name))))
         return found.astype(np.float32)
 
@@ -179,6 +182,7 @@ class _Tensors:
 
 
 def _fill_stack(stack: Any, tensors: _Tensors) -> None:
+    """Copy the weights of the encoder or the decoder into its CTranslate2 spec."""
     stack.position_encodings.encodings = tensors.weight("embed_positions")
     tensors.fill_norm(stack.layer_norm, "layer_norm")
     is_decoder = hasattr(stack, "embeddings")
@@ -198,7 +202,7 @@ def _fill_stack(stack: Any, tensors: _Tensors) -> None:
 
 
 def _fill_attention(spec: Any, layer: _Tensors, name: str, fused: list[str]) -> None:
-    """CTranslate2 makes one matrix of the projections that read the same input."""
+    """Copy an attention block. CTranslate2 fuses the projections that read the same input."""
     layer.fill_norm(spec.layer_norm, f"{name}_layer_norm")
     for linear, parts in zip(spec.linear, fused, strict=True):
         layer.under(name).fill_linear(linear, *(f"{part}_proj" for part in parts.split()))
