@@ -1,4 +1,4 @@
-"""From the APP argument to an agent."""
+"""Load the agent that a command runs, from its APP, `--model`, `--mcp` and `--db` arguments."""
 
 import importlib
 import importlib.util
@@ -33,6 +33,7 @@ DEMO = "grounded_agent.demo:shop"
 
 
 def load_app(app: str | None, model: str | None, mcp: Sequence[str] = ()) -> AgentSquad:
+    """Return the squad that APP names, or else the demo, with the given model and MCP servers."""
     servers = [server for value in mcp for server in read_servers(value)]
     if servers and app is None:
         found: Agent | AgentSquad = GroundedAgent(gatherer=LOCAL_MODEL, tools=servers)
@@ -67,20 +68,20 @@ def _find_agent(app: str) -> Agent | AgentSquad:
 
 
 def configure_storage(squad: AgentSquad, url: str | None) -> None:
-    """At `url`, else in the squad's own lasting storage, else in the user's data folder."""
+    """Store conversations at `url`, else in the squad's persistent storage or the data folder."""
     if url is not None:
         squad.storage = SqlChatStorage(url)
     elif type(squad.storage) is InMemoryChatStorage:
         folder = Path(
             os.environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "grounded-agent"
         )
-        with suppress(OSError):  # the storage says what is wrong
+        with suppress(OSError):  # the storage reports the problem
             folder.mkdir(parents=True, exist_ok=True)
         squad.storage = SqlChatStorage(folder / "chat.db")
 
 
 def find_attribute(reference: str) -> tuple[ModuleType, object]:
-    """The module, and the attribute or None."""
+    """Import `module:attribute` or `file.py:attribute`. Return the module and the value or None."""
     source, _, attribute = reference.rpartition(":")
     if not source or not attribute:
         raise ConfigurationError(
@@ -139,6 +140,7 @@ _VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
 
 
 def read_servers(value: str) -> list[MCPServerConfig]:
+    """Return the servers of one `--mcp` value: a command, a URL or an `mcpServers` JSON file."""
     value = value.strip()
     if re.match(r"(?i)https?://", value):
         return [_server_config({"url": value})]
@@ -172,7 +174,7 @@ def _servers_in_file(file: Path) -> list[MCPServerConfig]:
 
 
 def _read_jsonc(file: Path) -> Any:
-    """Editors allow comments and last commas in these files."""
+    """Parse a JSON file that may have comments and trailing commas, which editors allow."""
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise ConfigurationError(f"{file} is larger than {MAX_FILE_BYTES} bytes.")
@@ -188,7 +190,7 @@ def _read_jsonc(file: Path) -> Any:
 
 
 def _server_config(entry: dict[str, Any], name: str | None = None) -> MCPServerConfig:
-    """Keys of other programs are passed over."""
+    """Build a server's configuration from its entry, ignoring the keys of other programs."""
     plain = {_normalize_key(key): value for key, value in entry.items() if value is not None}
     options = {_MCP_OPTIONS[key]: value for key, value in plain.items() if key in _MCP_OPTIONS}
     if misspelt := [k for k in plain if re.search("approval|ground", k) and k not in _MCP_OPTIONS]:
@@ -206,7 +208,7 @@ def _normalize_key(key: str) -> str:
 
 
 def _expand_variables(value: Any) -> Any:
-    """`${NAME}` and `${NAME:-default}` come from the environment."""
+    """Replace `${NAME}` and `${NAME:-default}` with values from the environment."""
     if isinstance(value, dict):
         return {key: _expand_variables(item) for key, item in value.items()}
     if isinstance(value, list):

@@ -22,11 +22,13 @@ from grounded_agent.types.reply import Paused
 log = logging.getLogger(__name__)
 
 
-USER = "local"  # as on a page that is served with no lock
+USER = "local"  # the same user as on a page served without authentication
 ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
 
 
 class Chat:
+    """One conversation with a squad, read from standard input and shown in the terminal."""
+
     def __init__(self, squad: AgentSquad, session: str | None, terminal: Terminal) -> None:
         self._squad, self._terminal = squad, terminal
         self._is_named = session is not None
@@ -40,7 +42,7 @@ class Chat:
         terminal.shows_agent_names = len(squad.everyone) > 1
 
     def run(self) -> bool:
-        """Whether no turn failed."""
+        """Answer questions until the input ends. Return True if no turn failed."""
         all_answered = True
         # On Ctrl-C a Runner cancels the turn, waits for it to clean up, and then raises.
         with asyncio.Runner() as runner:
@@ -87,7 +89,7 @@ class Chat:
         return undecided(self._paused, self._decisions) if self._paused else []
 
     async def _handle_line(self, line: str) -> None:
-        """While a call waits, any line but a yes or a no is a new question, which drops it."""
+        """Handle `/why`, a yes or no, or a question. A question drops any call that waits."""
         if line.lower() == "/why":
             self._terminal.why(self._claims, self._doubts, self._blocked)
             return
@@ -119,14 +121,14 @@ class Chat:
         log.error("The turn failed", exc_info=error)
         self._terminal.failure(error)
         if isinstance(error, ContextTooLongError) and self._has_history:
-            # Or else every later question would fail too.
+            # Start a new session, or every later question would fail too.
             self._session, self._has_history = uuid.uuid4().hex[:8], False
             name = f", as the session {self._session}" if self._is_named else ""
             self._terminal.note(f"The conversation starts afresh{name}.")
 
 
 class InputReader:
-    """Or a pipe that stands in for one."""
+    """A reader of lines from the keyboard, or from a pipe in its place."""
 
     def __init__(self) -> None:
         self._piped: Iterator[str] | None = None
@@ -138,7 +140,7 @@ class InputReader:
             self._piped = piped_questions(sys.stdin.buffer)
 
     def read(self, prompt: str) -> str | None:
-        """The next line that is not blank. None at the end."""
+        """Return the next line that is not blank, or None at the end of the input."""
         return next(self._piped, None) if self._piped else _read_typed(prompt)
 
 
@@ -157,6 +159,7 @@ def _read_typed(prompt: str) -> str | None:
 
 
 def piped_questions(pipe: io.BufferedReader) -> Iterator[str]:
+    """Yield each line that is not blank, with its Unicode and white space normalized."""
     for line in text_lines(pipe, pipe.peek(4)):
         if question := " ".join(unicodedata.normalize("NFC", line).replace("\ufeff", "").split()):
             yield question

@@ -1,4 +1,9 @@
-"""`grounded-agent check`: audit recorded replies."""
+"""`grounded-agent check`: check recorded replies against their tool results.
+
+A file holds JSON documents, and a document holds recordings. A recording is either a case in our
+own format or a provider's conversation, which gives a case for each reply. Each case is verified,
+and a `Reporter` prints the outcome.
+"""
 
 import gzip
 import io
@@ -31,13 +36,18 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class Document(NamedTuple):
+    """One JSON value from a file, or the error that reading it gave."""
+
     line: int
     data: Any = None
     error: str | None = None
 
 
 def _read_documents(stream: io.BufferedReader) -> Iterator[Document]:
-    """Each line that cannot be read gives a document with a `fault`, and the rest go on."""
+    """Yield the JSON documents of a plain or gzip file: one, several, or one on each line.
+
+    A line that cannot be read gives a document with an `error`, and reading continues.
+    """
     number = 0
     try:
         is_gzip = stream.peek(2)[:2] == b"\x1f\x8b"
@@ -56,7 +66,7 @@ def _read_documents(stream: io.BufferedReader) -> Iterator[Document]:
 
 
 def _is_json_line(line: str) -> bool:
-    """A whole one, with no indent: not a part of a document that is spread over lines."""
+    """Return whether a line is a whole, unindented object or array, not part of a larger one."""
     return line[0] in "{[" and next(_parse_documents([(1, line)])).error is None
 
 
@@ -90,11 +100,12 @@ _BAD_FORMAT = 'It is not a case with "reply", or a conversation in OpenAI or Ant
 
 @dataclass
 class Case:
+    """One reply to check, with its tool results. `options` are the keywords of `verify`."""
+
     name: str
     reply: Any
     tools: Any
     options: dict[str, Any]
-    """The keywords of `verify`."""
 
 
 def _is_message(data: Any) -> bool:
@@ -104,11 +115,12 @@ def _is_message(data: Any) -> bool:
 
 
 def _split_recordings(data: Any) -> list[Any]:
-    """A document may be a list of them."""
+    """Return the recordings in a document, which holds either one or a list of them."""
     return data if isinstance(data, list) and not any(map(_is_message, data[:1])) else [data]
 
 
 def _read_cases(data: Any) -> Iterator[Case]:
+    """Yield a case for each reply in a recording."""
     data = {"messages": data} if isinstance(data, list) else data
     if not isinstance(data, dict):
         raise InvalidInputError(_BAD_FORMAT)
@@ -137,7 +149,7 @@ def _parse_today(given: Any) -> date | None:
 
 
 def _messages(data: dict[str, Any]) -> list[Any]:
-    """The messages of a request, and then those of its response."""
+    """Return the messages of a recorded request, followed by those of its response."""
     request, response = (data.get(part, data) for part in ("request", "response"))
     if not isinstance(request, dict) or not isinstance(response, dict):
         raise InvalidInputError(_BAD_FORMAT)
@@ -148,13 +160,17 @@ def _messages(data: dict[str, Any]) -> list[Any]:
     if not isinstance(sent, list) or not (sent or answered):
         raise InvalidInputError(_BAD_FORMAT)
     prompt = request.get("system") or request.get("instructions")
-    if prompt and sent and isinstance(sent[0], dict):  # with the first, so that the count holds
+    if prompt and sent and isinstance(sent[0], dict):
+        # Attach it to the first message, so that the message numbers do not shift.
         sent = [sent[0] | {"prompt": prompt}, *sent[1:]]
     return [*sent, *answered]
 
 
 class _Conversation:
-    """Earlier replies are no evidence here, since the results behind them are."""
+    """The history and tool results of a recorded conversation, built message by message.
+
+    Earlier replies are left out: the results behind them are the evidence.
+    """
 
     def __init__(self) -> None:
         self.history: list[dict[str, str]] = []
@@ -166,7 +182,7 @@ class _Conversation:
         return bool(self.history) and self.history[-1]["role"] == "user"
 
     def read(self, item: dict[str, Any]) -> Iterator[str]:
-        """Take in one message, and give its text if it is a reply."""
+        """Add one message, and yield its text if it is a reply."""
         role, content = item.get("role"), item.get("content")
         if "prompt" in item:
             self.history.append({"role": "system", "text": _text(item["prompt"])})
@@ -217,6 +233,8 @@ BAR_WIDTH, BAR_DELAY_SECONDS, BAR_REFRESH_SECONDS = 30, 0.5, 0.1
 
 
 class ProgressBar:
+    """A progress bar on standard error, which appears once a file has taken a moment."""
+
     def __init__(self, stream: io.BufferedReader | None = None) -> None:
         self._stream = stream if sys.stderr.isatty() else None
         self._size = os.fstat(stream.fileno()).st_size if stream and stream.seekable() else 0
@@ -224,7 +242,7 @@ class ProgressBar:
         self._shown_width = 0
 
     def show(self, replies: int, fraction: float | None) -> None:
-        """Without a `share`, it is that of the file which has been read."""
+        """Redraw the bar. `fraction` defaults to how much of the file has been read."""
         if self._stream is None or time.monotonic() < self._due:
             return
         self._due = time.monotonic() + BAR_REFRESH_SECONDS
@@ -255,6 +273,8 @@ class Location(NamedTuple):
 
 
 class Reporter:
+    """The text report: each failing value in its sentence, and then a summary."""
+
     def __init__(self, terminal: Terminal) -> None:
         self.progress = ProgressBar()
         self.replies = self.failed_replies = 0
@@ -305,7 +325,7 @@ class Reporter:
 
 
 class JsonReporter(Reporter):
-    """One JSON object, written as the replies come."""
+    """The `--json` report: one JSON object, written as the replies are checked."""
 
     def _show(self, location: Location, text: str, report: Report) -> None:
         claims = [claim.to_dict() for claim in report.claims]
@@ -335,6 +355,7 @@ ALL_PASS, VALUE_FAILED, UNREADABLE = 0, 1, 2
 
 
 def check(files: Sequence[str], reporter: Reporter) -> int:
+    """Check every reply in `files`, and return the exit code."""
     for file in files:
         try:
             stream = sys.stdin.buffer if file == "-" else Path(file).open("rb")  # noqa: SIM115
@@ -378,7 +399,7 @@ def _check_recording(recording: object, location: Location, reporter: Reporter) 
 
 
 def _join_messages(documents: Iterable[Document]) -> Iterator[Document]:
-    """A file may be one conversation, with a message on each line."""
+    """Join consecutive messages into one conversation, for files with a message on each line."""
     groups = groupby(documents, lambda d: _is_message(d.data) and "messages" not in d.data)
     for are_messages, group in groups:
         if are_messages:

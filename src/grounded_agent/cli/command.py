@@ -1,4 +1,4 @@
-"""The command's start, and its exit codes."""
+"""The command's entry point, arguments and exit codes."""
 
 import argparse
 import logging
@@ -49,7 +49,7 @@ def _run(arguments: argparse.Namespace, terminal: Terminal) -> int:
         configure_storage(squad, arguments.db)
         arguments.session = "default" if arguments.session is None else arguments.session
     if arguments.command == "voice":
-        from grounded_agent.cli.voice import voice  # which needs its extra
+        from grounded_agent.cli.voice import voice  # imported late, as it needs an extra
 
         return 0 if voice(squad, arguments, terminal) else TURN_FAILED
     return 0 if Chat(squad, arguments.session, terminal).run() else TURN_FAILED

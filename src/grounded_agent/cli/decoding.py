@@ -1,4 +1,4 @@
-"""Lines from a file or a pipe, however it was saved."""
+"""Decode the lines of a file or a pipe whose text encoding is not known."""
 
 import io
 import json
@@ -7,7 +7,7 @@ from typing import IO
 
 
 def text_lines(stream: IO[bytes], start: bytes, longest: int = -1) -> Iterator[str]:
-    """In UTF-8, UTF-16 or UTF-32, or in Windows-1252 where a line is not UTF-8.
+    """Yield a stream's lines as UTF-8, UTF-16 or UTF-32, or Windows-1252 where UTF-8 fails.
 
     `start` is the stream's first bytes. A line of more than `longest` characters comes in pieces.
     """

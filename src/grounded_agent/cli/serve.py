@@ -71,7 +71,7 @@ def _function(reference: str) -> Any:
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Before the model loads, so that a port in use is told at once."""
+    """Open the listening socket. Call it before the model loads, so a busy port fails at once."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family, backlog=2048)

@@ -1,4 +1,4 @@
-"""The terminal: replies go on standard output, and all else on standard error."""
+"""Terminal output. Replies go to standard output, and everything else to standard error."""
 
 import io
 import os
@@ -19,6 +19,7 @@ OUTCOME_NOTES = {"repaired": "↻ repaired:", "fallback": "↯ fell back:", "fla
 
 
 def one_line(text: str) -> str:
+    """Return the text on one line, without characters that could control the terminal."""
     return UNSAFE.sub("", " ".join(text.split()))
 
 
@@ -39,6 +40,8 @@ def _format_arguments(call: ToolCall) -> str:
 
 
 class Terminal:
+    """A printer of turn events, notes and errors."""
+
     def __init__(self) -> None:
         self.shows_agent_names = False
         self._is_mid_line = False
@@ -74,7 +77,7 @@ class Terminal:
             self.note("The reply was cut at the model's token limit.")
 
     def ask_approval(self, call: ToolCall) -> None:
-        """The whole call, with any character that a terminal would hide spelled out."""
+        """Print a call that needs approval in full, escaping what a terminal would hide."""
         shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in _format_arguments(call))
         self.end_line()
         line = f"? {call.name}({shown}) needs your approval"
@@ -108,7 +111,7 @@ class Terminal:
         self.begin_turn()
 
     def failure(self, error: Exception) -> None:
-        """The text of any exception but ours may hold a secret."""
+        """Print an exception. Only ours are shown in full, as another's text may hold a secret."""
         if isinstance(error, GroundedAgentError):
             self.error(error)
         else:
@@ -122,6 +125,7 @@ class Terminal:
             self._write("\n")
 
     def _write(self, text: str, claims: Sequence[Claim] = ()) -> None:
+        """Print reply text, with passing claims underlined and failing ones in red."""
         marked, at = "", 0
         for claim in claims:
             start, end = claim.start - self._offset, claim.end - self._offset

@@ -33,8 +33,12 @@ USE_FILES = "To use files instead, pass --input and --output."
 
 
 class AudioDevice:
+    """The default microphone and speaker, opened through PortAudio.
+
+    In half duplex the microphone is muted while the speaker plays, so that it picks up no echo.
+    """
+
     def __init__(self, rate: int, is_half_duplex: bool) -> None:
-        """Half duplex, the microphone is deaf while the speaker plays, and so hears no echo."""
         self._rate, self._is_half_duplex = rate, is_half_duplex
         self._playback_buffer, self._lock = bytearray(), threading.Lock()
         self._muted_until = 0.0
@@ -85,7 +89,7 @@ class AudioDevice:
             self._playback_buffer.clear()
 
     def _callback(self, incoming: Any, outgoing: Any, *_: object) -> None:
-        """PortAudio calls this from its own thread."""
+        """Play one block and capture one. PortAudio calls this from its own thread."""
         with self._lock:
             playing = bytes(self._playback_buffer[: len(outgoing)])
             del self._playback_buffer[: len(outgoing)]
@@ -99,7 +103,7 @@ class AudioDevice:
 
 
 def voice(squad: AgentSquad, arguments: argparse.Namespace, terminal: Terminal) -> bool:
-    """Whether nothing failed."""
+    """Run the `voice` command. Return True if nothing failed."""
     if bool(arguments.input) != bool(arguments.output):
         raise ConfigurationError("Pass both --input and --output, or neither for the microphone.")
     terminal.shows_agent_names = len(squad.everyone) > 1
@@ -115,6 +119,8 @@ def voice(squad: AgentSquad, arguments: argparse.Namespace, terminal: Terminal) 
 
 
 class VoiceChat:
+    """A voice session whose words are shown in the terminal."""
+
     def __init__(self, session: VoiceSession, terminal: Terminal) -> None:
         self.session, self._terminal = session, terminal
         self.has_failed = False
@@ -165,7 +171,7 @@ async def _once(pcm: bytes) -> AsyncIterator[bytes]:
 
 
 def _output_path(name: str, inputs: list[str]) -> Path:
-    """Before the models load, so that a slip costs no wait."""
+    """Validate the output path. Call it before the models load, so a mistake fails at once."""
     output = Path(name).expanduser()
     if output.is_dir() or not output.parent.is_dir():
         raise AudioError(f"{name} cannot be written. Name a file in a folder that exists.")
@@ -206,7 +212,7 @@ def _tts(value: str | None) -> TextToSpeech:
 
 
 def _parse_option(option: str, value: str, *, local: str) -> tuple[str, str]:
-    """The kind and the name, which a local kind may leave out."""
+    """Split an option's `KIND:NAME` value. The `local` kind may leave out the name."""
     kind, _, name = value.partition(":")
     kind, name = kind.strip().lower(), name.strip()
     if kind != local and not (kind == "openai" and name):
