@@ -17,10 +17,10 @@ if TYPE_CHECKING:
     from grounded_agent.grounding import (
         DataBlockCurator,
         Example,
-        Fallback,
         PerToolCurator,
         PresenterPrompt,
     )
+    from grounded_agent.guard import Fallback, Guard
     from grounded_agent.orchestrator import AgentSquad
     from grounded_agent.storage import SqlChatStorage
     from grounded_agent.tools import (
@@ -46,6 +46,7 @@ __all__ = [
     "Fallback",
     "GroundedAgent",
     "GroundedAgentError",
+    "Guard",
     "MCPServerConfig",
     "MCPToolProvider",
     "PerToolCurator",
@@ -70,6 +71,7 @@ _LAYERS = (
     "types",
     "check",
     "budget",
+    "guard",
     "tools",
     "grounding",
     "agents",

@@ -94,3 +94,9 @@ class Meter:
         while meter:
             yield meter
             meter = meter._outer
+
+
+def read_budget(budget: object) -> Budget | None:
+    if not isinstance(budget, Budget | None):
+        raise ConfigurationError(f"budget must be a Budget, not {type(budget).__name__}.")
+    return budget

@@ -3,7 +3,8 @@
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from grounded_agent.types import Claim, Usage
+    from grounded_agent.types.claims import Claim
+    from grounded_agent.types.reply import Usage
 
 
 class GroundedAgentError(Exception):

@@ -109,7 +109,7 @@ async def test_a_retelling_is_held_to_the_member_s_feed(compose, wrong):
         "".join(e.text for e in events if e.type == "text") == reply.text == "Hello. It costs €89."
     )
     assert (reply.outcome, len(reply.tools), reply.rejected[0].text) == ("repaired", 1, wrong)
-    repair = agent.parts.agents[compose is chained].model.requests[-1]
+    repair = agent.own_components.agents[compose is chained].model.requests[-1]
     assert not repair.tools and "cost_eur" not in all_text(repair)
 
 

@@ -16,7 +16,7 @@ from grounded_agent import Agent, Fallback, GroundedAgent, ToolCall, ToolError, 
 from grounded_agent.agents import AgentCallbacks
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
 from grounded_agent.errors import ConfigurationError, ModelConnectionError
-from grounded_agent.grounding import gate
+from grounded_agent.guard import gate
 from grounded_agent.models import ModelResponse
 from grounded_agent.testing import ScriptedModel
 from grounded_agent.types import ConversationMessage

@@ -8,7 +8,6 @@ from support.turns import one_call
 
 from grounded_agent import AgentTool
 from grounded_agent.tools.excerpts import cut_data, cut_text
-from grounded_agent.types.results import json_text
 
 ROWS = [{"id": n, "name": f"Product {n}", "price": 10.5 + n} for n in range(2000)]
 
@@ -32,7 +31,7 @@ async def test_both_models_see_the_same_whole_records(value):
 
 
 def test_small_fields_around_a_long_list_stay():
-    body, note = parts(cut_data({"total": 2000, "rows": ROWS, "next": "p2"}, 500, json_text))
+    body, note = parts(cut_data({"total": 2000, "rows": ROWS, "next": "p2"}, 500))
     kept = json.loads(body)
     assert (kept["total"], kept["next"], kept["rows"]) == (2000, "p2", ROWS[: len(kept["rows"])])
     assert note == f"Missing: {2000 - len(kept['rows'])} of 2000 items in /rows.]"
@@ -40,12 +39,12 @@ def test_small_fields_around_a_long_list_stay():
 
 def test_records_by_key_stay_whole():
     by_id = {f"p{row['id']}": row for row in ROWS}
-    kept = json.loads(parts(cut_data(by_id, 500, json_text))[0])
+    kept = json.loads(parts(cut_data(by_id, 500))[0])
     assert len(kept) > 5 and kept.items() <= by_id.items()
 
 
 def test_one_huge_record_keeps_its_short_fields():
-    body, note = parts(cut_data([{"text": "It is long. " * 999, "id": 7}], 300, json_text))
+    body, note = parts(cut_data([{"text": "It is long. " * 999, "id": 7}], 300))
     [kept] = json.loads(body)
     assert kept["id"] == 7 and kept["text"].endswith("long.")
     assert "characters in /0/text" in note
@@ -77,7 +76,7 @@ def is_part_of(part, whole):
 
 @given(values, st.integers(100, 400))
 def test_any_data_fits_stays_true_and_says_when_it_is_cut(data, limit):
-    body, note = parts(cut_data(data, limit, json_text))
+    body, note = parts(cut_data(data, limit))
     kept = json.loads(body)
     assert len(body) <= limit
     assert is_part_of(kept, data)
@@ -86,6 +85,6 @@ def test_any_data_fits_stays_true_and_says_when_it_is_cut(data, limit):
 
 def test_several_lists_share_the_room_and_a_dropped_one_is_named():
     data = dict.fromkeys(["flights", "hotels", "cars", "trains", "ferries"], ROWS[:160])
-    body, note = parts(cut_data(data, 20_000, json_text))
+    body, note = parts(cut_data(data, 20_000))
     assert [len(rows) > 90 for rows in json.loads(body).values()] == [True] * 4
     assert "1 of 5 entries (ferries)" in note

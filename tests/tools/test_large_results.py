@@ -156,7 +156,7 @@ def test_cutting_visits_no_more_records_for_a_longer_result(shaped):
                 seen.add(id(self))
                 return super().values()
 
-        excerpts.cut_data(shaped([Row(id=7) for _ in range(count)]), 500, results.json_text)
+        excerpts.cut_data(shaped([Row(id=7) for _ in range(count)]), 500)
         return len(seen)
 
     assert 0 < visited(2000) < 1000 and visited(50_000) <= visited(2000)
@@ -164,7 +164,7 @@ def test_cutting_visits_no_more_records_for_a_longer_result(shaped):
 
 def test_a_total_after_many_long_lists_stays():
     data = {f"shop {n}": ROWS for n in range(100)} | {"total": 7}
-    assert '"total": 7}' in excerpts.cut_data(data, 2000, results.json_text)
+    assert '"total": 7}' in excerpts.cut_data(data, 2000)
 
 
 async def test_what_a_curator_removes_from_a_long_result_stays_out():

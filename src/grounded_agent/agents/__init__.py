@@ -1,18 +1,18 @@
-"""The agents, over one tool loop. Curators and prompts are here too, as in agent-squad."""
+"""The agents. Curators and prompts can be imported from here too, as in agent-squad."""
 
 from typing import TYPE_CHECKING
 
 from grounded_agent.agents.agent import (
     Agent,
+    AgentCallbacks,
     AgentOptions,
     AgentProcessingResult,
     AgentResponse,
     AgentStreamResponse,
 )
-from grounded_agent.agents.callbacks import AgentCallbacks
 from grounded_agent.agents.chain_agent import ChainAgent, ChainAgentOptions
 from grounded_agent.agents.grounded_agent import GroundedAgent, GroundedAgentOptions
-from grounded_agent.agents.provider_agents import (
+from grounded_agent.agents.model_agent import (
     AnthropicAgent,
     AnthropicAgentOptions,
     BedrockLLMAgent,
@@ -21,6 +21,7 @@ from grounded_agent.agents.provider_agents import (
     OpenAIAgentOptions,
 )
 from grounded_agent.agents.supervisor_agent import SupervisorAgent, SupervisorAgentOptions
+from grounded_agent.compat import alias_submodules, explain_missing_names
 from grounded_agent.grounding import (
     DataBlockCurator,
     PerToolCurator,
@@ -28,7 +29,6 @@ from grounded_agent.grounding import (
     ToolOutputCurator,
 )
 from grounded_agent.types import CapturedToolResult
-from grounded_agent.unsupported import explain_missing_names
 
 __all__ = [
     "Agent",
@@ -55,6 +55,13 @@ __all__ = [
     "SupervisorAgentOptions",
     "ToolOutputCurator",
 ]
+
+alias_submodules(
+    __name__,
+    """anthropic_agent openai_agent bedrock_llm_agent amazon_bedrock_agent bedrock_flows_agent
+    bedrock_inline_agent bedrock_translator_agent comprehend_filter_agent lambda_agent
+    lex_bot_agent strands_agent""",
+)
 
 if not TYPE_CHECKING:
     __getattr__ = explain_missing_names(__name__)

@@ -1,14 +1,86 @@
-"""The base class of every agent, and the one that users subclass."""
+"""The base class that users subclass, with its options, responses and callbacks."""
 
+import logging
 import re
 from abc import ABC, abstractmethod
 from collections.abc import AsyncIterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from grounded_agent.agents.callbacks import AgentCallbacks
-from grounded_agent.agents.settings import read_options
+from grounded_agent.options import read_options
 from grounded_agent.types import ConversationMessage, Reply, UIPayload
+
+log = logging.getLogger(__name__)
+
+
+class AgentCallbacks:
+    """Hooks around a turn and its model calls. An exception in one is logged, and is ignored."""
+
+    async def on_agent_start(
+        self,
+        agent_name: str,
+        payload_input: Any,
+        messages: list[Any],
+        run_id: Any = None,
+        tags: list[str] | None = None,
+        metadata: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> dict[str, Any] | None:
+        """Called first. What it returns reaches the other hooks as `agent_tracking_info`."""
+        return {}
+
+    async def on_agent_end(
+        self,
+        agent_name: str,
+        response: Any,
+        messages: list[Any],
+        run_id: Any = None,
+        tags: list[str] | None = None,
+        metadata: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> Any: ...
+
+    async def on_llm_start(
+        self,
+        name: str,
+        payload_input: Any,
+        run_id: Any = None,
+        tags: list[str] | None = None,
+        metadata: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> Any: ...
+
+    async def on_llm_new_token(self, token: str, **kwargs: Any) -> Any:
+        """Called with each piece of text that is meant for the user."""
+
+    async def on_llm_end(
+        self,
+        name: str,
+        output: Any,
+        run_id: Any = None,
+        tags: list[str] | None = None,
+        metadata: dict[str, Any] | None = None,
+        **kwargs: Any,
+    ) -> Any: ...
+
+
+class Listener:
+    """Calls an agent's or a classifier's hooks during one turn, and logs their exceptions."""
+
+    def __init__(self, callbacks: object) -> None:
+        self._callbacks = callbacks
+        self._tracking: dict[str, Any] = {}
+
+    async def start(self, *args: Any, **kwargs: Any) -> None:
+        info = await self.notify("on_agent_start", *args, **kwargs)
+        self._tracking = {"agent_tracking_info": info}
+
+    async def notify(self, hook: str, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return await getattr(self._callbacks, hook)(*args, **kwargs, **self._tracking)
+        except Exception:
+            log.exception("The callback %s failed", hook)
+            return None
 
 
 @dataclass
@@ -34,7 +106,7 @@ class AgentStreamResponse:
 
 @dataclass
 class AgentProcessingResult:
-    """The metadata of a squad's response. For a stream it is whole once that has ended."""
+    """The metadata of a squad's response. For a stream it is complete once that has ended."""
 
     user_input: str
     agent_id: str
@@ -57,7 +129,12 @@ class AgentResponse:
 
 
 class Agent(ABC):
-    """Implement `process_request` to bring your own gatherer or presenter."""
+    """The base of every agent. Implement `process_request` to bring your own."""
+
+    # On the class too, so that a mock made with `spec=Agent` has them.
+    name = description = id = ""
+    save_chat = True
+    callbacks = AgentCallbacks()
 
     def __init__(self, options: AgentOptions | None = None, **fields: Any) -> None:
         options = read_options(AgentOptions, options, fields)

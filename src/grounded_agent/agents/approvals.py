@@ -1,19 +1,17 @@
-"""A turn that waits for the user's yes: its JSON, its resumption, and the words for a no."""
+"""Pausing a turn for the user's approval, resuming it, and the reply when an action fails."""
 
 import threading
 import uuid
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, Unpack
+from typing import Any
 
-from grounded_agent.agents.agent import Agent
-from grounded_agent.agents.history import WAITING
-from grounded_agent.agents.parts import agents_within, tools_within
-from grounded_agent.agents.turn import ResumeOptions, State, Turn, new_turn
+from grounded_agent.agents.history import WAITING, turn_messages, unanswered_turn
+from grounded_agent.agents.request import Request, ResumeOptions, State, new_request
 from grounded_agent.errors import InvalidInputError, NotPausedError
-from grounded_agent.grounding.fallback import Fallback
+from grounded_agent.guard.fallback import Fallback, failed_actions
 from grounded_agent.storage.rows import as_stored, as_text
 from grounded_agent.threads import run_in_thread_if
 from grounded_agent.tools import AgentTool
@@ -45,27 +43,28 @@ _resumed: dict[str, None] = {}
 _resumed_lock = threading.Lock()
 
 
-def pausing(turn: Turn, calls: list[ToolCall], state: State) -> Reply:
-    """An inner agent's reply. Each agent around it wraps `state` in its own."""
-    messages = [*turn.steps(), ConversationMessage("assistant", WAITING)]
+def paused_reply(request: Request, calls: list[ToolCall], state: State) -> Reply:
+    """Return the reply of a loop that waits. Each agent around it wraps `state` in its own."""
+    messages = [*turn_messages(request.question), ConversationMessage("assistant", WAITING)]
     return Reply(text="", outcome="paused", messages=messages, approvals=calls, paused=state)
 
 
-async def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
-    """With all that another process needs, and the history of a turn that ends here."""
-    results = list(turn.provenance.results)
+async def serialize_pause(request: Request, reply: Reply, agent_ids: list[str]) -> Reply:
+    """Add to a paused reply all that another process needs to resume it, as plain JSON."""
+    context = request.context
+    results = list(context.provenance.results)
     whole = {
         "version": VERSION,
         "id": uuid.uuid4().hex,
-        "agents": [inner.id for inner in agents_within(agent)],
-        "user_id": turn.tool_context.user_id,
-        "session_id": turn.tool_context.session_id,
-        "question": turn.question,
-        "now": turn.now and turn.now.isoformat(),
+        "agents": agent_ids,
+        "user_id": context.tool_context.user_id,
+        "session_id": context.tool_context.session_id,
+        "question": request.question,
+        "now": context.now and context.now.isoformat(),
         "calls": [call.block()["tool_call"] for call in reply.approvals],
-        "pauses": turn.provenance.pauses + 1,
-        "call_ids": sorted(turn.call_ids),
-        "history": conversation_to_dict(turn.history),
+        "pauses": context.provenance.pauses + 1,
+        "call_ids": sorted(context.call_ids),
+        "history": conversation_to_dict(request.history),
         "state": reply.paused,
     }
     paused = await run_in_thread_if(
@@ -77,39 +76,25 @@ async def sealed(agent: Agent, turn: Turn, reply: Reply) -> Reply:
         (replace(call, summary=None), ToolOutput(call.id, call.name, NOT_APPROVED, True))
         for call in reply.approvals
     ]
-    messages = without_reply(turn.question, steps, WAITING)
+    messages = unanswered_turn(request.question, steps, WAITING)
     return replace(reply, messages=messages, tools=results, paused=paused)
 
 
 def undecided(paused: Paused, decisions: Decisions) -> list[ToolCall]:
+    """Return the waiting calls that the user has not yet answered."""
     return [ToolCall(**call) for call in paused["calls"] if call["id"] not in decisions]
 
 
-def without_reply(
-    question: str, steps: Sequence[tuple[ToolCall, ToolOutput]], last_words: str
-) -> list[ConversationMessage]:
-    """A turn that stopped after these calls, as a history that every provider accepts."""
-    calls = ConversationMessage("assistant", [call.block() for call, _ in steps])
-    outputs = ConversationMessage("user", [output.block() for _, output in steps])
-    between = [calls, outputs] if steps else []
-    return [
-        ConversationMessage("user", question),
-        *between,
-        ConversationMessage("assistant", last_words),
-    ]
-
-
-async def resumed_turn(
-    agent: Agent, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
-) -> Turn:
-    return await run_in_thread_if(
-        is_large(paused), lambda: _resumed_turn(agent, paused, decisions, **options)
-    )
-
-
-def _resumed_turn(
-    agent: Agent, paused: Paused, decisions: Decisions | bool, **options: Unpack[ResumeOptions]
-) -> Turn:
+def read_pause(
+    paused: Paused,
+    decisions: Decisions | bool,
+    options: ResumeOptions,
+    *,
+    agent_name: str,
+    agent_ids: list[str],
+    tools: Mapping[str, AgentTool],
+) -> Request:
+    """Return the request that goes on with a paused turn, if it is this user's and this agent's."""
     if not isinstance(paused, Mapping) or "version" not in paused:
         raise InvalidInputError("paused must be the `paused` of a reply or an approval event.")
     if paused["version"] != VERSION:
@@ -119,18 +104,17 @@ def _resumed_turn(
         ids = {name: paused[name] for name in ("user_id", "session_id")}
         if any(as_text(options.get(name, id)) != as_text(id) for name, id in ids.items()):
             raise NotPausedError(NOT_WAITING)
-        if paused["agents"] != [inner.id for inner in agents_within(agent)]:
-            raise NotPausedError(f"This turn was not paused by {agent.name} as it is set up now.")
+        if paused["agents"] != agent_ids:
+            raise NotPausedError(f"This turn was not paused by {agent_name} as it is set up now.")
         now = options.get("now") or (paused["now"] and datetime.fromisoformat(paused["now"]))
         given: Any = {**ids, **options, "now": now, "history": paused["history"]}
-        turn = new_turn(paused["question"], **given)
-        tools = tools_within(agent)
-        turn.provenance.results += [_restored(result, tools) for result in paused["results"]]
-        turn.provenance.pauses = paused["pauses"]
+        request = new_request(paused["question"], **given)
+        provenance = request.context.provenance
+        provenance.results += [_restored(result, tools) for result in paused["results"]]
+        provenance.pauses = paused["pauses"]
         answers = _answers(decisions, [call["id"] for call in paused["calls"]])
-        return turn._replace(
-            resumed=paused["state"], decisions=answers, call_ids=set(paused["call_ids"])
-        )
+        context = request.context._replace(decisions=answers, call_ids=set(paused["call_ids"]))
+        return request._replace(context=context, resumed=paused["state"])
     except (KeyError, TypeError) as error:
         raise InvalidInputError(f"The paused turn is damaged: {error!r}.") from error
 
@@ -154,6 +138,7 @@ def _answers(decisions: Decisions | bool, ids: list[str]) -> Decisions:
 
 
 def claim_in_process(paused: Paused) -> None:
+    """Mark a pause as resumed, or raise if this process has resumed it before."""
     with _resumed_lock:
         if paused["id"] in _resumed:
             raise NotPausedError(NOT_WAITING)
@@ -163,25 +148,26 @@ def claim_in_process(paused: Paused) -> None:
 
 
 async def with_fixed_words(events: Events, words: Fallback) -> Events:
-    """No model is trusted to say that a call which needed approval was not done."""
-    is_in_doubt = False
+    """Pass an agent's events on, with fixed words as its reply if an action was not done."""
+    has_error = False
     held: list[TextEvent] = []
     async with aclosing(events):
         async for event in events:
             if event.type == "tool_result" and event.result.approval and event.result.error:
-                is_in_doubt = True
-            elif event.type == "text" and is_in_doubt:
+                has_error = True
+            elif event.type == "text" and has_error:
                 held.append(event)
                 continue
             elif event.type == "done" and not event.reply.approvals:
-                if text := words.undone(event.reply.tools):
-                    held, event = [TextEvent(text)], DoneEvent(_saying(event.reply, text))
+                if failed_actions(event.reply.tools):
+                    text = words.for_failed_action(event.reply.tools)
+                    held, event = [TextEvent(text)], DoneEvent(_with_text(event.reply, text))
                 for piece in held:
                     yield piece
             yield event
 
 
-def _saying(reply: Reply, text: str) -> Reply:
+def _with_text(reply: Reply, text: str) -> Reply:
     messages = [*reply.messages[:-1], ConversationMessage("assistant", text)]
     return replace(
         reply,

@@ -1,26 +1,30 @@
-"""Agents in a row. Each is asked what the one before it answered."""
+"""The chain: agents in a row, called its links."""
 
 from collections.abc import Sequence
 from contextlib import aclosing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
+from grounded_agent.agents.adapter import as_builtin
 from grounded_agent.agents.agent import Agent
-from grounded_agent.agents.composed_agent import ComposedAgent, ComposedAgentOptions, read_agents
-from grounded_agent.agents.findings import Findings
+from grounded_agent.agents.builtin import tools_within
+from grounded_agent.agents.composite import (
+    CompositeAgent,
+    CompositeAgentOptions,
+    FinalAnswer,
+    MemberResults,
+    read_agents,
+)
 from grounded_agent.agents.history import with_outputs_of
-from grounded_agent.agents.parts import prompts_within, tools_within
-from grounded_agent.agents.retelling import Retelling, concluded
-from grounded_agent.agents.roles import events_of
-from grounded_agent.agents.settings import read_options
-from grounded_agent.agents.turn import Turn
+from grounded_agent.agents.request import Request
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.options import read_options
 from grounded_agent.types import DoneEvent, Reply, TextEvent
 from grounded_agent.types.events import Events
 
 
 @dataclass(init=False)
-class ChainAgentOptions(ComposedAgentOptions):
+class ChainAgentOptions(CompositeAgentOptions):
     agents: Sequence[Agent] = ()
     default_output: str | None = None
     """The reply when a link writes nothing."""
@@ -32,7 +36,9 @@ class ChainAgentOptions(ComposedAgentOptions):
         self.agents, self.default_output = agents, default_output
 
 
-class ChainAgent(ComposedAgent):
+class ChainAgent(CompositeAgent):
+    """Runs agents in turn, and gives each one's answer to the next as its question."""
+
     def __init__(self, options: ChainAgentOptions | None = None, **fields: Any) -> None:
         options = read_options(ChainAgentOptions, options, fields)
         super().__init__(options, read_agents("agents", options.agents))
@@ -47,40 +53,32 @@ class ChainAgent(ComposedAgent):
     def is_streaming_enabled(self) -> bool:
         return self.agents[-1].is_streaming_enabled()
 
-    async def _work(self, turn: Turn) -> Events:
-        state = turn.resumed or {"link": 0, "question": turn.question, "inner": None}
-        findings = await Findings.of(
-            prompts_within(self), state.get("findings"), turn.provenance.results
-        )
+    async def _work(self, request: Request) -> Events:
+        state = request.resumed or {"link": 0, "question": request.question, "inner": None}
+        found = await MemberResults.start(self, request)
         question, inner = state["question"], state["inner"]
-        for number, link in list(enumerate(self.agents))[state["link"] :]:
+        for number, link in list(enumerate(map(as_builtin, self.agents)))[state["link"] :]:
             is_last = number == len(self.agents) - 1
-            history = with_outputs_of(tools_within(link), turn.history)
-            asked = turn.for_member(question, findings, inner)._replace(history=history)
-            events = (
-                Retelling(self, turn, findings, link, asked).events()
-                if is_last
-                else events_of(link, asked)
-            )
-            async with aclosing(events):
+            history = with_outputs_of(tools_within(link), request.history)
+            asked = found.member_request(request, question, inner)._replace(history=history)
+            run = FinalAnswer(self, request, found, link).events if is_last else link.inner_events
+            async with aclosing(run(asked)) as events:
                 async for event in events:
                     if event.type == "done":
                         reply = event.reply
                     elif is_last or event.type not in ("text", "widget"):
                         yield event
             if reply.approvals:
-                paused = {"link": number, "question": question, "inner": reply.paused}
-                yield DoneEvent(
-                    replace(reply, paused=paused | {"findings": await findings.state()})
+                reply = await found.paused(
+                    reply, link=number, question=question, inner=reply.paused
                 )
-                return
+                break
             if not is_last:
-                findings.add_link(reply, tools_within(link))
-            # A later link could make it sound as if a refused call had been done.
-            if not reply.text.strip() or self.policy.words.undone(findings.results):
+                found.add_with_exchanges(reply, tools_within(link))
+            if not reply.text.strip() or found.ends_in_fixed_words:
                 yield TextEvent(self.default_output)
                 ended = Reply(text=self.default_output, outcome="fallback", messages=[])
-                reply = await concluded(turn, findings, ended)
+                reply = await found.added_to(ended, request)
                 break
             question, inner = reply.text, None
         yield DoneEvent(reply)

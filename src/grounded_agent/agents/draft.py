@@ -15,7 +15,7 @@ log = logging.getLogger(__name__)
 
 
 class Draft:
-    """Nothing reads it until it is taken: no gate, no callback and no user."""
+    """Buffers a presenter's output. No guard, callback or user sees it until it is taken."""
 
     def __init__(self, ask: Callable[[list[CapturedToolResult]], Deltas | None]) -> None:
         self._ask = ask
@@ -24,6 +24,7 @@ class Draft:
         self._has_news = asyncio.Event()
 
     def start(self, results: list[CapturedToolResult]) -> None:
+        """Ask the presenter about the results so far."""
         try:
             deltas = self._ask(results)
         except Exception:  # a curator may count on a result that is yet to come
@@ -35,7 +36,7 @@ class Draft:
             self._task.add_done_callback(lambda _: self._has_news.set())
 
     def take(self) -> Deltas | None:
-        """What has been written and what follows. One that has broken off is not used."""
+        """Return the output so far and the rest, or None if there is no draft or it broke off."""
         task, self._task = self._task, None
         if task is None or (task.done() and isinstance(task.exception(), OUTAGES)):
             return None

@@ -1,13 +1,21 @@
-"""Reading a caller's history into messages that every provider accepts."""
+"""Reading a caller's history, and writing a turn's, as messages that every provider accepts."""
 
 import math
 from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any
 
 from grounded_agent.errors import InvalidInputError
-from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput
-from grounded_agent.types.feeds import Feed, ShownResult
+from grounded_agent.tools.excerpts import output_for_gatherer
+from grounded_agent.types import (
+    CapturedToolResult,
+    ConversationMessage,
+    Reply,
+    ToolCall,
+    ToolOutput,
+)
+from grounded_agent.types.feeds import ShownFeed, ShownResult
 from grounded_agent.types.messages import Block, call_ids_in, sendable, turns_of
 
 History = Iterable[ConversationMessage | Mapping[str, Any]]
@@ -20,7 +28,7 @@ UNFINISHED = "This answer was not finished."
 
 
 def read_history(history: History | None) -> list[ConversationMessage]:
-    """Copy the history, less what a slice or a crash has left half: a call, or an output."""
+    """Validate and copy a history. A call or an output that has lost its other half is dropped."""
     if isinstance(history, str | Mapping) or not isinstance(history, Iterable | None):
         raise InvalidInputError(f"history must be a list, not {type(history).__name__}.")
     messages = []
@@ -30,13 +38,13 @@ def read_history(history: History | None) -> list[ConversationMessage]:
         except (TypeError, ValueError) as error:
             raise InvalidInputError(f"history[{number}] cannot be read: {error}") from error
     if any("text" not in block for message in messages for block in message.content):
-        messages = list(_paired(_less_resumed(messages)))
+        messages = list(_paired(_without_resumed(messages)))
         _make_ids_unique(messages)
     return _opened_by_user([message for message in messages if message.content])
 
 
 def last_turns(messages: Sequence[ConversationMessage], count: int) -> list[ConversationMessage]:
-    """At most `count`. A turn starts at a question, so the cut never parts a call from its output.
+    """Return at most `count` whole turns from the end of a history.
 
     The cut moves a quarter of the count at a time, as each move voids the provider's cache.
     """
@@ -48,7 +56,7 @@ def last_turns(messages: Sequence[ConversationMessage], count: int) -> list[Conv
 def with_calls_to(
     tools: Container[str], messages: Sequence[ConversationMessage]
 ) -> list[ConversationMessage]:
-    """Without the calls to any other tool, and their outputs."""
+    """Return the messages without the calls to any other tool, or their outputs."""
     kept = [
         ConversationMessage(
             m.role,
@@ -62,7 +70,7 @@ def with_calls_to(
 def with_outputs_of(
     tools: Container[str], messages: Sequence[ConversationMessage]
 ) -> list[ConversationMessage]:
-    """Other tools' outputs are blanked, as they hold what another agent's curator left out."""
+    """Blank the outputs of all other tools, which hold what another agent's curator left out."""
 
     def seen(block: Block) -> Block:
         if (output := block.get("tool_output")) and output["name"] not in tools:
@@ -70,6 +78,47 @@ def with_outputs_of(
         return block
 
     return [ConversationMessage(m.role, [seen(block) for block in m.content]) for m in messages]
+
+
+def turn_messages(question: str, *steps: Sequence[CapturedToolResult]) -> list[ConversationMessage]:
+    """Return a turn's question, and the calls and outputs of each step, for the history."""
+    messages = [ConversationMessage("user", question)]
+    for results in filter(None, steps):
+        calls = [ToolCall(result.name, result.arguments, result.id) for result in results]
+        messages += _step_messages(calls, map(output_for_gatherer, results))
+    return messages
+
+
+def unanswered_turn(
+    question: str, steps: Sequence[tuple[ToolCall, ToolOutput]], last_words: str
+) -> list[ConversationMessage]:
+    """Return the messages of a turn that stopped after these calls, with no reply."""
+    between = _step_messages(*zip(*steps, strict=True)) if steps else []
+    return [
+        ConversationMessage("user", question),
+        *between,
+        ConversationMessage("assistant", last_words),
+    ]
+
+
+def with_messages(
+    reply: Reply, steps: Sequence[ConversationMessage], shown: ShownFeed | None
+) -> Reply:
+    """Give a reply its messages: the steps, with the feed beside the last outputs, and its text."""
+    messages = [message.without("feed") for message in steps]
+    if shown and messages[-1].tool_outputs:
+        messages[-1].content.append(shown.block())
+    answer = ConversationMessage("assistant", reply.text, truncated=reply.truncated)
+    return replace(reply, messages=[*messages, answer])
+
+
+def _step_messages(
+    calls: Iterable[ToolCall], outputs: Iterable[ToolOutput]
+) -> list[ConversationMessage]:
+    return [
+        ConversationMessage("assistant", [call.block() for call in calls]),
+        ConversationMessage("user", [output.block() for output in outputs]),
+    ]
 
 
 def _read_message(entry: Any) -> ConversationMessage:
@@ -103,7 +152,7 @@ def _read_block(block: Any, role: str) -> Block:
             if all(
                 isinstance(r, dict) and ShownResult.__required_keys__ <= r.keys() for r in results
             ):
-                return Feed([result.copy() for result in results], text).block()
+                return ShownFeed([result.copy() for result in results], text).block()
         case {"exchange": {"agent": str(agent), "messages": list(messages)}} if role == "user":
             return {"exchange": {"agent": agent, "messages": messages}}
         case str(text) | {"text": str(text)} | object(text=str(text)):
@@ -111,8 +160,8 @@ def _read_block(block: Any, role: str) -> Block:
     raise ValueError(f"{repr(block)[:80]} is not text, or a call or output from `reply.messages`.")
 
 
-def _less_resumed(messages: list[ConversationMessage]) -> list[ConversationMessage]:
-    """A caller may append a paused turn's messages, and then those of its resumed whole."""
+def _without_resumed(messages: list[ConversationMessage]) -> list[ConversationMessage]:
+    """Drop a paused turn if the caller also appended its resumption, which repeats it."""
     kept: list[ConversationMessage] = []
     for turn, following in pairwise([*turns_of(messages), []]):
         waited = call_ids_in(turn[1:2]) if len(turn) > 2 and turn[-1].text == WAITING else []
@@ -138,7 +187,7 @@ def _paired(messages: list[ConversationMessage]) -> Iterator[ConversationMessage
 
 
 def _make_ids_unique(messages: list[ConversationMessage]) -> None:
-    """A history may join turns that were run apart, and some servers number calls from zero."""
+    """Rename repeated call ids. Some servers number the calls of each turn from zero."""
     taken: set[str] = set()
     renamed: dict[str, str] = {}
     for block in (block for message in messages for block in message.content):

@@ -1,22 +1,25 @@
-"""One model, one prompt and its tools: a plain agent, or one role of a grounded one."""
+"""Plain agents, with one model, one prompt and tools, and agent-squad's class for each provider."""
 
 import copy
 from dataclasses import dataclass
-from typing import Any, Self, TypeGuard
+from typing import Any, Self
 
 from grounded_agent.agents.agent import AgentOptions
+from grounded_agent.agents.builtin import BuiltinAgent, Components
 from grounded_agent.agents.loop import Loop
-from grounded_agent.agents.parts import Parts
-from grounded_agent.agents.settings import at_least
-from grounded_agent.agents.streaming_agent import StreamingAgent, has_our_loop
-from grounded_agent.agents.streams import Screen
-from grounded_agent.agents.turn import Turn
-from grounded_agent.agents.watching import with_callbacks
+from grounded_agent.agents.request import Request, Role
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import dated, filled, gatherer_prompt
-from grounded_agent.models import Model
-from grounded_agent.models.model import Role
+from grounded_agent.grounding.prompts import fill_template, gatherer_prompt, with_date
+from grounded_agent.models import (
+    AnthropicModel,
+    BedrockModel,
+    Model,
+    OpenAIChatModel,
+    OpenAIResponsesModel,
+)
 from grounded_agent.models.names import resolve_model
+from grounded_agent.models.openai import is_openai_itself
+from grounded_agent.options import at_least, read_options
 from grounded_agent.tools import AgentTools
 from grounded_agent.types import TemplateVariables
 from grounded_agent.types.events import Events
@@ -34,7 +37,11 @@ class ModelAgentOptions(AgentOptions):
     retriever: Any = None
 
 
-class ModelAgent(StreamingAgent):
+class ModelAgent(BuiltinAgent):
+    """One model on the tool loop. It answers alone, or under a `Role` for another agent."""
+
+    takes_roles = True
+
     def __init__(
         self, model: Model, options: ModelAgentOptions, max_steps: int = DEFAULT_MAX_STEPS
     ) -> None:
@@ -55,8 +62,6 @@ class ModelAgent(StreamingAgent):
         )
         self._template = f"You are {self.name}. {self.description}".strip()
         self._variables: TemplateVariables = {}
-        self._role: Role | None = None
-        self._briefing = ""
         custom = options.custom_system_prompt or {}
         self.set_system_prompt(custom.get("template"), custom.get("variables"))
 
@@ -66,17 +71,17 @@ class ModelAgent(StreamingAgent):
     def set_system_prompt(
         self, template: str | None = None, variables: TemplateVariables | None = None
     ) -> None:
-        """Each `{{name}}` in the template is replaced by its variable, if it has one."""
+        """Set the prompt. Each `{{name}}` in it is replaced by its variable, if it has one."""
         self._template = template or self._template
         self._variables = variables or self._variables
 
     @property
     def system_prompt(self) -> str:
-        return filled(self._template, self._variables)
+        return fill_template(self._template, self._variables)
 
     @property
-    def parts(self) -> Parts:
-        return Parts(tools=self.tools, prompts=[self.system_prompt], model=self.model)
+    def own_components(self) -> Components:
+        return Components(tools=self.tools, prompts=[self.system_prompt], model=self.model)
 
     async def prepare(self) -> None:
         await self.model.prepare()
@@ -86,49 +91,90 @@ class ModelAgent(StreamingAgent):
         changed.model = resolve_model(model)
         return changed
 
-    def in_role(
-        self, role: Role, prompt: str | None, tools: AgentTools, max_steps: int | None
-    ) -> Self:
-        """A copy for one turn of a grounded agent."""
-        cast = copy.copy(self)
-        cast._role, cast.tools, cast.max_steps = role, tools, max_steps or self.max_steps
-        cast.set_system_prompt(prompt)
-        return cast
+    def loop(self, request: Request) -> Loop:
+        """Return the loop for a request, with the agent's own settings where its role has none."""
+        role = request.role or Role()
+        prompt = fill_template(role.prompt or self._template, self._variables) + role.prompt_suffix
+        prompt = gatherer_prompt(prompt) if role.name == "gatherer" else prompt
+        system, tools = with_date(prompt, request.context.now), role.tools or self.tools
+        return Loop(request, self.name, self.model, system, tools, role.max_steps or self.max_steps)
 
-    def as_lead(self, tools: AgentTools, briefing: str, max_steps: int) -> Self:
-        """A copy for one turn of a supervisor."""
-        cast = copy.copy(self)
-        cast.tools, cast._briefing, cast.max_steps = tools, briefing, max_steps
-        return cast
-
-    def outer_events(self, turn: Turn) -> Events:
-        # In a role it gets here from a subclass's own `process_request`.
-        return self.inner_events(turn, None) if self._role else super().outer_events(turn)
-
-    def inner_events(self, turn: Turn, screen: Screen | None) -> Events:
-        """A role has no budget or span of its own, and a gatherer's text is for nobody."""
-        if self._role is None:
-            return super().inner_events(turn, screen)
-
-        def work(turn: Turn) -> Events:
-            return screen(self._work(turn)) if screen else self._work(turn)
-
-        speaks = self._role == "presenter" and (bool(screen) or not turn.is_held)
-        return with_callbacks(self, turn, work, speaks=speaks)
-
-    def loop(self, turn: Turn) -> Loop:
-        prompt = self.system_prompt + self._briefing
-        system = dated(gatherer_prompt(prompt) if self._role == "gatherer" else prompt, turn.now)
-        return Loop(turn, self.name, self.model, system, self.tools, self.max_steps, self._role)
-
-    def _work(self, turn: Turn) -> Events:
-        return self.loop(turn).events()
-
-
-def is_plain(agent: object) -> TypeGuard[ModelAgent]:
-    """One model on our loop, whose tools can be swapped for a turn."""
-    return isinstance(agent, ModelAgent) and has_our_loop(agent)
+    def _work(self, request: Request) -> Events:
+        return self.loop(request).events()
 
 
 def as_toolset(tools: Any) -> AgentTools:
     return tools if isinstance(tools, AgentTools) else AgentTools(tools)
+
+
+@dataclass
+class AnthropicAgentOptions(ModelAgentOptions):
+    api_key: str | None = None
+    model_id: str | None = None
+    additional_model_request_fields: dict[str, Any] | None = None
+
+
+@dataclass
+class OpenAIAgentOptions(ModelAgentOptions):
+    api_key: str | None = None
+    model: str | None = None
+
+
+@dataclass
+class BedrockLLMAgentOptions(ModelAgentOptions):
+    model_id: str | None = None
+    region: str | None = None
+    guardrail_config: dict[str, Any] | None = None
+    additional_model_request_fields: dict[str, Any] | None = None
+
+
+class AnthropicAgent(ModelAgent):
+    def __init__(self, options: AnthropicAgentOptions | None = None, **fields: Any) -> None:
+        options = read_options(AnthropicAgentOptions, options, fields)
+        settings = _inference(options, maxTokens="max_tokens", stopSequences="stop_sequences")
+        settings |= options.additional_model_request_fields or {}
+        model_id = required_model_id("model_id", options.model_id)
+        model = AnthropicModel(model_id, api_key=options.api_key, client=options.client, **settings)
+        super().__init__(model, options)
+
+
+class OpenAIAgent(ModelAgent):
+    def __init__(self, options: OpenAIAgentOptions | None = None, **fields: Any) -> None:
+        options = read_options(OpenAIAgentOptions, options, fields)
+        own = is_openai_itself(getattr(options.client, "base_url", None))
+        limit = "max_completion_tokens" if own else "max_tokens"
+        settings = _inference(options, maxTokens=limit, stopSequences="stop")
+        responses = own and "stop" not in settings  # Responses has no stop sequences
+        if responses and limit in settings:
+            settings["max_output_tokens"] = settings.pop(limit)
+        kind = OpenAIResponsesModel if responses else OpenAIChatModel
+        model_id = required_model_id("model", options.model)
+        model = kind(model_id, api_key=options.api_key, client=options.client, **settings)
+        super().__init__(model, options)
+
+
+class BedrockLLMAgent(ModelAgent):
+    def __init__(self, options: BedrockLLMAgentOptions | None = None, **fields: Any) -> None:
+        options = read_options(BedrockLLMAgentOptions, options, fields)
+        parts = {
+            "inferenceConfig": _inference(options, topP="topP"),
+            "guardrailConfig": options.guardrail_config,
+            "additionalModelRequestFields": options.additional_model_request_fields,
+        }
+        settings: dict[str, Any] = {name: part for name, part in parts.items() if part}
+        model_id = required_model_id("model_id", options.model_id)
+        model = BedrockModel(model_id, region=options.region, client=options.client, **settings)
+        super().__init__(model, options, max_steps=20)
+
+
+def _inference(options: ModelAgentOptions, **names: str) -> dict[str, Any]:
+    """Return `inference_config` with its keys renamed to a provider's own."""
+    names = {"topP": "top_p", **names}
+    config = options.inference_config or {}
+    return {names.get(key, key): value for key, value in config.items() if value not in (None, [])}
+
+
+def required_model_id(name: str, model_id: str | None) -> str:
+    if not model_id:
+        raise ConfigurationError(f"Pass {name}=. There is no default, as providers retire models.")
+    return model_id

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import Any
+from typing import Any, NamedTuple
 
 from grounded_agent.check.checker import Checker
 from grounded_agent.check.evidence import Evidence
@@ -40,22 +40,49 @@ def verify(
         InvalidInputError: An argument has the wrong form.
         TooLargeError: The text or the evidence is past a limit of size or nesting.
     """
-    for name, given in {"text": text, "question": question, "prompt": prompt}.items():
+    if not isinstance(text, str):
+        raise InvalidInputError(f"text must be a string, not {type(text).__name__}.")
+    evidence = read_inputs(tools, question, history, today, prompt).evidence()
+    passages = Checker(evidence, read_checks(checks)).feed(text, last=True)
+    claims = [claim for passage in passages for claim in passage.claims]
+    return Report(claims, [doubt for passage in passages for doubt in passage.doubts])
+
+
+class Inputs(NamedTuple):
+    """The arguments of `verify` that make up the evidence, once they have been validated."""
+
+    tools: list[dict[str, Any]]
+    question: str
+    history: list[ConversationMessage]
+    today: date | None
+    prompt: str
+
+    def evidence(self) -> Evidence:
+        evidence = Evidence(self.today)
+        evidence.add_prompt(self.prompt)
+        evidence.add_history(self.history)
+        evidence.add_withheld(self.history)
+        evidence.add_message(self.question)
+        for tool in self.tools:
+            if isinstance(result := tool["result"], ToolResult):
+                result = result.structured_content or result.content
+            if not tool.get("error"):
+                details = tool.get("arguments"), tool.get("schema")
+                evidence.add_result(tool["id"], tool["name"], result, *details)
+        return evidence
+
+
+def read_inputs(
+    tools: Results, question: str, history: History | None, today: date | None, prompt: str
+) -> Inputs:
+    for name, given in {"question": question, "prompt": prompt}.items():
         if not isinstance(given, str):
             raise InvalidInputError(f"{name} must be a string, not {type(given).__name__}.")
     if not isinstance(today, date | None):
         raise InvalidInputError(f"today must be a date, not {type(today).__name__}.")
-    evidence = Evidence(today)
-    evidence.add_prompt(prompt)
     messages = [_message(*one) for one in enumerate(_listed("history", history or ()))]
-    evidence.add_history(messages)
-    evidence.add_withheld(messages)
-    evidence.add_message(question)
-    for position, tool in enumerate(_listed("tools", tools)):
-        _add_result(evidence, position, tool)
-    passages = Checker(evidence, read_checks(checks)).feed(text, last=True)
-    claims = [claim for passage in passages for claim in passage.claims]
-    return Report(claims, [doubt for passage in passages for doubt in passage.doubts])
+    calls = [_call(*one) for one in enumerate(_listed("tools", tools))]
+    return Inputs(calls, question, messages, today, prompt)
 
 
 def _listed(name: str, items: Any) -> Iterable[Any]:
@@ -64,22 +91,12 @@ def _listed(name: str, items: Any) -> Iterable[Any]:
     return items
 
 
-def _add_result(evidence: Evidence, position: int, tool: Any) -> None:
+def _call(position: int, tool: Any) -> dict[str, Any]:
     if isinstance(tool, CapturedToolResult):
         tool = vars(tool)
     if not isinstance(tool, Mapping) or "result" not in tool:
         raise InvalidInputError(f'tools[{position}] must be a dict with a "result".')
-    result = tool["result"]
-    if isinstance(result, ToolResult):
-        result = result.structured_content or result.content
-    if not tool.get("error"):
-        evidence.add_result(
-            str(tool.get("id") or position),
-            str(tool.get("name") or ""),
-            result,
-            tool.get("arguments"),
-            tool.get("schema"),
-        )
+    return {**tool, "id": str(tool.get("id") or position), "name": str(tool.get("name") or "")}
 
 
 def _message(position: int, message: Any) -> ConversationMessage:

@@ -10,6 +10,7 @@ from grounded_agent.classifiers.provider_classifiers import (
     OpenAIClassifier,
     OpenAIClassifierOptions,
 )
+from grounded_agent.compat import alias_submodules
 
 __all__ = [
     "AnthropicClassifier",
@@ -23,3 +24,5 @@ __all__ = [
     "OpenAIClassifier",
     "OpenAIClassifierOptions",
 ]
+
+alias_submodules(__name__, "anthropic_classifier bedrock_classifier openai_classifier")

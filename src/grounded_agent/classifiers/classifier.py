@@ -10,7 +10,7 @@ from typing import Any
 from grounded_agent.agents import Agent
 from grounded_agent.classifiers.follow_ups import asker_of
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import filled
+from grounded_agent.grounding.prompts import fill_template
 from grounded_agent.types import ConversationMessage, TemplateVariables
 
 MAX_MESSAGE_CHARS = 500
@@ -100,7 +100,7 @@ class Classifier(ABC):
     @property
     def system_prompt(self) -> str:
         ours = {"AGENT_DESCRIPTIONS": self.agent_descriptions, "HISTORY": self.history}
-        return filled(self.prompt_template, {**self.custom_variables, **ours})
+        return fill_template(self.prompt_template, {**self.custom_variables, **ours})
 
     @system_prompt.setter
     def system_prompt(self, template: str) -> None:

@@ -7,8 +7,9 @@ from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
 
 from grounded_agent.agents import Agent
-from grounded_agent.agents.callbacks import Listener
-from grounded_agent.agents.parts import model_within
+from grounded_agent.agents.adapter import as_builtin
+from grounded_agent.agents.agent import Listener
+from grounded_agent.agents.builtin import model_within
 from grounded_agent.classifiers.classifier import (
     EARLIER,
     PROMPT,
@@ -57,7 +58,7 @@ class ModelClassifier(Classifier):
         await self._model().prepare()
 
     def _model(self) -> Model:
-        models = (self.model, *map(model_within, self.agents.values()))
+        models = (self.model, *(model_within(as_builtin(a)) for a in self.agents.values()))
         if model := next(filter(None, models), None):
             return model
         raise ConfigurationError(

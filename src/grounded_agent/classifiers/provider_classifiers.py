@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from grounded_agent.agents import AnthropicAgent, BedrockLLMAgent, OpenAIAgent
-from grounded_agent.agents.provider_agents import required_model_id
-from grounded_agent.agents.settings import read_options
+from grounded_agent.agents.model_agent import required_model_id
 from grounded_agent.classifiers.classifier import ClassifierCallbacks
 from grounded_agent.classifiers.model_classifier import ModelClassifier
+from grounded_agent.options import read_options
 
 _AGENTS_KEYS = {"max_tokens": "maxTokens", "top_p": "topP", "stop_sequences": "stopSequences"}
 

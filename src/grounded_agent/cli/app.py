@@ -18,8 +18,9 @@ from types import ModuleType
 from typing import Any
 
 from grounded_agent.agents import Agent, GroundedAgent
-from grounded_agent.agents.model_agent import is_plain
-from grounded_agent.agents.streaming_agent import StreamingAgent
+from grounded_agent.agents.adapter import as_builtin
+from grounded_agent.agents.builtin import BuiltinAgent
+from grounded_agent.agents.model_agent import ModelAgent
 from grounded_agent.cli.decoding import text_lines
 from grounded_agent.demo.agent import LOCAL_MODEL
 from grounded_agent.errors import ConfigurationError
@@ -39,7 +40,7 @@ def load_app(app: str | None, model: str | None, mcp: Sequence[str] = ()) -> Age
         found: Agent | AgentSquad = GroundedAgent(gatherer=LOCAL_MODEL, tools=servers)
     else:
         found = _with_servers(_find_agent(app or DEMO), servers)
-    if model and not isinstance(found, AgentSquad | StreamingAgent):
+    if model and not isinstance(found, AgentSquad | BuiltinAgent):
         raise ConfigurationError(f"{app} brings its own model. Leave out --model.")
     squad = as_squad(found)
     model = model or os.environ.get("GROUNDED_AGENT_MODEL")
@@ -49,7 +50,9 @@ def load_app(app: str | None, model: str | None, mcp: Sequence[str] = ()) -> Age
 def _with_servers(found: Agent | AgentSquad, servers: list[MCPServerConfig]) -> Agent | AgentSquad:
     if not servers:
         return found
-    if not (isinstance(found, GroundedAgent) and is_plain(found.gatherer)):
+    if not (
+        isinstance(found, GroundedAgent) and isinstance(as_builtin(found.gatherer), ModelAgent)
+    ):
         raise ConfigurationError(
             "--mcp adds tools only to a GroundedAgent whose gatherer is a model."
         )

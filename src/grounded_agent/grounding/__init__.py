@@ -1,14 +1,12 @@
-"""From tool results to what the user reads: curators, prompts and the gate."""
+"""From tool results to what the presenter reads: curators, the feed and the prompts."""
 
 from grounded_agent.grounding.curators import DataBlockCurator, PerToolCurator, ToolOutputCurator
 from grounded_agent.grounding.examples import Example
-from grounded_agent.grounding.fallback import Fallback
 from grounded_agent.grounding.prompts import PresenterPrompt
 
 __all__ = [
     "DataBlockCurator",
     "Example",
-    "Fallback",
     "PerToolCurator",
     "PresenterPrompt",
     "ToolOutputCurator",

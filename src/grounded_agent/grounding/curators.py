@@ -2,18 +2,19 @@
 
 import inspect
 import json
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Container, Mapping, Sequence
-from typing import Any, Literal, Protocol
+from collections.abc import Callable, Mapping
+from typing import Literal, Protocol
 
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.tools.excerpts import cut_data, cut_text, excerpt_of
+from grounded_agent.tools.excerpts import excerpt_of, fit_data
 from grounded_agent.types import CapturedToolResult
-from grounded_agent.types.messages import sendable
+from grounded_agent.types.feeds import Section
 
-MAX_FEED_CHARS = 200_000
-FAILED = "This look-up failed."
+_CUT_NOTE = re.compile(r"\n\[Cut to size\. .*\]\Z")
 
+Prefer = Literal["structured", "text"]
 Formatter = Callable[[CapturedToolResult], str]
 Curate = Callable[[list[CapturedToolResult]], str]
 
@@ -31,9 +32,9 @@ class ToolOutputCurator(ABC):
 
 
 class DataBlockCurator(ToolOutputCurator):
-    """One `### tool_name` section for each call. `prefer` decides when a result has both parts."""
+    """Prints a `### tool_name` section for each call. `prefer` chooses between text and data."""
 
-    def __init__(self, prefer: Literal["structured", "text"] = "structured") -> None:
+    def __init__(self, prefer: Prefer = "structured") -> None:
         if prefer not in ("structured", "text"):
             raise ConfigurationError(f'prefer must be "structured" or "text", not {prefer!r}.')
         self.prefer = prefer
@@ -42,19 +43,12 @@ class DataBlockCurator(ToolOutputCurator):
         return "\n\n".join(self.section(result, self.prefer) for result in results)
 
     @staticmethod
-    def section(
-        result: CapturedToolResult, prefer: Literal["structured", "text"] = "structured"
-    ) -> str:
-        has_data = result.structured_content not in (None, {}, [])
-        if result.has_text and (prefer == "text" or not has_data):
-            body = excerpt_of(result, result.content)
-        else:
-            body = cut_data(result.structured_content, result.max_chars, _indented)
-        return f"### {result.name}\n{body}"
+    def section(result: CapturedToolResult, prefer: Prefer = "structured") -> str:
+        return data_block(result, prefer).text
 
 
 class PerToolCurator(ToolOutputCurator):
-    """A formatter for each tool name. Other tools get `default`, else a data block."""
+    """Prints each call with its tool's formatter. Other tools get `default`, else a data block."""
 
     def __init__(
         self, formatters: Mapping[str, Formatter], default: Formatter | None = None
@@ -67,6 +61,7 @@ class PerToolCurator(ToolOutputCurator):
 
 
 def curate_function(curator: Curator | Curate) -> Curate:
+    """Return the function that does a curator's work, or raise if it is no curator."""
     curate: Curate = getattr(curator, "curate", curator)  # type: ignore[arg-type]
     if isinstance(curator, type) or not callable(curate) or inspect.iscoroutinefunction(curate):
         raise ConfigurationError(
@@ -75,47 +70,15 @@ def curate_function(curator: Curator | Curate) -> Curate:
     return curate
 
 
-def make_feed(
-    curate: Curate,
-    results: Sequence[CapturedToolResult],
-    tools: Container[str],
-    curated: str | None = None,
-) -> str:
-    """Failures are stated here, so that no curator has to handle one, or can hide one.
-
-    Args:
-        curated: The feed that other agents have made of these results. What their curators
-            rewrote stays as it is, so that no left-out field comes back.
-    """
-    succeeded = [result for result in results if result.error is None]
-    if curated is None:
-        sections = [_failure(result, tools) for result in results if result.error is not None]
-    else:
-        blocks = [(result, DataBlockCurator.section(result)) for result in succeeded]
-        blocks = [(result, block) for result, block in blocks if block in curated]
-        succeeded = [result for result, _ in blocks]
-        for _, block in blocks:
-            curated = curated.replace(block, "", 1)
-        sections = [curated.strip()] if curated.strip() else []
-    if succeeded:
-        text = curate(succeeded)
-        if not isinstance(text, str):
-            raise ConfigurationError(f"The curator returned {type(text).__name__}, not str.")
-        sections.insert(0, cut_text(sendable(text), MAX_FEED_CHARS))
-    return "\n\n".join(sections)
-
-
-def _failure(result: CapturedToolResult, tools: Container[str]) -> str:
-    # A name that is not among the tools is the gatherer's own word, and must not become data.
-    name = result.name if result.name in tools else "unknown"
-    is_refused = result.approval == "refused"
-    return f"### {name}\n{'The user declined, so this was not done.' if is_refused else FAILED}"
-
-
-def primary_result(results: Sequence[CapturedToolResult]) -> CapturedToolResult:
-    """The call that picks the prompt and the widget: the last with a widget, else the last."""
-    return next((result for result in reversed(results) if result.ui), results[-1])
-
-
-def _indented(data: Any) -> str:
-    return json.dumps(data, ensure_ascii=False, indent=2, sort_keys=True)
+def data_block(result: CapturedToolResult, prefer: Prefer = "structured") -> Section:
+    """Print a result under its tool's name, cut to size, as `DataBlockCurator` does."""
+    has_data = result.structured_content not in (None, {}, [])
+    if result.has_text and (prefer == "text" or not has_data):
+        body = excerpt_of(result, result.content)
+        found = _CUT_NOTE.search(body)
+        note = found[0] if found else ""
+        text = f"### {result.name}\n{body}"
+        return Section(text, result.id, body.removesuffix(note), note, hides_data=has_data)
+    data, note = fit_data(result.structured_content, result.max_chars)
+    body = json.dumps(data, ensure_ascii=False, indent=2, sort_keys=True)
+    return Section(f"### {result.name}\n{body}{note}", result.id, data, note)

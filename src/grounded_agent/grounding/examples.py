@@ -19,7 +19,7 @@ class Example:
 
 
 def example_messages(examples: Iterable[Example], tools: AgentTools) -> list[ConversationMessage]:
-    """The examples as one earlier conversation, marked off from the real one."""
+    """Return the examples as one earlier conversation, marked off from the real one."""
     messages = []
     for number, example in enumerate(examples):
         if not isinstance(example, Example):

@@ -5,8 +5,7 @@ import uuid
 from contextlib import aclosing
 from dataclasses import replace
 
-from grounded_agent.agents.approvals import without_reply
-from grounded_agent.agents.history import UNFINISHED
+from grounded_agent.agents.history import UNFINISHED, unanswered_turn
 from grounded_agent.storage import SavedTurn
 from grounded_agent.storage.conversation import Conversation
 from grounded_agent.storage.saved import Decided
@@ -106,7 +105,7 @@ class Recording:
 
     def _unfinished(self) -> SavedTurn:
         steps = [(call, self._outputs[call.id]) for call in self._calls.values()]
-        messages = without_reply(self._question, steps, UNFINISHED)
+        messages = unanswered_turn(self._question, steps, UNFINISHED)
         return SavedTurn(
             id=self.id,
             agent_id=self._agent_id,

@@ -5,9 +5,9 @@ from logging import Logger
 from typing import Any, cast
 
 from grounded_agent.agents import Agent, AgentProcessingResult, AgentResponse, AgentStreamResponse
-from grounded_agent.agents.streams import Chunks, chunks_of, reply_of
+from grounded_agent.agents.builtin import Chunks, chunks_of
 from grounded_agent.types import ConversationMessage, TextEvent
-from grounded_agent.types.events import Events
+from grounded_agent.types.events import Events, reply_of
 
 NO_AGENT_PARAMS = {"error_type": "classification_failed"}
 

@@ -9,18 +9,21 @@ from dataclasses import fields, replace
 from typing import Any, Self, Unpack
 
 from grounded_agent.agents import Agent, AgentResponse
-from grounded_agent.agents.approvals import NOT_WAITING, resumed_turn
-from grounded_agent.agents.composed_agent import read_agents
-from grounded_agent.agents.parts import tool_needing_approval
-from grounded_agent.agents.roles import outer_events
-from grounded_agent.agents.settings import at_least
-from grounded_agent.agents.streaming_agent import on_model, prepare_each
-from grounded_agent.agents.streams import reply_of, run_blocking
-from grounded_agent.agents.turn import Setting, Turn, new_turn, read_question
+from grounded_agent.agents.adapter import as_builtin
+from grounded_agent.agents.approvals import NOT_WAITING
+from grounded_agent.agents.builtin import (
+    resumed_request,
+    run_blocking,
+    tool_needing_approval,
+)
+from grounded_agent.agents.composite import read_agents
+from grounded_agent.agents.history import turn_messages
+from grounded_agent.agents.request import CallerOptions, Request, new_request, read_question
 from grounded_agent.classifiers import Classifier, ClassifierResult, ModelClassifier
 from grounded_agent.errors import ConfigurationError, NotPausedError
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
+from grounded_agent.options import at_least
 from grounded_agent.orchestrator.recording import Recording
 from grounded_agent.orchestrator.responses import failure, metadata_of, never_raising, response_of
 from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn, TurnStorage
@@ -35,7 +38,7 @@ from grounded_agent.types import (
     RouteEvent,
     TextEvent,
 )
-from grounded_agent.types.events import Events
+from grounded_agent.types.events import Events, reply_of
 from grounded_agent.types.reply import Paused
 
 TURNS_FOR_ROUTING = 10
@@ -108,7 +111,7 @@ class AgentSquad:
 
     def _check(self, agent: Agent) -> None:
         read_agents("A squad", [agent])
-        if not (tool := tool_needing_approval(agent)):
+        if not (tool := tool_needing_approval(as_builtin(agent))):
             return
         if not isinstance(self.storage, TurnStorage):
             raise ConfigurationError(
@@ -124,17 +127,22 @@ class AgentSquad:
             raise ConfigurationError("The squad has no agent. Add one with add_agent.")
         if isinstance(self.storage, TurnStorage):
             await self.storage.initialize()
-        await prepare_each(self.everyone.values())
+        for agent in self.everyone.values():
+            await as_builtin(agent).prepare()
         if len(self.everyone) > 1 and isinstance(self.classifier, ModelClassifier):
             await self.classifier.prepare()
 
     def with_model(self, model: str | Model) -> Self:
         """A copy that uses `model` wherever this squad uses one."""
         shared = resolve_model(model)
+
+        def on_model(agent: Agent) -> Agent:
+            return as_builtin(agent).with_model(shared).unwrapped
+
         changed = copy.copy(self)
-        changed.agents = {id: on_model(agent, shared) for id, agent in self.agents.items()}
+        changed.agents = {id: on_model(agent) for id, agent in self.agents.items()}
         if default := self.default_agent:
-            changed.default_agent = changed.agents.get(default.id) or on_model(default, shared)
+            changed.default_agent = changed.agents.get(default.id) or on_model(default)
         changed.classifier = copy.copy(self.classifier)
         changed.classifier.set_agents(changed.agents)
         if isinstance(changed.classifier, ModelClassifier):
@@ -142,29 +150,29 @@ class AgentSquad:
         return changed
 
     async def stream(
-        self, question: str, user_id: str, session_id: str, **setting: Unpack[Setting]
+        self, question: str, user_id: str, session_id: str, **options: Unpack[CallerOptions]
     ) -> Events:
         """The events of one turn. `done` comes once the turn is saved.
 
         The keywords are those of an agent's `stream`, less `history`.
         """
         choice = await self._choose(question, user_id, session_id)
-        events = self._ask(choice.selected_agent, question, user_id, session_id, **setting)
+        events = self._ask(choice.selected_agent, question, user_id, session_id, **options)
         async with aclosing(events):
             async for event in events:
                 yield event
 
     async def run(
-        self, question: str, user_id: str, session_id: str, **setting: Unpack[Setting]
+        self, question: str, user_id: str, session_id: str, **options: Unpack[CallerOptions]
     ) -> Reply:
         """One whole turn."""
-        return await reply_of(self.stream(question, user_id, session_id, **setting))
+        return await reply_of(self.stream(question, user_id, session_id, **options))
 
     def run_sync(
-        self, question: str, user_id: str, session_id: str, **setting: Unpack[Setting]
+        self, question: str, user_id: str, session_id: str, **options: Unpack[CallerOptions]
     ) -> Reply:
         """`run`, for code that has no event loop."""
-        return run_blocking(lambda: self.run(question, user_id, session_id, **setting))
+        return run_blocking(lambda: self.run(question, user_id, session_id, **options))
 
     async def paused(self, user_id: str, session_id: str) -> Paused | None:
         """The turn that waits for this user's approval. Its `"calls"` are what to ask about."""
@@ -177,14 +185,14 @@ class AgentSquad:
         decisions: Decisions | bool,
         user_id: str,
         session_id: str,
-        **setting: Unpack[Setting],
+        **options: Unpack[CallerOptions],
     ) -> Reply:
         """Go on with a paused turn. Only the `"id"` of `paused` is read, and the rest is stored.
 
         Raises:
             NotPausedError: It was answered or dropped, or is not in this user's session.
         """
-        return await reply_of(self.resume_stream(paused, decisions, user_id, session_id, **setting))
+        return await reply_of(self.resume_stream(paused, decisions, user_id, session_id, **options))
 
     async def resume_stream(
         self,
@@ -192,7 +200,7 @@ class AgentSquad:
         decisions: Decisions | bool,
         user_id: str,
         session_id: str,
-        **setting: Unpack[Setting],
+        **options: Unpack[CallerOptions],
     ) -> Events:
         """The events of `resume`."""
         conversation = self._conversation(user_id, session_id)
@@ -202,8 +210,13 @@ class AgentSquad:
         del waiting  # or it would keep hold of what is discarded below
         if not (saved and saved.paused and (agent := self.everyone.get(saved.agent_id))):
             raise NotPausedError(NOT_WAITING)
-        turn = await resumed_turn(
-            agent, saved.paused, decisions, user_id=user_id, session_id=session_id, **setting
+        request = await resumed_request(
+            as_builtin(agent),
+            saved.paused,
+            decisions,
+            user_id=user_id,
+            session_id=session_id,
+            **options,
         )
         # The turn has its own copy. The claim and the recording read only the id and the calls.
         unwanted = [saved.paused]
@@ -211,7 +224,7 @@ class AgentSquad:
         await discard(unwanted)
         if not await conversation.claim(saved):
             raise NotPausedError(NOT_WAITING)
-        async with aclosing(self._answer(agent, turn, conversation, saved)) as events:
+        async with aclosing(self._answer(agent, request, conversation, saved)) as events:
             async for event in events:
                 yield event
 
@@ -298,12 +311,12 @@ class AgentSquad:
         question: str,
         user_id: str,
         session_id: str,
-        **setting: Unpack[Setting],
+        **options: Unpack[CallerOptions],
     ) -> Events:
         conversation = self._conversation(user_id, session_id)
         history = await conversation.history(agent.id) if agent else []
-        turn = new_turn(
-            question, history=history, user_id=user_id, session_id=session_id, **setting
+        request = new_request(
+            question, history=history, user_id=user_id, session_id=session_id, **options
         )
         await conversation.drop_paused()
         if agent is None:
@@ -312,20 +325,24 @@ class AgentSquad:
             )
             yield TextEvent(answer.text)
             yield DoneEvent(
-                Reply(text=answer.text, outcome="direct", messages=[*turn.steps(), answer])
+                Reply(
+                    text=answer.text,
+                    outcome="direct",
+                    messages=[*turn_messages(request.question), answer],
+                )
             )
             return
         self._log("LOG_AGENT_CHAT", "%s reads %r", agent.id, [m.text for m in history])
-        async with aclosing(self._answer(agent, turn, conversation, None)) as events:
+        async with aclosing(self._answer(agent, request, conversation, None)) as events:
             async for event in events:
                 yield event
 
     async def _answer(
-        self, agent: Agent, turn: Turn, conversation: Conversation, resumed: SavedTurn | None
+        self, agent: Agent, request: Request, conversation: Conversation, resumed: SavedTurn | None
     ) -> Events:
-        recording = Recording(conversation, agent.id, turn.question, resumed)
+        recording = Recording(conversation, agent.id, request.question, resumed)
         yield RouteEvent(agent.id, agent.name, recording.id)
-        start, events = time.perf_counter(), outer_events(agent, turn)
+        start, events = time.perf_counter(), as_builtin(agent).outer_events(request)
         if agent.save_chat:
             events = recording.of(events)
         async with aclosing(events):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from starlette.exceptions import HTTPException
 
-from grounded_agent.agents.settings import at_least
+from grounded_agent.options import at_least
 
 
 @dataclass(frozen=True, kw_only=True)

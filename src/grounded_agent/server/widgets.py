@@ -6,8 +6,9 @@ from typing import Any
 from starlette.exceptions import HTTPException
 
 from grounded_agent.agents import Agent
+from grounded_agent.agents.adapter import as_builtin
+from grounded_agent.agents.builtin import toolsets_within
 from grounded_agent.agents.history import read_history
-from grounded_agent.agents.parts import toolsets_within
 from grounded_agent.orchestrator import AgentSquad
 from grounded_agent.server.access import User
 from grounded_agent.server.views import Json, result_view
@@ -50,7 +51,7 @@ async def answer_widget(
 
 def _app_tool(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, AgentTool]:
     """Of the MCP server behind the tool that made the widget, or of the same agent's functions."""
-    toolsets = toolsets_within(agent) if agent else []
+    toolsets = toolsets_within(as_builtin(agent)) if agent else []
     makers = [(tools, tool) for tools in toolsets for tool in tools.tools if tool.name == maker]
     refusal = HTTPException(403, "This widget may not call that tool.")
     # If two members have different tools of that name, it is not known whose widget this is.

@@ -2,12 +2,12 @@
 
 from typing import TYPE_CHECKING
 
+from grounded_agent.compat import alias_submodules, explain_missing_names
 from grounded_agent.storage.chat_storage import ChatStorage
 from grounded_agent.storage.memory import InMemoryChatStorage
 from grounded_agent.storage.saved import SavedTurn, Session
 from grounded_agent.storage.sql import SqlChatStorage
 from grounded_agent.storage.turn_storage import TurnStorage
-from grounded_agent.unsupported import explain_missing_names
 
 __all__ = [
     "ChatStorage",
@@ -17,6 +17,11 @@ __all__ = [
     "SqlChatStorage",
     "TurnStorage",
 ]
+
+alias_submodules(
+    __name__,
+    "in_memory_chat_storage sql_chat_storage dynamodb_chat_storage summarizing_chat_storage",
+)
 
 if not TYPE_CHECKING:
     __getattr__ = explain_missing_names(__name__)

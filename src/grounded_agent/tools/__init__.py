@@ -1,5 +1,6 @@
 """Functions as tools: their schemas, and the running of a call."""
 
+from grounded_agent.compat import alias_submodules
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.mcp.config import MCPServerConfig
@@ -17,3 +18,5 @@ __all__ = [
     "ToolContext",
     "ToolResult",
 ]
+
+alias_submodules(__name__, "mcp_tool_provider")

@@ -1,6 +1,7 @@
 """What a tool may know about the turn that calls it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import aclosing
 from contextvars import ContextVar
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,6 +12,7 @@ from grounded_agent.errors import ConfigurationError
 from grounded_agent.telemetry import Span, root_span
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.types import Event, Reply
+from grounded_agent.types.events import Events
 
 Decisions = Mapping[str, bool]
 """The user's answers, by the id of the call."""
@@ -46,7 +48,7 @@ class Caller:
 
 @dataclass
 class Capture:
-    """A turn that wants to hear of the calls made by an agent with its own loop."""
+    """Collects, for the turn that runs it, the calls that a user's own agent makes."""
 
     caller: Caller
     now: datetime | None
@@ -57,6 +59,18 @@ class Capture:
     replies: list[Reply] = field(default_factory=list)
     """These two are from built-in agents with a curator, to which the agent passed its work on."""
     ended: bool = False
+
+    async def forward(self, events: Events, *, is_curated: bool = False) -> Events:
+        """Pass a stream on, and report its calls. With `is_curated`, keep its feed as well."""
+        async with aclosing(events):
+            async for event in events:
+                if event.type in ("tool_call", "tool_result"):
+                    self.report(event)
+                if is_curated and event.type == "tool_call":
+                    self.curated_ids.add(event.call.id)
+                elif is_curated and event.type == "done":
+                    self.replies.append(event.reply)
+                yield event
 
 
 # A context variable belongs to one task and its children, so turns that share an `AgentTools`

@@ -2,7 +2,6 @@
 
 import math
 import re
-from collections.abc import Callable
 from itertools import islice
 from json.encoder import encode_basestring
 from typing import Any
@@ -46,7 +45,7 @@ def cut_ahead(result: CapturedToolResult) -> CapturedToolResult:
     data, limit = result.structured_content, result.max_chars
     if len(result.content) > limit and not result.has_text and isinstance(data, dict | list):
         # The content is this data in print, so there is no need to parse it.
-        result.excerpts[result.content, limit] = sendable(cut_data(data, limit, json_text))
+        result.excerpts[result.content, limit] = sendable(cut_data(data, limit))
     excerpt_of(result, result.content if result.error is None else result.error)
     return result
 
@@ -57,18 +56,23 @@ def cut_text(text: str, limit: int) -> str:
         return text
     try:
         if text.lstrip().startswith(("[", "{")):
-            return cut_data(parsed_in_pieces(text), limit, json_text)
+            return cut_data(parsed_in_pieces(text), limit)
     except (ValueError, RecursionError):
         pass
     kept = _leading_text(text, limit)
     return kept + _note([f"{len(text) - len(kept)} of {len(text)} characters"])
 
 
-def cut_data(data: Any, limit: int, render: Callable[[Any], str]) -> str:
-    """The limit counts one-line JSON, so every rendering shows the same records."""
+def fit_data(data: Any, limit: int) -> tuple[Any, str]:
+    """Return the data that fits in `limit` characters of one-line JSON, and a note of the rest."""
     missing: list[str] = []
-    text = render(_shrink(data, limit, "", missing))
-    return text + _note(missing) if missing else text
+    kept = _shrink(data, limit, "", missing)
+    return (kept, _note(missing)) if missing else (data, "")
+
+
+def cut_data(data: Any, limit: int) -> str:
+    kept, note = fit_data(data, limit)
+    return json_text(kept) + note
 
 
 def _note(missing: list[str]) -> str:

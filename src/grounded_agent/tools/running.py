@@ -2,19 +2,20 @@
 
 import asyncio
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from grounded_agent.errors import ConfigurationError, ToolError
 from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.tools.callbacks import AgentToolCallbacks
-from grounded_agent.tools.context import Caller, ToolContext, current_capture
+from grounded_agent.tools.context import Caller, Capture, ToolContext, current_capture
 from grounded_agent.tools.excerpts import cut_ahead
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.tools.tool import AgentTool
-from grounded_agent.types import CapturedToolResult, ToolCall
+from grounded_agent.types import CapturedToolResult, ToolCall, ToolCallEvent, ToolResultEvent
 from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import sendable
+from grounded_agent.types.results import MAX_RESULT_CHARS, plain_data
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +54,7 @@ async def run_call(
             for listener in callbacks:
                 await listener.on_tool_start(tool.name, call.arguments, **details)
             returned = await _invoke_in_time(tool, call, caller.tool_context)
-            result = await _captured(returned, tool, call)
+            result = await _captured(returned, call, tool.max_result_chars)
             span.returned(result)
     except Exception as error:
         if isinstance(error, ToolError):
@@ -61,10 +62,7 @@ async def run_call(
         else:
             log.exception("Tool %s failed", tool.name)
         await notify("on_tool_error", error)
-        result = failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
-        result.for_user = error.for_user if isinstance(error, ToolError) else None
-        result.may_have_run = isinstance(error, UnknownOutcomeError)
-        return await run_in_thread_if(is_large(result.error), lambda: cut_ahead(result))
+        return await _failure(call, error)
     await notify("on_tool_end", result.result)
     return result
 
@@ -95,21 +93,73 @@ async def _invoke_in_time(tool: AgentTool, call: ToolCall, context: ToolContext)
         raise RuntimeError(f"The tool raised {error!r}.") from error
 
 
-async def _captured(returned: Any, tool: AgentTool, call: ToolCall) -> CapturedToolResult:
+async def _failure(call: ToolCall, error: Exception) -> CapturedToolResult:
+    result = failed(call, str(error) if isinstance(error, ToolError) else UNEXPECTED)
+    result.for_user = error.for_user if isinstance(error, ToolError) else None
+    result.may_have_run = isinstance(error, UnknownOutcomeError)
+    return await run_in_thread_if(is_large(result.error), lambda: cut_ahead(result))
+
+
+async def _captured(returned: Any, call: ToolCall, max_chars: int) -> CapturedToolResult:
     def capture() -> CapturedToolResult:
         result = CapturedToolResult(
-            tool.name,
-            returned,
-            arguments=call.arguments,
-            id=call.id,
-            max_chars=tool.max_result_chars,
+            call.name, returned, arguments=call.arguments, id=call.id, max_chars=max_chars
         )
         return cut_ahead(result)
 
     try:
         return await run_in_thread_if(is_large(returned), capture)
     except Exception as error:
-        log.exception("The result of %s cannot be made JSON", tool.name)
+        log.exception("The result of %s cannot be made JSON", call.name)
         raise UnknownOutcomeError(
             "The tool ran, but its result cannot be read. Do not repeat it."
         ) from error
+
+
+class CapturingCallbacks:
+    """Tool callbacks that also record the calls which a user's agent runs by itself.
+
+    agent-squad learns of a gatherer's calls in this way, so its agents report them here.
+    """
+
+    def __init__(
+        self, wrapped: AgentToolCallbacks, capture: Capture, tools: Mapping[str, AgentTool]
+    ) -> None:
+        vars(self).update(_wrapped=wrapped, _capture=capture, _tools=tools)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._wrapped, name)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setattr(self._wrapped, name, value)
+
+    async def on_tool_start(self, *args: Any, **kwargs: Any) -> Any:
+        self._capture.caller.meter.start_tool_calls(1)
+        return await self._wrapped.on_tool_start(*args, **kwargs)
+
+    async def on_tool_end(
+        self, tool_name: str, payload_input: Any, output: Any, *args: Any, **kwargs: Any
+    ) -> Any:
+        call, tool = _reported_call(tool_name, payload_input), self._tools.get(tool_name)
+        max_chars = tool.max_result_chars if tool else MAX_RESULT_CHARS
+        self._record(call, await _captured(output, call, max_chars))
+        return await self._wrapped.on_tool_end(tool_name, payload_input, output, *args, **kwargs)
+
+    async def on_tool_error(
+        self, tool_name: str, payload_input: Any, error: Exception, *args: Any, **kwargs: Any
+    ) -> Any:
+        call = _reported_call(tool_name, payload_input)
+        self._record(call, await _failure(call, error))
+        return await self._wrapped.on_tool_error(tool_name, payload_input, error, *args, **kwargs)
+
+    def _record(self, call: ToolCall, result: CapturedToolResult) -> None:
+        if provenance := self._capture.caller.provenance:
+            provenance.results.append(result)
+        self._capture.report(ToolCallEvent(call))
+        self._capture.report(ToolResultEvent(result))
+
+
+def _reported_call(name: str, payload: Any) -> ToolCall:
+    arguments = plain_data({} if payload is None else payload)
+    arguments = arguments if isinstance(arguments, dict) else {"input": arguments}
+    return ToolCall(str(name), arguments).storable()

@@ -79,6 +79,7 @@ class AgentTool:
         """What its widgets call it."""
         self.func = func
         self.func_description = description or description_of(func)
+        self.enum_values = enum_values or {}
         self.visibility = list(visibility)
         self.timeout = timeout
         self.parallel = parallel
@@ -89,7 +90,7 @@ class AgentTool:
         self.ends_gathering = ends_gathering
         try:
             self._check_settings()
-            self._parameters = self._read_parameters(properties, required, enum_values or {})
+            self._parameters = self._read_parameters(properties, required, self.enum_values)
             if unknown := [name for name in self.grounded if name not in self.properties]:
                 raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
             self._check_approval()

@@ -5,18 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from itertools import groupby
-from typing import Any
+from typing import Any, cast
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.threads import cancel_all
 from grounded_agent.tools.approval import Ruling, rule_on
 from grounded_agent.tools.callbacks import AgentToolCallbacks
-from grounded_agent.tools.context import Caller, ToolContext, active_capture
+from grounded_agent.tools.context import Caller, ToolContext, active_capture, current_capture
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.tools.mcp.config import MCPServerConfig
 from grounded_agent.tools.mcp.opening import OpenServers
 from grounded_agent.tools.provenance import Provenance
-from grounded_agent.tools.running import failed, run_call
+from grounded_agent.tools.running import CapturingCallbacks, failed, run_call
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import (
     AgentProviderType,
@@ -31,8 +31,6 @@ from grounded_agent.types import (
 from grounded_agent.types.events import Events
 from grounded_agent.types.formats import anthropic_output, bedrock_output
 
-ToolEvent = ToolCallEvent | ToolResultEvent
-
 
 class AgentTools:
     """Tools that share callbacks. It holds nothing of a turn, so any number can use it at once."""
@@ -45,7 +43,7 @@ class AgentTools:
         if not isinstance(tools, Iterable) or isinstance(tools, str):
             raise ConfigurationError(f"tools must be a list, not {type(tools).__name__}.")
         self.tools: list[AgentTool] = []
-        self.callbacks = callbacks or AgentToolCallbacks()
+        self._callbacks = callbacks or AgentToolCallbacks()
         self._subsets: list[AgentTools] = []
         servers = []
         for item in tools:
@@ -61,6 +59,19 @@ class AgentTools:
         names = [tool.name for tool in self.tools]
         if repeated := [name for name in names if names.count(name) > 1]:
             raise ConfigurationError(f"Two tools are named {repeated[0]!r}. Rename one.")
+
+    @property
+    def callbacks(self) -> AgentToolCallbacks:
+        """The hooks. Within a user's own agent, a call that is reported to them joins the turn."""
+        capture = current_capture.get()
+        if capture is None or capture.ended:
+            return self._callbacks
+        return cast(AgentToolCallbacks, CapturingCallbacks(self._callbacks, capture, self.offered))
+
+    @callbacks.setter
+    def callbacks(self, callbacks: AgentToolCallbacks) -> None:
+        is_wrapped = isinstance(callbacks, CapturingCallbacks)
+        self._callbacks = vars(callbacks)["_wrapped"] if is_wrapped else callbacks
 
     @property
     def offered(self) -> dict[str, AgentTool]:
@@ -110,7 +121,8 @@ class AgentTools:
         caller = replace(capture.caller if capture else Caller(), agent_info=agent_info)
         # The turn needs ids that are unique in the conversation; the agent needs its own back.
         ours = [ToolCall(call.name, call.arguments).storable() for call in calls]
-        async with aclosing(self.run_step(ours, caller)) as events:
+        running = self.run_step(ours, caller)
+        async with aclosing(capture.forward(running) if capture else running) as events:
             results = {e.result.id: e.result async for e in events if e.type == "tool_result"}
         outputs = [output_for_gatherer(results[call.id]) for call in ours]
         return [
@@ -123,13 +135,7 @@ class AgentTools:
 
         A call that waits for approval is announced as such, and holds up the later batches.
         """
-        capture, offered = active_capture(), self.offered
-
-        def reported(event: ToolEvent) -> ToolEvent:
-            if capture:
-                capture.report(event)
-            return event
-
+        offered = self.offered
         for batch in self._batches(calls):
             rulings = [await rule_on(offered.get(c.name), c, caller) for c in batch]
             ready = [ruling for ruling in rulings if not ruling.waits]
@@ -137,14 +143,14 @@ class AgentTools:
             new = [r for r in rulings if not r.call.fault and r.approval != "approved"]
             caller.meter.start_tool_calls(len(new))
             for ruling in ready:
-                yield reported(ToolCallEvent(ruling.call))
+                yield ToolCallEvent(ruling.call)
             tasks = [asyncio.create_task(self._run(ruling, caller)) for ruling in ready]
             try:
                 for finished in asyncio.as_completed(tasks):
                     result = await finished
                     if caller.provenance:
                         caller.provenance.results.append(result)
-                    yield reported(ToolResultEvent(result))
+                    yield ToolResultEvent(result)
             finally:
                 await cancel_all(tasks)
             if waiting := [ruling.call for ruling in rulings if ruling.waits]:
@@ -191,8 +197,11 @@ class AgentTools:
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:
         holders = (subset for subset in self._subsets if tool in subset.tools)
-        return [self.callbacks, *(c for subset in holders for c in subset._callbacks_for(tool))]
+        return [self._callbacks, *(c for subset in holders for c in subset._callbacks_for(tool))]
 
 
 def _fields(block: Any) -> dict[str, Any]:
     return {name: getattr(block, name, None) for name in ("type", "id", "name", "input")}
+
+
+NO_TOOLS = AgentTools([])

@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING
 
+from grounded_agent.compat import alias_submodules, explain_missing_names
 from grounded_agent.types.claims import Claim, Rejection, Report, Source
 from grounded_agent.types.events import (
     ApprovalEvent,
@@ -27,7 +28,6 @@ from grounded_agent.types.reply import Reply, Usage
 from grounded_agent.types.results import CapturedToolResult, ToolResult
 from grounded_agent.types.routing import AgentSquadConfig, AgentTypes, RequestMetadata, ToolInput
 from grounded_agent.types.widgets import UIPayload, UIPolicy, UISecurity
-from grounded_agent.unsupported import explain_missing_names
 
 __all__ = [
     "AgentProviderType",
@@ -62,6 +62,8 @@ __all__ = [
     "Usage",
     "WidgetEvent",
 ]
+
+alias_submodules(__name__, "types")
 
 if not TYPE_CHECKING:
     __getattr__ = explain_missing_names(__name__)

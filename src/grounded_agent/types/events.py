@@ -83,3 +83,15 @@ Event = (
     | DoneEvent
 )
 Events = AsyncGenerator[Event, None]
+
+
+async def reply_of(events: Events) -> Reply:
+    """Read a stream to its end, and return its reply."""
+    [reply] = [event.reply async for event in events if event.type == "done"]
+    return reply
+
+
+async def replay(reply: Reply) -> Events:
+    """Stream a finished reply, with its text in one piece."""
+    yield TextEvent(reply.text, tuple(reply.claims))
+    yield DoneEvent(reply)

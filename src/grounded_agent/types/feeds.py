@@ -1,7 +1,21 @@
-"""What a turn's presenter was shown, in the form that travels with the history."""
+"""The parts of a feed, and the record of it that travels with the history."""
 
 from dataclasses import dataclass, field
 from typing import Any, TypedDict
+
+
+@dataclass(frozen=True)
+class Section:
+    """A piece of a feed's text. One that prints a result as it is knows the call and the data."""
+
+    text: str
+    call_id: str | None = None
+    """None for any other text, such as a custom curator's."""
+    data: Any = None
+    """What is printed of the result, after it was cut to size."""
+    cut_note: str = ""
+    hides_data: bool = False
+    """It prints the tool's text, although the result has structured data too."""
 
 
 class ShownResult(TypedDict):
@@ -13,7 +27,9 @@ class ShownResult(TypedDict):
 
 
 @dataclass(frozen=True)
-class Feed:
+class ShownFeed:
+    """What a turn's presenter was shown of each result. It is the evidence of later turns."""
+
     results: list[ShownResult] = field(default_factory=list)
     text: str = ""
     """The curator's own words, where it did not print the results as they are."""

@@ -9,7 +9,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from enum import Enum, StrEnum
 from typing import Any, Self
 
-from grounded_agent.types.feeds import Feed
+from grounded_agent.types.feeds import ShownFeed
 
 Block = dict[str, Any]
 TemplateVariables = dict[str, str | list[str]]
@@ -141,9 +141,9 @@ class ConversationMessage:
         return [ToolOutput(**b["tool_output"]) for b in self.content if "tool_output" in b]
 
     @property
-    def feed(self) -> Feed | None:
+    def feed(self) -> ShownFeed | None:
         """What the presenter was shown of this turn's results. No model reads it."""
-        return next((Feed(**b["feed"]) for b in self.content if "feed" in b), None)
+        return next((ShownFeed(**b["feed"]) for b in self.content if "feed" in b), None)
 
     def without(self, *keys: str) -> "ConversationMessage":
         """A copy with no block of these kinds."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from grounded_agent.types.claims import Claim, Rejection
+from grounded_agent.types.feeds import Section
 from grounded_agent.types.messages import ConversationMessage, ToolCall
 from grounded_agent.types.results import CapturedToolResult
 from grounded_agent.types.widgets import UIPayload
@@ -58,3 +59,5 @@ class Reply:
     """Which of a squad's agents answered."""
     doubts: list[Claim] = field(default_factory=list)
     """Findings that rest on a guess. They stopped nothing, and are not checked values."""
+    sections: tuple[Section, ...] = field(default=(), repr=False, compare=False)
+    """The structure of `feed`, for an outer agent. It is internal."""

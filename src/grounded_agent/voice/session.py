@@ -13,9 +13,9 @@ from dataclasses import replace
 from typing import Unpack
 
 from grounded_agent.agents import Agent
+from grounded_agent.agents.adapter import as_builtin
 from grounded_agent.agents.history import UNFINISHED
-from grounded_agent.agents.streaming_agent import has_our_loop
-from grounded_agent.agents.turn import Setting
+from grounded_agent.agents.request import CallerOptions
 from grounded_agent.errors import AudioError, ConfigurationError, InvalidInputError
 from grounded_agent.orchestrator.squad import AgentSquad, apology, as_squad
 from grounded_agent.storage import SavedTurn, TurnStorage
@@ -59,7 +59,7 @@ class VoiceSession:
         phrases: Phrases | None = None,
         user_id: str = "",
         session_id: str | None = None,
-        **setting: Unpack[Setting],
+        **setting: Unpack[CallerOptions],
     ) -> None:
         self._squad = as_squad(agent)
         if realtime and not (stt or tts):
@@ -71,7 +71,7 @@ class VoiceSession:
             )
         if not (isinstance(rate, int) and MIN_RATE <= rate <= MAX_RATE):
             raise ConfigurationError(f"rate must be from {MIN_RATE} to {MAX_RATE}, not {rate!r}.")
-        if unknown := setting.keys() - Setting.__annotations__.keys():
+        if unknown := setting.keys() - CallerOptions.__annotations__.keys():
             raise ConfigurationError(f"Unknown option {unknown.pop()!r}.")
         self.rate, self.session_id = rate, uuid.uuid4().hex if session_id is None else session_id
         self._stt, self._tts, self._silence, self._language = stt, tts, silence, language
@@ -191,7 +191,12 @@ class Dialogue:
     output: AudioOutput
 
     def __init__(
-        self, squad: AgentSquad, user_id: str, session_id: str, setting: Setting, phrases: Phrases
+        self,
+        squad: AgentSquad,
+        user_id: str,
+        session_id: str,
+        setting: CallerOptions,
+        phrases: Phrases,
     ) -> None:
         if not isinstance(squad.storage, TurnStorage):
             raise ConfigurationError("Voice needs a TurnStorage, such as SqlChatStorage.")
@@ -350,7 +355,7 @@ class SpokenTurn:
             self._output.emit(event)
         if event.type == "route":
             self._route, agent = event, self._squad.everyone[event.agent_id]
-            is_gated = has_our_loop(agent) and agent.policy.holds
+            is_gated = as_builtin(agent).reply_guard.holds_text
             if not isinstance(self._output.tts, Realtime):  # its audio cannot be cut into sentences
                 self._sentences = SentenceBuffer("sentences" if is_gated else "tokens")
         elif event.type == "tool_call" and not event.asks_agents:

@@ -26,7 +26,7 @@ from grounded_agent.check.text.words import key_stems, read_key
 from grounded_agent.check.values import Value
 from grounded_agent.types import ConversationMessage
 from grounded_agent.types.claims import Origin
-from grounded_agent.types.feeds import Feed
+from grounded_agent.types.feeds import ShownFeed
 
 _MOST_ZONES, _KINDS_COMPARED, _ASKED = 3, 100, 10
 
@@ -93,7 +93,7 @@ class Evidence:
         """Add the user's words. The last are the question."""
         self.messages.insert(0, self._document(Provenance("user", today=self.today), text))
 
-    def add_feed(self, feed: Feed, schemas: Mapping[str, Any] | None = None) -> None:
+    def add_feed(self, feed: ShownFeed, schemas: Mapping[str, Any] | None = None) -> None:
         """`schemas` are those of the results, by the call's id."""
         for result in feed.results:
             schema = (schemas or {}).get(result["id"])

@@ -1,4 +1,4 @@
-"""The end of a reply that could not be repaired. No model writes it."""
+"""The fixed text that ends a reply which could not be repaired. No model writes it."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -30,13 +30,9 @@ class Fallback:
     partly_done: str = "Only part of that was done. The rest was not."
     maybe_done: str = "Sorry, I can't tell whether that was done. Please check before you retry."
 
-    def undone(self, results: Sequence[CapturedToolResult]) -> str | None:
-        """The whole reply, if any of the last calls that needed approval was refused or failed."""
-        asked = [result for result in results if result.approval]
-        last = max((result.pauses for result in asked), default=0)
-        undone = [result for result in asked if result.pauses == last and result.error is not None]
-        if not undone:
-            return None
+    def for_failed_action(self, results: Sequence[CapturedToolResult]) -> str:
+        """Return the whole reply of a turn that has `failed_actions`."""
+        asked, undone = [result for result in results if result.approval], failed_actions(results)
         # A tool whose rule asks only at times may also have run without approval.
         acts = [result for result in results if result.name in {one.name for one in asked}]
         if any(result.may_have_run for result in acts):
@@ -50,7 +46,7 @@ class Fallback:
         return " ".join([words, *dict.fromkeys(r.for_user for r in undone if r.for_user)])
 
     def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
-        """A line for each record among the `cells` that the rejected text spoke of."""
+        """Return a line for each record among the `cells` that the rejected text spoke of."""
         by_record: dict[Record, list[Cell]] = {}
         for cell in dict.fromkeys(cells):
             # A sentence of prose may be an internal note, or an order to the reader.
@@ -69,7 +65,8 @@ class Fallback:
         return self.without_values(results)
 
     def without_values(self, results: Sequence[CapturedToolResult]) -> str:
-        """A user who read "I can't confirm that" of a booking would book again."""
+        """Return one sentence for a reply that has no record to list."""
+        # A user who read "I can't confirm that" of a booking would book again.
         return self.done if _has_acted(results) else self.unsure
 
     def _line(self, record: Record, cells: list[Cell]) -> str:
@@ -100,6 +97,21 @@ class Fallback:
 FallbackChoice = Fallback | str | Callable[[Rejection], str]
 
 
+def fixed_words(choice: FallbackChoice) -> Fallback:
+    """Return the application's fixed words, or the defaults if it gave a string or a function."""
+    return choice if isinstance(choice, Fallback) else Fallback()
+
+
+def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolResult]:
+    """Return the calls of the last round of approvals that were refused or failed.
+
+    If there are any, no model writes the reply, since it might say that they were done.
+    """
+    asked = [result for result in results if result.approval]
+    last = max((result.pauses for result in asked), default=0)
+    return [result for result in asked if result.pauses == last and result.error is not None]
+
+
 def _has_acted(results: Sequence[CapturedToolResult]) -> bool:
     return any(result.approval == "approved" and result.error is None for result in results)
 
@@ -112,7 +124,7 @@ def _is_empty(result: CapturedToolResult) -> bool:
 
 
 def _plain(value: object) -> str:
-    """On one line, and with no markup that a page would act on."""
+    """Return a value as one short line, with no markup that a page would act on."""
     text = " ".join(str(value).split())
     text = text.removesuffix(".0") if isinstance(value, float) else text
     text = text.replace("_", " ") if text.islower() and text.replace("_", "").isalpha() else text

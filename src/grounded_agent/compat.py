@@ -1,6 +1,7 @@
-"""Errors for the parts of agent-squad that are left out, each with what to use instead."""
+"""Compatibility with agent-squad: its import paths, and errors for the parts that are left out."""
 
 import re
+import sys
 from collections.abc import Callable
 from typing import NoReturn
 
@@ -19,7 +20,7 @@ INSTEAD = {
 
 
 def explain_missing_names(module: str) -> Callable[[str], NoReturn]:
-    """Make a module's `__getattr__`."""
+    """Return a module's `__getattr__`, which says what to use in place of a missing name."""
 
     def missing(name: str) -> NoReturn:
         for pattern, advice in INSTEAD.items():
@@ -28,3 +29,10 @@ def explain_missing_names(module: str) -> Callable[[str], NoReturn]:
         raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
     return missing
+
+
+def alias_submodules(package: str, names: str) -> None:
+    """Let each of agent-squad's submodules, such as `utils.logger`, import `package` itself."""
+    module = sys.modules[package]
+    for name in names.split():
+        sys.modules[f"{package}.{name}"] = vars(module)[name] = module

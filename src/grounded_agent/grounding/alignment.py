@@ -1,20 +1,62 @@
-"""Finding the raw cells that a curator printed. One that is in the feed by chance stays out."""
+"""Find which values of the raw results a custom curator's text shows.
+
+That gives them their records and pointers. A value that is in the text by chance stays out.
+"""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import islice
+from typing import Any
 
 from grounded_agent.check import Evidence
 from grounded_agent.check.evidence import Cell, Field, Record
 from grounded_agent.check.evidence.flags import flags_among
 from grounded_agent.check.evidence.match import places_of
+from grounded_agent.check.evidence.records import pointer_step
 from grounded_agent.check.languages import LANGUAGES, Cue
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.text.words import stem
+from grounded_agent.types import CapturedToolResult
 
 _MOST_PLACES = 200
+_NOTHING = object()
 
 
-class Sighting:
+def data_shown_in(feed: str, results: Sequence[CapturedToolResult]) -> list[Any]:
+    """Return each result's data, less the values that the text does not show."""
+    raw = Evidence()
+    for result in results:
+        raw.add_result(result.id, result.name, _data(result))
+    pointers = defaultdict(set)
+    for cell in _Aligner(feed, raw).shown_cells():
+        pointers[cell.provenance.call_id].add(cell.pointer)
+    kept = (_pruned(_data(result), "", pointers[result.id], feed) for result in results)
+    return [{} if data is _NOTHING else data for data in kept]
+
+
+def _data(result: CapturedToolResult) -> Any:
+    has_data = result.structured_content not in (None, {}) or not result.has_text
+    return result.structured_content if has_data else result.content
+
+
+def _pruned(data: Any, pointer: str, shown: set[str], feed: str) -> Any:
+    if isinstance(data, dict):
+        parts = {k: _pruned(v, pointer + pointer_step(k), shown, feed) for k, v in data.items()}
+        return {key: part for key, part in parts.items() if part is not _NOTHING} or _NOTHING
+    if isinstance(data, list):
+        items = [_pruned(item, f"{pointer}/{at}", shown, feed) for at, item in enumerate(data)]
+        while items and items[-1] is _NOTHING:
+            items.pop()
+        return [{} if item is _NOTHING else item for item in items] or (
+            _NOTHING if data or pointer else []
+        )
+    is_whole_text = isinstance(data, str) and len(data) > 30 and data.strip() in feed
+    return data if pointer in shown or is_whole_text else _NOTHING
+
+
+class _Aligner:
+    """Matches the cells of raw results with the sentences of a curator's text."""
+
     def __init__(self, feed: str, raw: Evidence) -> None:
         self._raw, self._feed = raw, Evidence()
         self._feed.add_prompt(feed)
@@ -27,24 +69,29 @@ class Sighting:
         self._availability = {flag.field for flag in flags if not flag.stems}
         self._says = {True: self._with_cue(Cue.IN_STOCK), False: self._with_cue(Cue.SOLD_OUT)}
 
-    def cells(self) -> list[Cell]:
-        """A row is shown if something only it has is, and a field if most such rows have it."""
+    def shown_cells(self) -> list[Cell]:
+        """Return the cells that the curator printed.
+
+        A row counts if a value unique to it is in the text, and a field if most such rows show it.
+        """
         seen = [cell for field in self._raw.fields for cell in field.cells if self._is_in(cell)]
-        telling = {cell.record for cell in seen if self._tells_its_row(cell)}
-        told = {record.table for record in telling}
+        shown_rows = {cell.record for cell in seen if self._identifies_its_row(cell)}
+        tables = {record.table for record in shown_rows}
         by_field: dict[Field, list[Cell]] = defaultdict(list)
         for cell in seen:
-            if cell.record in telling or cell.record.table not in told:
+            if cell.record in shown_rows or cell.record.table not in tables:
                 by_field[cell.field].append(cell)
         shown = []
         for field, cells in by_field.items():
-            rows = sum(cell.record in telling or field.table not in told for cell in field.cells)
+            rows = sum(
+                cell.record in shown_rows or field.table not in tables for cell in field.cells
+            )
             if 2 * len(cells) > rows or field.is_list or self._is_named(field, self._words):
                 shown += cells
-        return self._uncontested(shown)
+        return self._unambiguous(shown)
 
-    def _uncontested(self, cells: list[Cell]) -> list[Cell]:
-        """A number that a record's line has once cannot be both its price and its cost."""
+    def _unambiguous(self, cells: list[Cell]) -> list[Cell]:
+        """Drop a number that is printed once but fits two fields, such as a price and a cost."""
         alike = defaultdict(list)
         for cell in cells:
             alike[cell.record, str(cell.raw)].append(cell)
@@ -83,13 +130,14 @@ class Sighting:
         )
 
     def _lines_of(self, record: Record) -> set[Record]:
-        """The feed's sentences that have one of the record's texts."""
+        """Return the feed's sentences that name the record."""
         if record not in self._lines:
             texts = (cell for cell in record.cells if cell.words and cell.span is None)
             names = (
                 cell
                 for cell in texts
-                if self._tells_its_row(cell) and (cell.field.sort == "id" or not _is_a_number(cell))
+                if self._identifies_its_row(cell)
+                and (cell.field.sort == "id" or not _is_a_number(cell))
             )
             self._lines[record] = {place for cell in names for place in self._places_of(cell)}
         return self._lines[record]
@@ -112,13 +160,13 @@ class Sighting:
     def _counts(self) -> Counter[tuple[Field, object]]:
         return Counter((field, cell.raw) for field in self._raw.fields for cell in field.cells)
 
-    def _tells_its_row(self, cell: Cell) -> bool:
+    def _identifies_its_row(self, cell: Cell) -> bool:
         is_text = len("".join(cell.words)) > 2
         return is_text and self._counts[cell.field, cell.raw] == 1
 
     @staticmethod
     def _is_named(field: Field, words: set[str] | frozenset[str]) -> bool:
-        """By its very words: to the check, `cost` would be as good as "price"."""
+        """Whether the words hold the field's exact name. A synonym could mean another field."""
         own = field.key.words[:-1] if field.key.unit and field.key.words[1:] else field.key.words
         return bool(own) and words.issuperset(own)
 

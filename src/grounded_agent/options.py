@@ -1,10 +1,9 @@
-"""Reading a constructor's arguments, with errors that name the one at fault."""
+"""Validation of constructor arguments, with errors that name the one at fault."""
 
 import copy
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeVar
 
-from grounded_agent.budget import Budget
 from grounded_agent.errors import ConfigurationError
 
 OptionsT = TypeVar("OptionsT")
@@ -13,7 +12,7 @@ OptionsT = TypeVar("OptionsT")
 def read_options(
     kind: type[OptionsT], options: OptionsT | None, fields: Mapping[str, Any]
 ) -> OptionsT:
-    """A constructor takes its options object, or the same fields as keywords."""
+    """Return a copy of a constructor's options object, with its keyword arguments applied."""
     if options is not None and not isinstance(options, kind):
         raise ConfigurationError(f"Pass {kind.__name__} or keywords, not {type(options).__name__}.")
     given = vars(options or kind())
@@ -33,9 +32,3 @@ def at_least(least: int, name: str, value: object) -> int:
 def one_of(choices: Sequence[str], name: str, value: object) -> None:
     if value not in choices:
         raise ConfigurationError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
-
-
-def read_budget(budget: object) -> Budget | None:
-    if not isinstance(budget, Budget | None):
-        raise ConfigurationError(f"budget must be a Budget, not {type(budget).__name__}.")
-    return budget

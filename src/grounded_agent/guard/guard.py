@@ -1,0 +1,242 @@
+"""The guard's settings, and the async driver that runs a model's text through the gate."""
+
+import copy
+import inspect
+import threading
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
+from contextlib import AsyncExitStack, aclosing
+from datetime import date
+from typing import Any, NamedTuple, Self, TypedDict, Unpack, get_args
+
+from grounded_agent.check import Checks, Evidence
+from grounded_agent.check.limits import size_of
+from grounded_agent.check.options import read_checks
+from grounded_agent.check.whole import History, Results, read_inputs
+from grounded_agent.errors import (
+    ConfigurationError,
+    InvalidInputError,
+    TooLargeError,
+    UngroundedError,
+)
+from grounded_agent.guard.fallback import Fallback, FallbackChoice
+from grounded_agent.guard.gate import HOLDING_MODES, Gate, OnUngrounded
+from grounded_agent.options import at_least, one_of
+from grounded_agent.telemetry import Span, root_span
+from grounded_agent.threads import run_in_thread, run_in_thread_if
+from grounded_agent.types import (
+    CapturedToolResult,
+    ConversationMessage,
+    DoneEvent,
+    Reply,
+    TextEvent,
+)
+from grounded_agent.types.events import Events, reply_of
+from grounded_agent.types.large import is_large
+
+MODES: tuple[OnUngrounded, ...] = get_args(OnUngrounded)
+"""From the strictest to the laxest."""
+MAX_INLINE_CHARS = 20_000
+"""More evidence than this is read and searched in a thread, so that other turns go on."""
+
+Text = str | AsyncIterable[str | None]
+Write = Callable[[str], Text | Awaitable[Text]]
+
+_has_run = threading.Event()
+"""The first check in a process loads locale data, which takes a thread too."""
+
+
+class Sources(NamedTuple):
+    """What one reply is checked against, and where that is reported."""
+
+    build_evidence: Callable[[], Evidence]
+    raw: object
+    """The data that `build_evidence` reads. Its size tells whether that needs a thread."""
+    span: Span
+    model: str | None = None
+
+
+class _Keywords(TypedDict, total=False):
+    question: str
+    history: History | None
+    today: date | None
+    prompt: str
+
+
+class Guard:
+    """Checks any model's reply against tool results as it streams, and repairs it if it fails.
+
+    It holds only settings, so any number of turns can share one.
+
+    Args:
+        on_ungrounded: What a failing value leads to: "repair", "raise", "flag" or "off".
+        max_repairs: How often the model is asked again before the fallback ends the reply.
+        fallback: Other fixed words, one sentence for every case, or a function of the `Rejection`.
+        checks: What to allow, and which of the check's rules fail a reply.
+    """
+
+    def __init__(
+        self,
+        *,
+        on_ungrounded: OnUngrounded = "repair",
+        max_repairs: int = 1,
+        fallback: FallbackChoice | None = None,
+        checks: Checks | None = None,
+    ) -> None:
+        one_of(MODES, "on_ungrounded", on_ungrounded)
+        self.on_ungrounded = on_ungrounded
+        self.max_repairs = at_least(0, "max_repairs", max_repairs)
+        self.fallback = fallback or Fallback()
+        is_sync = callable(self.fallback) and not inspect.iscoroutinefunction(self.fallback)
+        if not (is_sync or isinstance(self.fallback, Fallback | str)):
+            raise ConfigurationError("fallback must be a Fallback, a string or a sync function.")
+        self.checks = read_checks(checks)
+
+    @property
+    def holds_text(self) -> bool:
+        """Whether text waits for the check before it goes out."""
+        return self.on_ungrounded in HOLDING_MODES
+
+    def with_max_repairs(self, max_repairs: int) -> Self:
+        changed = copy.copy(self)
+        changed.max_repairs = max_repairs
+        return changed
+
+    async def run(self, write: Write, tools: Results, **keywords: Unpack[_Keywords]) -> Reply:
+        """Return the whole reply. It takes the arguments of `stream`."""
+        return await reply_of(self.stream(write, tools, **keywords))
+
+    async def stream(
+        self,
+        write: Write,
+        tools: Results,
+        *,
+        question: str = "",
+        history: History | None = None,
+        today: date | None = None,
+        prompt: str = "",
+    ) -> Events:
+        """Yield a `text` event for each passage that may go out, and then `done` with the reply.
+
+        Args:
+            write: Asks your model, and yields its text or returns it whole. It is called with
+                "" at first. For a repair it is called again, with a note to add to the input.
+            tools: The results that the model was given. This and the rest are as for `verify`.
+        """
+        if not callable(write):
+            raise InvalidInputError(f"write must be a function, not {type(write).__name__}.")
+        inputs = read_inputs(tools, question, history, today, prompt)
+        results = await run_in_thread_if(
+            is_large(inputs.tools), lambda: list(map(_as_result, inputs.tools))
+        )
+        base = Reply(
+            text="",
+            outcome="unchecked" if results else "direct",
+            messages=[ConversationMessage("user", question)] if question else [],
+            tools=results,
+        )
+        raw = [[r.content for r in results], [m.content for m in inputs.history], question, prompt]
+        sources = Sources(inputs.evidence, raw, root_span())
+        async with aclosing(self.filter(lambda n: _events(write, n), sources, base)) as events:
+            async for event in events:
+                yield event
+
+    async def filter(
+        self,
+        attempt: Callable[[str], Events | None],
+        sources: Sources,
+        base: Reply,
+        *,
+        all_or_nothing: bool = False,
+    ) -> Events:
+        """Drive a `Gate` over a model's attempts at a reply. Every checked reply comes by here.
+
+        Args:
+            attempt: Starts the model, with a note if this is a repair. If it returns None, the
+                reply ends as it stands, and the caller has to repair it in another way.
+            base: See `Gate`, as for `all_or_nothing`.
+        """
+        gate = Gate(
+            sources.build_evidence,
+            base,
+            mode=self.on_ungrounded,
+            max_repairs=self.max_repairs,
+            fallback=self.fallback,
+            checks=self.checks,
+            all_or_nothing=all_or_nothing,
+        )
+        is_on = self.on_ungrounded != "off"
+        span = sources.span.gate(self.on_ungrounded, sources.model) if is_on else Span()
+        is_heavy = is_on and (not _has_run.is_set() or _is_heavy(sources.raw))
+        loading = run_in_thread(gate.load_evidence) if is_heavy else None  # while the model thinks
+        try:
+            then, note = "repair", ""
+            while then == "repair" and (events := attempt(note)):
+                async with aclosing(events):
+                    async for event in events:
+                        if event.type == "text" and (unheld := gate.feed(event.text)):
+                            yield TextEvent(unheld)
+                        elif event.type == "done":
+                            gate.finish(truncated=event.reply.truncated)
+                        if not gate.can_decide:
+                            continue
+                        if loading:
+                            await loading
+                        is_slow = is_heavy or gate.is_slow
+                        released, then, note = await run_in_thread_if(is_slow, gate.decide)
+                        for passage in released:
+                            yield passage
+                        if then != "read_on":
+                            break
+            if then == "raise":
+                raise UngroundedError([c for c in gate.reply().rejected[-1].claims if not c.ok])
+            if then == "fall_back":  # the application's own function stays on the event loop
+                is_slow = is_heavy and not callable(self.fallback)
+                yield await run_in_thread_if(is_slow, gate.fall_back)
+        finally:
+            if loading:
+                loading.cancel()
+            if gate.all_claims:
+                _has_run.set()
+            span.judged(gate.all_claims)
+            span.end(gate.error)
+        yield DoneEvent(gate.reply())
+
+
+NO_GUARD = Guard(on_ungrounded="off")
+
+
+async def _events(write: Write, note: str) -> Events:
+    """Call an application's `write`, and stream what it gives as events."""
+    written: Any = write(note)
+    if inspect.isawaitable(written):
+        written = await written
+    if isinstance(written, str):
+        yield TextEvent(written)
+    elif isinstance(written, AsyncIterable):
+        async with AsyncExitStack() as stack:
+            if close := getattr(written, "aclose", None):
+                stack.push_async_callback(close)
+            async for chunk in written:
+                if not isinstance(chunk, str | None):
+                    raise InvalidInputError(
+                        f"write must yield strings, not {type(chunk).__name__}."
+                    )
+                yield TextEvent(chunk or "")
+    else:
+        advice = " Make it an async generator." if isinstance(written, Iterable) else ""
+        kind = type(written).__name__
+        raise InvalidInputError(f"write must give a string or an async stream, not {kind}.{advice}")
+    yield DoneEvent(Reply(text="", outcome="unchecked", messages=[]))
+
+
+def _as_result(call: Mapping[str, Any]) -> CapturedToolResult:
+    known = {key: call[key] for key in ("arguments", "approval", "may_have_run") if call.get(key)}
+    error = str(call["error"]) if call.get("error") else None
+    return CapturedToolResult(call["name"], call["result"], id=call["id"], error=error, **known)
+
+
+def _is_heavy(raw: object) -> bool:
+    try:
+        return size_of(raw, MAX_INLINE_CHARS) > MAX_INLINE_CHARS
+    except TooLargeError:
+        return True

@@ -1,0 +1,66 @@
+"""Repairing a reply: the note that asks a model to go on, and what to drop of its answer."""
+
+import re
+from collections.abc import Sequence
+
+from grounded_agent.check import Checked
+from grounded_agent.check.languages import LANGUAGES, WORD
+from grounded_agent.check.text.normalize import fold
+from grounded_agent.types import Rejection
+
+TRY_AGAIN = "Answer the question without that mistake. If the data lacks the answer, say so."
+GO_ON = (
+    "The user has read the reply so far. Write only the rest of it, without that mistake. "
+    "If the data lacks the rest, say so."
+)
+NO_APOLOGY = "Do not apologise, and do not mention this note."
+
+# The "<" of anything that a model could take for one of our tags, however it is spaced.
+_OUR_TAGS = re.compile(
+    r"<(?=[^\w<]*+(user[\W_]*+question|data[\W_]*+to[\W_]*+present|earlier[\W_]*+(question|reply)"
+    r"|reply[\W_]*+so[\W_]*+far|mistake[\W_]*+to[\W_]*+avoid))",
+    re.IGNORECASE,
+)
+_APOLOGIES = [WORD.findall(phrase) for x in LANGUAGES for phrase in x.apologies.split()]
+_ALIKE = 0.8
+
+
+def tagged(tag: str, text: str) -> str:
+    """Wrap text in a prompt's tag. The text can neither close that tag nor open another."""
+    return f"<{tag}>\n{_OUR_TAGS.sub('&lt;', text)}\n</{tag}>"
+
+
+def repair_note(released: str, rejected: Sequence[Rejection]) -> str:
+    """Return the instruction for a repair: the text so far, and why the rest was rejected.
+
+    It leaves out the rejected sentence, which a small model would only copy.
+    """
+    reasons = dict.fromkeys(c.reason for r in rejected for c in r.claims if c.reason)
+    so_far = [tagged("reply so far", released.rstrip())] if released.strip() else []
+    mistakes = tagged("mistake to avoid", "\n".join(reasons))
+    return "\n".join([*so_far, mistakes, f"{GO_ON if so_far else TRY_AGAIN} {NO_APOLOGY}"])
+
+
+def is_an_apology(passage: Checked) -> bool:
+    words = WORD.findall(fold(passage.text))
+    text = f" {' '.join(words)} "
+    is_one = any(f" {' '.join(phrase)} " in text or words == phrase[:1] for phrase in _APOLOGIES)
+    return is_one and not (passage.claims or passage.doubts)
+
+
+def is_a_repeat(passage: Checked, released: Sequence[Checked]) -> bool:
+    """Whether a passage is empty, or says again what the user has already read."""
+    text = fold(passage.text)
+    words = set(WORD.findall(text))
+    if not words:
+        return True
+    stated = {fold(claim.text) for claim in passage.claims}
+    if not stated <= {fold(claim.text) for earlier in released for claim in earlier.claims}:
+        return False
+    return any(_says_the_same(words, stated, earlier) for earlier in released)
+
+
+def _says_the_same(words: set[str], stated: set[str], earlier: Checked) -> bool:
+    theirs = set(WORD.findall(fold(earlier.text)))
+    same_values = len(stated) > 1 and stated == {fold(claim.text) for claim in earlier.claims}
+    return same_values or len(words & theirs) >= _ALIKE * len(words | theirs)
