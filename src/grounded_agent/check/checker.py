@@ -8,8 +8,8 @@ from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, MAX_WAITING, too_lo
 from grounded_agent.check.options import DEFAULT_CHECKS, Checks, allowed_in, vouched
 from grounded_agent.check.parse import Parser
 from grounded_agent.check.parse.sentence import Sentence
-from grounded_agent.check.rules import Finding, Level, explain, judge
-from grounded_agent.check.rules.case import Ledger
+from grounded_agent.check.rules import Finding, explain, judge
+from grounded_agent.check.rules.case import Ledger, Level
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.check.text.normalize import Folded
 from grounded_agent.check.text.split import Passage, Splitter

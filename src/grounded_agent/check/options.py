@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import get_args
 
-from grounded_agent.check.rules import RULES, Level
+from grounded_agent.check.rules import RULES
+from grounded_agent.check.rules.case import Level
 from grounded_agent.check.text.normalize import Folded
 from grounded_agent.check.values import Span
 from grounded_agent.errors import ConfigurationError

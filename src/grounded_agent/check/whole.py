@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 from datetime import date
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from grounded_agent.check.checker import Checker
 from grounded_agent.check.evidence import Evidence
+from grounded_agent.check.evidence.calls import Call, CallLog, Tool
 from grounded_agent.check.options import Checks, read_checks
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolResult
@@ -13,6 +14,7 @@ from grounded_agent.types.claims import Report
 
 Results = Iterable[Mapping[str, Any] | CapturedToolResult]
 History = Iterable[Mapping[str, Any] | ConversationMessage]
+AvailableTools = Iterable[Mapping[str, Any]]
 
 
 def verify(
@@ -24,17 +26,21 @@ def verify(
     today: date | None = None,
     prompt: str = "",
     checks: Checks | None = None,
+    available_tools: AvailableTools | None = None,
 ) -> Report:
     """Trace each value in `text` to the tool results.
 
     Args:
         tools: Dicts with `result`, and optionally `name`, `arguments`, `id` and a JSON `schema`
-            of the result. A reply's `tools` will do too. The newest comes last.
+            of the result. One that failed has `error`. A reply's `tools` will do too. The newest
+            comes last.
         question: The user's words can be repeated, and are never confirmed.
         history: Earlier messages, with `role` and `content` or `text`.
         today: What "tomorrow" counts from. A datetime also gives the customer's time zone.
         prompt: The application's own instructions, whose values are evidence.
         checks: What to allow, and which rules fail a reply.
+        available_tools: What could have been called: dicts with `name`, and optionally
+            `description` and `writes`. They tell which call a reported action needs.
 
     Raises:
         InvalidInputError: An argument has the wrong form.
@@ -42,7 +48,7 @@ def verify(
     """
     if not isinstance(text, str):
         raise InvalidInputError(f"text must be a string, not {type(text).__name__}.")
-    evidence = read_inputs(tools, question, history, today, prompt).evidence()
+    evidence = read_inputs(tools, question, history, today, prompt, available_tools).evidence()
     passages = Checker(evidence, read_checks(checks)).feed(text, last=True)
     claims = [claim for passage in passages for claim in passage.claims]
     return Report(claims, [doubt for passage in passages for doubt in passage.doubts])
@@ -56,24 +62,32 @@ class Inputs(NamedTuple):
     history: list[ConversationMessage]
     today: date | None
     prompt: str
+    available_tools: list[Tool] | None
 
     def evidence(self) -> Evidence:
-        evidence = Evidence(self.today)
+        calls = [
+            Call(tool["id"], tool["name"], tool.get("arguments"), tool["result"], _state(tool))
+            for tool in self.tools
+        ]
+        evidence = Evidence(self.today, CallLog(calls, self.history, self.available_tools))
         evidence.add_prompt(self.prompt)
         evidence.add_history(self.history)
         evidence.add_withheld(self.history)
         evidence.add_message(self.question)
         for tool in self.tools:
-            if isinstance(result := tool["result"], ToolResult):
-                result = result.structured_content or result.content
             if not tool.get("error"):
                 details = tool.get("arguments"), tool.get("schema")
-                evidence.add_result(tool["id"], tool["name"], result, *details)
+                evidence.add_result(tool["id"], tool["name"], tool["result"], *details)
         return evidence
 
 
 def read_inputs(
-    tools: Results, question: str, history: History | None, today: date | None, prompt: str
+    tools: Results,
+    question: str,
+    history: History | None,
+    today: date | None,
+    prompt: str,
+    available: AvailableTools | None,
 ) -> Inputs:
     for name, given in {"question": question, "prompt": prompt}.items():
         if not isinstance(given, str):
@@ -82,7 +96,10 @@ def read_inputs(
         raise InvalidInputError(f"today must be a date, not {type(today).__name__}.")
     messages = [_message(*one) for one in enumerate(_listed("history", history or ()))]
     calls = [_call(*one) for one in enumerate(_listed("tools", tools))]
-    return Inputs(calls, question, messages, today, prompt)
+    offered = None
+    if available is not None:
+        offered = [_tool(*one) for one in enumerate(_listed("available_tools", available))]
+    return Inputs(calls, question, messages, today, prompt, offered)
 
 
 def _listed(name: str, items: Any) -> Iterable[Any]:
@@ -94,9 +111,28 @@ def _listed(name: str, items: Any) -> Iterable[Any]:
 def _call(position: int, tool: Any) -> dict[str, Any]:
     if isinstance(tool, CapturedToolResult):
         tool = vars(tool)
-    if not isinstance(tool, Mapping) or "result" not in tool:
+    if not isinstance(tool, Mapping) or not ("result" in tool or tool.get("error")):
         raise InvalidInputError(f'tools[{position}] must be a dict with a "result".')
-    return {**tool, "id": str(tool.get("id") or position), "name": str(tool.get("name") or "")}
+    if isinstance(result := tool.get("result"), ToolResult):
+        result = result.structured_content or result.content
+    names = {"id": str(tool.get("id") or position), "name": str(tool.get("name") or "")}
+    return {**tool, **names, "result": result}
+
+
+def _state(call: Mapping[str, Any]) -> Literal["done", "refused", "failed", "unknown"]:
+    if not call.get("error"):
+        return "done"
+    if call.get("approval") == "refused":
+        return "refused"
+    return "unknown" if call.get("may_have_run") else "failed"
+
+
+def _tool(position: int, tool: Any) -> Tool:
+    if not (isinstance(tool, Mapping) and isinstance(tool.get("name"), str)):
+        raise InvalidInputError(f'available_tools[{position}] must be a dict with a "name".')
+    if not isinstance(tool.get("writes"), bool | None):
+        raise InvalidInputError(f"available_tools[{position}]: writes must be True, False or None.")
+    return Tool(tool["name"], str(tool.get("description") or ""), tool.get("writes"))
 
 
 def _message(position: int, message: Any) -> ConversationMessage:

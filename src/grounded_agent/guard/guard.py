@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, Self, TypedDict, Unpack, get_args
 from grounded_agent.check import Checks, Evidence
 from grounded_agent.check.limits import size_of
 from grounded_agent.check.options import read_checks
-from grounded_agent.check.whole import History, Results, read_inputs
+from grounded_agent.check.whole import AvailableTools, History, Results, read_inputs
 from grounded_agent.errors import (
     ConfigurationError,
     InvalidInputError,
@@ -60,6 +60,7 @@ class _Keywords(TypedDict, total=False):
     history: History | None
     today: date | None
     prompt: str
+    available_tools: AvailableTools | None
 
 
 class Guard:
@@ -114,6 +115,7 @@ class Guard:
         history: History | None = None,
         today: date | None = None,
         prompt: str = "",
+        available_tools: AvailableTools | None = None,
     ) -> Events:
         """Yield a `text` event for each passage that may go out, and then `done` with the reply.
 
@@ -124,7 +126,7 @@ class Guard:
         """
         if not callable(write):
             raise InvalidInputError(f"write must be a function, not {type(write).__name__}.")
-        inputs = read_inputs(tools, question, history, today, prompt)
+        inputs = read_inputs(tools, question, history, today, prompt, available_tools)
         results = await run_in_thread_if(
             is_large(inputs.tools), lambda: list(map(_as_result, inputs.tools))
         )

@@ -17,6 +17,8 @@ Kind = Literal[
     "name",
     "flag",
     "choice",
+    "action",
+    "relation",
 ]
 Verdict = Literal["supported", "derived", "echoed", "unsupported", "misattributed", "contradicted"]
 Origin = Literal["tool", "prompt", "user", "history", "call"]
@@ -41,7 +43,7 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """A span of the reply that states a value."""
+    """A span of the reply that states a value, an action or a relation."""
 
     start: int
     end: int
@@ -53,6 +55,8 @@ class Claim:
     reason: str | None = None
     rule: str | None = None
     """The name of the rule that gave the verdict."""
+    working: str | None = None
+    """The expression by which the writer worked the value out, such as `89 - 59`."""
 
     @property
     def ok(self) -> bool:

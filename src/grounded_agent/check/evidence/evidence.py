@@ -5,6 +5,7 @@ from datetime import date, datetime, timedelta, timezone, tzinfo
 from itertools import pairwise
 from typing import Any
 
+from grounded_agent.check.evidence.calls import CallLog
 from grounded_agent.check.evidence.document import Document, cache
 from grounded_agent.check.evidence.echoes import reports_an_error
 from grounded_agent.check.evidence.labels import values_at
@@ -34,10 +35,11 @@ _MOST_ZONES, _KINDS_COMPARED, _ASKED = 3, 100, 10
 class Evidence:
     """Add everything in the order in which it happened, and then hand it to any checkers."""
 
-    def __init__(self, now: date | None = None) -> None:
+    def __init__(self, now: date | None = None, log: CallLog | None = None) -> None:
         """A datetime also gives the time of day and the customer's zone."""
         self.now = now if isinstance(now, datetime) else None
         self.today = now.date() if isinstance(now, datetime) else now
+        self.log = log or CallLog()
         # In each list the newest comes first.
         self.results: list[Document] = []
         self.prompts: list[Document] = []

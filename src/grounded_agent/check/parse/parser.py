@@ -10,9 +10,11 @@ from grounded_agent.check.evidence.match import Query
 from grounded_agent.check.languages import Cue, Language, detect
 from grounded_agent.check.limits import MAX_MATCHES
 from grounded_agent.check.parse import values as reading
+from grounded_agent.check.parse.actions import Actions
 from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.context import Column, Context, Topic, column_of, is_a_field
 from grounded_agent.check.parse.mentions import Finder, Mention, Mentions, tells_its_row
+from grounded_agent.check.parse.relations import Relations
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.parse.states import States
 from grounded_agent.check.parse.unknown import UnknownNames
@@ -35,6 +37,7 @@ class Parser:
         self._evidence = evidence
         self._finder, self._context = Finder(evidence), Context(evidence)
         self._unknown, self._states = UnknownNames(evidence), States(evidence)
+        self._actions, self._relations = Actions(evidence), Relations(evidence)
         question = evidence.question[:_ENOUGH_TO_TELL_A_LANGUAGE]
         self._language: Language | None = detect(question, words_of(question), None)
         self._carried = 0
@@ -92,6 +95,9 @@ class Parser:
                 assertions.append(
                     reader.assertion((start, end), "choice", choice, with_wording=True)
                 )
+
+        for finder in (self._actions, self._relations):
+            assertions += list(finder.find(clauses, found, inherited, assertions, reader.assertion))
 
         if passage.form == "row" and not self._context.columns:
             self._context.columns = reader.columns()

@@ -17,27 +17,22 @@ from grounded_agent.check.assertions import (
 )
 from grounded_agent.check.evidence import Evidence, Fact
 from grounded_agent.check.limits import SAMPLE
-from grounded_agent.check.rules import arithmetic, counts, limits, names, periods, states, values
+from grounded_agent.check.rules import (
+    actions,
+    arithmetic,
+    counts,
+    limits,
+    names,
+    periods,
+    relations,
+    states,
+    values,
+)
 from grounded_agent.check.rules.breakdowns import breakdown, may_follow
-from grounded_agent.check.rules.case import NO_CLAIM, Case, Decision, Ledger
+from grounded_agent.check.rules.case import NO_CLAIM, Case, Decision, Ledger, Rule
 from grounded_agent.check.rules.consistency import Vote, outvoted
 from grounded_agent.check.rules.lookup import Lookup
 from grounded_agent.check.subjects import Referent
-
-Level = Literal["fail", "doubt", "off"]
-
-
-class Rule(NamedTuple):
-    name: str
-    """Users see and configure it, so it never changes."""
-    handles: type
-    judge: Callable[..., Decision | None]
-    """None leaves the assertion to the next rule."""
-    level: Level | None = None
-    """What its findings are by default. None for a rule that lets an assertion pass."""
-    needs_words: bool = True
-    """In a language whose words the check does not know, its failures are only doubts."""
-
 
 # These come first for all of a sentence, since its other values may be worked out from theirs.
 _DIRECT = (
@@ -100,6 +95,8 @@ _OTHERS = (
     Rule("guessed_flag", Has, states.guessed_flag, "doubt"),
     Rule("choice", IsOneOf, states.choice),
     Rule("wrong_choice", IsOneOf, states.wrong_choice, "fail"),
+    *actions.RULES,
+    *relations.RULES,
 )
 _ODD_ONE_OUT = Rule("odd_one_out", Vote, outvoted, "fail")
 _BREAKDOWN = Rule("breakdown", Equals, breakdown)

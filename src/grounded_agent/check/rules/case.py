@@ -1,8 +1,8 @@
 """What a rule is given, and what it gives back."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, NamedTuple, Protocol
+from typing import Generic, Literal, NamedTuple, Protocol
 
 from grounded_agent.check.assertions import Assertion, Predicate
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Record
@@ -49,6 +49,21 @@ class Decision:
 
 NO_CLAIM = Decision("supported")
 """The words state nothing after all."""
+
+
+Level = Literal["fail", "doubt", "off"]
+
+
+class Rule(NamedTuple):
+    name: str
+    """Users see and configure it, so it never changes."""
+    handles: type
+    judge: Callable[..., Decision | None]
+    """None leaves the assertion to the next rule."""
+    level: Level | None = None
+    """What its findings are by default. None for a rule that lets an assertion pass."""
+    needs_words: bool = True
+    """In a language whose words the check does not know, its failures are only doubts."""
 
 
 class Operand(NamedTuple):
