@@ -1,9 +1,9 @@
 """The rules that judge assertions, in the order in which they are tried. None reads text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import islice
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from grounded_agent.check.assertions import (
     Assertion,
