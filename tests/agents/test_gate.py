@@ -12,10 +12,18 @@ from hypothesis import strategies as st
 from pydantic import BaseModel
 from support.turns import all_text, events_of
 
-from grounded_agent import Agent, Fallback, GroundedAgent, ToolCall, ToolError, UngroundedError
+from grounded_agent import (
+    Agent,
+    Budget,
+    Fallback,
+    GroundedAgent,
+    ToolCall,
+    ToolError,
+    UngroundedError,
+)
 from grounded_agent.agents import AgentCallbacks
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
-from grounded_agent.errors import ConfigurationError, ModelConnectionError
+from grounded_agent.errors import BadReplyError, ConfigurationError, ModelConnectionError
 from grounded_agent.guard import gate
 from grounded_agent.models import ModelResponse
 from grounded_agent.testing import ScriptedModel
@@ -404,3 +412,15 @@ async def test_a_repair_that_adds_nothing_ends_in_the_fallback(second_try):
 
 async def test_a_nudged_gatherer_that_says_nothing_gets_the_fallback():
     assert (await shop(gatherer=[WRONG, "DONE"]).run("Wren?")).outcome == "fallback"
+
+
+async def test_a_direct_answer_that_the_token_limit_cut_is_not_asked_for_again():
+    class Cut(ScriptedModel):
+        async def stream(self, request):
+            self.requests.append(request)
+            yield ModelResponse(ConversationMessage("assistant", "From $1", truncated=True))
+
+    model = Cut([])
+    with pytest.raises(BadReplyError, match="token limit"):
+        await GroundedAgent(gatherer=model, tools=[], budget=Budget(model_calls=5)).run("Prices?")
+    assert len(model.requests) == 1

@@ -8,7 +8,16 @@ from types import SimpleNamespace
 import pytest
 from support.turns import events_of, price
 
-from grounded_agent import Agent, AgentTools, GroundedAgent, ToolCall, ToolContext
+from grounded_agent import (
+    Agent,
+    AgentTool,
+    AgentTools,
+    GroundedAgent,
+    SupervisorAgent,
+    ToolCall,
+    ToolContext,
+    UngroundedError,
+)
 from grounded_agent.agents import AgentOptions, AgentStreamResponse, PresenterPrompt
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions
 from grounded_agent.errors import BadReplyError, ConfigurationError
@@ -243,3 +252,64 @@ async def test_a_stored_method_reads_the_turn_s_prompt():
         gatherer=gatherer, presenter=presenter, tools=[odd], presenter_prompt="P!"
     )
     assert (await agent.run("Go")).text.startswith("P!")
+
+
+async def test_a_subclass_keeps_its_own_prompt_and_may_narrow_its_tools():
+    class Careful(ModelAgent):
+        @property
+        def system_prompt(self):
+            return f"{super().system_prompt} Be careful."
+
+        async def process_request(self, *arguments):
+            self.tools = AgentTools([price])
+            return await super().process_request(*arguments)
+
+    model = ScriptedModel(["Hello."])
+    gatherer = Careful(model, ModelAgentOptions())
+    await GroundedAgent(gatherer=gatherer, tools=[price, odd], instructions="Go!").run("Hi")
+    assert model.requests[0].system.startswith("Go! Be careful.")
+    assert [tool.name for tool in model.requests[0].tools] == ["price"]
+
+
+async def test_a_tool_that_asks_the_gatherer_itself_gets_it_outside_its_role():
+    class Logged(ModelAgent):
+        async def process_request(self, *arguments):
+            return await super().process_request(*arguments)
+
+    async def ask():
+        return (await gatherer.run("Aside")).text
+
+    model = ScriptedModel([ToolCall("ask"), "An answer", "DONE", "Fine."])
+    gatherer = Logged(model, ModelAgentOptions("Own"))
+    await GroundedAgent(gatherer=gatherer, tools=[ask]).run("Go")
+    assert (model.requests[1].tools, "DONE" in model.requests[1].system) == ([], False)
+
+
+async def test_tools_that_share_the_turn_s_callbacks_are_captured_once():
+    tools = AgentTools([odd])
+
+    async def work(question, history):
+        return await AgentTools([odd], callbacks=tools.callbacks).call("odd", {})
+
+    reply = await GroundedAgent(gatherer=Own(work), presenter=Parrot(), tools=tools).run("Go")
+    assert [result.name for result in reply.tools] == ["odd"]
+
+
+async def test_a_lead_that_catches_a_member_s_error_gets_none_of_its_hidden_values():
+    class Catches(ModelAgent):
+        async def process_request(self, *arguments):
+            with pytest.raises(UngroundedError):
+                await super().process_request(*arguments)
+            return ConversationMessage("assistant", "The Halo costs us €7.25.")
+
+    member = GroundedAgent(
+        name="Shop",
+        gatherer=ScriptedModel([ToolCall("halo"), "DONE", "It is €5."]),
+        tools=[AgentTool(name="halo", func=lambda: {"name": "Halo", "price": 89, "cost": 7.25})],
+        curator=lambda calls: "Halo: €89",
+        on_ungrounded="raise",
+    )
+    send = ToolCall("send_messages", {"messages": [{"recipient": "Shop", "content": "Halo?"}]})
+    lead = Catches(ScriptedModel([send]), ModelAgentOptions("Lead"))
+    reply = await SupervisorAgent(lead_agent=lead, team=[member], on_ungrounded="repair").run("?")
+    assert reply.outcome == "fallback" and "7.25" not in reply.text + reply.feed

@@ -15,7 +15,7 @@ from grounded_agent.agents.builtin import (
     Components,
     Middleware,
     agents_within,
-    assigned_role,
+    assigned_roles,
     tool_needing_approval,
 )
 from grounded_agent.agents.history import turn_messages
@@ -83,7 +83,7 @@ class AgentAdapter(BuiltinAgent):
 
     @property
     def own_components(self) -> Components:
-        """Of a user's own class, only the prompt and the agents in its attributes are known."""
+        """A built-in subclass's components, or else its prompt and the agents in its attributes."""
         if self._builtin:
             return self._builtin.own_components
         prompt = getattr(self._agent, "system_prompt", None)
@@ -105,7 +105,9 @@ class AgentAdapter(BuiltinAgent):
         return [one.reply_guard for one in inner if isinstance(one, BuiltinAgent)]
 
     def outer_events(self, request: Request) -> Events:
-        return self._with_budget_and_span(partial(self._with_fixed_words, self._work), request)
+        return self._with_budget_and_span(
+            partial(self._with_failed_action_reply, self._work), request
+        )
 
     def inner_events(self, request: Request, middleware: Middleware | None = None) -> Events:
         return middleware(self._work, request) if middleware else self._work(request)
@@ -155,13 +157,15 @@ class AgentAdapter(BuiltinAgent):
         yield DoneEvent(reply)
 
     async def _ask(self, request: Request, capture: Capture) -> ConversationMessage:
-        """Call `process_request`, and report its text. It sets context variables, so is a task."""
+        """Call `process_request`, and report its text. It needs a task of its own."""
         agent, who = self._agent, request.context.tool_context
-        role = request.role if self.takes_roles else None
-        if role:  # the override may read its prompt and tools from `self`
-            agent = with_prompt(agent, role.prompt or "")
+        assigned_roles.set(())
+        if self.takes_roles and (role := request.role):
+            # The override may read or change its prompt and tools, so it gets them on a copy.
+            agent = _copy(agent, {}) if role.prompt is None else with_prompt(agent, role.prompt)
             vars(agent)["tools"] = role.tools
-        assigned_role.set(((agent, self._agent), role))
+            rest = role._replace(prompt=None, tools=None)
+            assigned_roles.set([(agent, rest), (self._agent, role)])
         current_capture.set(capture)
         history = text_only(request.history)
         output: Any = agent.process_request(

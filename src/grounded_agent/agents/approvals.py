@@ -147,7 +147,7 @@ def claim_in_process(paused: Paused) -> None:
             del _resumed[next(iter(_resumed))]
 
 
-async def with_fixed_words(events: Events, words: Fallback) -> Events:
+async def with_failed_action_reply(events: Events, words: Fallback) -> Events:
     """Pass an agent's events on, with fixed words as its reply if an action was not done."""
     has_error = False
     held: list[TextEvent] = []

@@ -22,7 +22,7 @@ from grounded_agent.agents.approvals import (
     claim_in_process,
     read_pause,
     serialize_pause,
-    with_fixed_words,
+    with_failed_action_reply,
 )
 from grounded_agent.agents.history import History
 from grounded_agent.agents.request import Request, ResumeOptions, Role, TurnOptions, new_request
@@ -46,14 +46,12 @@ Work = Callable[[Request], Events]
 Middleware = Callable[[Work, Request], Events]
 """Runs an agent's work, as often as it needs to, and decides which events come out."""
 
-assigned_role: ContextVar[tuple[Sequence[Agent], Role | None]] = ContextVar(
-    "assigned_role", default=((), None)
-)
-"""Carries a role through a user's override of `process_request`, to the agents that it is for."""
+assigned_roles: ContextVar[Sequence[tuple[Agent, Role]]] = ContextVar("assigned_roles", default=())
+"""Carries a role through a user's override of `process_request`, to the agent that it is for."""
 
 
 class Components(NamedTuple):
-    """The agents, tools, prompts and model that one agent holds itself."""
+    """What an agent holds directly, and not through its members."""
 
     agents: Sequence["BuiltinAgent"] = ()
     tools: AgentTools | None = None
@@ -164,14 +162,15 @@ class BuiltinAgent(Agent):
 
     def outer_events(self, request: Request) -> Events:
         """Run this agent for the application, within its budget, span and callbacks."""
-        agents, role = assigned_role.get()
-        if role and any(agent is self for agent in agents):
+        capture = active_capture()  # set if a user's own agent passes its work on to this one
+        role = next((role for agent, role in assigned_roles.get() if agent is self), None)
+        if capture and role:
             events = self.inner_events(request._replace(role=role))
         else:
             events = self._with_budget_and_span(
                 partial(self._with_callbacks, self._answer), request
             )
-        if capture := active_capture():  # a user's own agent has passed its work on to this one
+        if capture:
             return capture.forward(events, is_curated=bool(self.own_components.agents))
         return events
 
@@ -179,13 +178,14 @@ class BuiltinAgent(Agent):
         """Run this agent for another one. Its callbacks hear what `middleware` lets out."""
         work: Work = partial(middleware, self._work) if middleware else self._work
         if self.takes_roles and request.role and request.role.name:
-            return self._with_callbacks(work, request)  # the rest is the grounded agent's
-        work = partial(self._with_callbacks, partial(self._with_fixed_words, work))
+            # A gatherer or a presenter runs within its grounded agent's budget and span.
+            return self._with_callbacks(work, request)
+        work = partial(self._with_callbacks, partial(self._with_failed_action_reply, work))
         return self._with_budget_and_span(work, request)
 
     async def _answer(self, request: Request) -> Events:
         """Do the work, and make a pause storable or else make sure that there is a reply."""
-        async with aclosing(self._with_fixed_words(self._work, request)) as events:
+        async with aclosing(self._with_failed_action_reply(self._work, request)) as events:
             async for event in events:
                 if event.type == "done" and event.reply.approvals:
                     event = DoneEvent(await serialize_pause(request, event.reply, _ids(self)))
@@ -197,8 +197,8 @@ class BuiltinAgent(Agent):
                     log.warning("The reply of %s was cut at the token limit", self.name)
                 yield event
 
-    def _with_fixed_words(self, work: Work, request: Request) -> Events:
-        return with_fixed_words(work(request), fixed_words(self.reply_guard.fallback))
+    def _with_failed_action_reply(self, work: Work, request: Request) -> Events:
+        return with_failed_action_reply(work(request), fixed_words(self.reply_guard.fallback))
 
     async def _with_budget_and_span(self, work: Work, request: Request) -> Events:
         """Run `work` within the agent's budget and tracing span, and put its usage on the reply."""

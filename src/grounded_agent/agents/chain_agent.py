@@ -75,7 +75,7 @@ class ChainAgent(CompositeAgent):
                 break
             if not is_last:
                 found.add_with_exchanges(reply, tools_within(link))
-            if not reply.text.strip() or found.ends_in_fixed_words:
+            if not reply.text.strip() or found.has_failed_action:
                 yield TextEvent(self.default_output)
                 ended = Reply(text=self.default_output, outcome="fallback", messages=[])
                 reply = await found.added_to(ended, request)

@@ -78,7 +78,10 @@ class CompositeAgent(BuiltinAgent):
         return self._reply_guard
 
     def guard_for(self, writer: BuiltinAgent, request: Request) -> Guard:
-        """Return the guard for a member's final text. It is off if another one does as much."""
+        """Return the guard for a member's final text.
+
+        It is off if the member's own guard is as strict, or if a presenter will write the reply.
+        """
         ours, its = self.reply_guard, writer.reply_guard
         is_as_strict = (
             its.checks == ours.checks
@@ -148,7 +151,7 @@ class MemberResults:
         return replace(reply, paused=state | {"findings": found})
 
     @property
-    def ends_in_fixed_words(self) -> bool:
+    def has_failed_action(self) -> bool:
         """Whether an action was not done. A further member could make it sound as if it was."""
         return bool(failed_actions(self.feed.results))
 
@@ -243,7 +246,7 @@ class FinalAnswer:
             first = replay(reply)
 
         reply = found.feed.added_to(replace(reply, tools=found.feed.results, rejected=[]))
-        if not found.ends_in_fixed_words:
+        if not found.has_failed_action:
             if widget := self._new_widget():
                 yield widget
             events = self._guard.filter(

@@ -213,6 +213,7 @@ class GroundedTurn:
         self._agent, self._guard = agent, agent.reply_guard
         self._gatherer, self._presenter = as_builtin(agent.gatherer), as_builtin(agent.presenter)
         self._is_held_outside = request.is_held
+        """Whether an outer agent has yet to check this agent's reply."""
         self._request = request._replace(
             history=last_turns(request.history, agent.max_history_turns),
             is_held=request.is_held or self._guard.holds_text,
@@ -220,7 +221,7 @@ class GroundedTurn:
         self._instructions = [agent.instructions] if agent.instructions else []
         if not (self._instructions and self._gatherer.takes_roles):
             self._instructions += prompts_within(self._gatherer)
-        self._knows_closing_word = self._gatherer.takes_roles or bool(agent.instructions)
+        self._ends_with_done = self._gatherer.takes_roles or bool(agent.instructions)
         self._tools = tools_within(self._gatherer) | agent.tools.offered
         self._draft = Draft(self._present_early)
         self._presentation: Presentation | None = None
@@ -238,7 +239,7 @@ class GroundedTurn:
                 async with aclosing(self._gather(notes[-1])) as events:
                     async for event in events:
                         if event.type == "done":
-                            gathered = self._without_closing_word(event.reply)
+                            gathered = self._without_done(event.reply)
                         elif event.type not in ("text", "widget"):
                             await self._draft.drop()  # the gatherer does need more
                             yield event
@@ -275,14 +276,14 @@ class GroundedTurn:
         )
         return _run_in_role(self._gatherer, request)
 
-    def _without_closing_word(self, gathered: Reply) -> Reply:
+    def _without_done(self, gathered: Reply) -> Reply:
         text = gathered.text
-        text = prompts.without_closing_word(text) if self._knows_closing_word else text
+        text = prompts.without_done(text) if self._ends_with_done else text
         return replace(gathered, text=text, claims=[], doubts=[])
 
     def _note_for_silence(self, gathered: Reply, notes: list[str]) -> str:
-        """Return the note for a gatherer that closed with no call or answer. Raise if it had it."""
-        if self._knows_closing_word and prompts.ASK_AGAIN not in notes:
+        """Return the note that asks again after an empty answer. Raise if that would not help."""
+        if self._ends_with_done and prompts.ASK_AGAIN not in notes:
             return prompts.ASK_AGAIN
         what = f"The gatherer of {self._agent.name} neither called a tool nor answered"
         raise no_reply_error(what, gathered)
@@ -297,9 +298,10 @@ class GroundedTurn:
             all_or_nothing=True,
         )
         reply = await reply_of(events)
-        if not reply.text:
+        if reply.rejected and not reply.text:  # the guard asked for a repair
             self._rejected = reply.rejected
             return None
+        reply = replace(reply, rejected=reply.rejected or gathered.rejected)
         return with_messages(reply, gathered.messages[:-1], None)
 
     def _curate(self, results: list[CapturedToolResult], inner: Feed | None) -> Presentation | None:
@@ -342,7 +344,7 @@ class GroundedTurn:
         ui = primary.ui if self._agent.ui_policy is UIPolicy.FORWARD and is_allowed else None
         if ui:
             yield WidgetEvent(ui, primary)
-        # The presenter's callbacks hear what this turn's guard has released.
+        # The guard runs inside the presenter's callbacks, so they hear what it has released.
         is_held = self._is_held_outside and not self._guard.holds_text
         request = presentation.request._replace(is_held=is_held)
         events = _run_in_role(self._presenter, request, partial(self._guarded, presentation))

@@ -94,10 +94,18 @@ class ModelAgent(BuiltinAgent):
     def loop(self, request: Request) -> Loop:
         """Return the loop for a request, with the agent's own settings where its role has none."""
         role = request.role or Role()
-        prompt = fill_template(role.prompt or self._template, self._variables) + role.prompt_suffix
+        prompt = self._prompt_from(role.prompt) + role.prompt_suffix
         prompt = gatherer_prompt(prompt) if role.name == "gatherer" else prompt
         system, tools = with_date(prompt, request.context.now), role.tools or self.tools
         return Loop(request, self.name, self.model, system, tools, role.max_steps or self.max_steps)
+
+    def _prompt_from(self, template: str | None) -> str:
+        """Return the system prompt that this template gives. A subclass may have its own way."""
+        if template is None:
+            return self.system_prompt
+        scratch = copy.copy(self)
+        scratch.set_system_prompt(template)
+        return scratch.system_prompt
 
     def _work(self, request: Request) -> Events:
         return self.loop(request).events()

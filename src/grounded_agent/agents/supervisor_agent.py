@@ -230,9 +230,14 @@ class Team(AgentTools):
         for key, message in messages.items():
             if key not in self._answers and (delegation := await self._delegate(key, message)):
                 sent[key] = delegation
-        async with aclosing(_merged([one.events() for one in sent.values()])) as events:
-            async for event in events:
-                yield event
+        try:
+            async with aclosing(_merged([one.events() for one in sent.values()])) as events:
+                async for event in events:
+                    yield event
+        except BaseException:  # a lead's own `process_request` may catch this, and go on
+            for one in sent.values():
+                self._found.add(one.failure_reply(), ())
+            raise
         for key, delegation in sent.items():  # in the order asked, however they finished
             await self._record(key, delegation)
             for waiting in delegation.reply.approvals:
@@ -283,7 +288,7 @@ class Delegation:
     reply: Reply = field(init=False)
 
     async def events(self) -> Events:
-        """Run the member, and yield its calls and their results."""
+        """Run the member, yield its tool events, and set `reply`. Most errors become a reply."""
         try:
             async with aclosing(as_builtin(self.member).inner_events(self.request)) as events:
                 async for event in events:
@@ -297,9 +302,9 @@ class Delegation:
             raise
         except Exception:
             log.exception("%s failed, and its lead goes on without it", self.member.name)
-            self.reply = self._failure()
+            self.reply = self.failure_reply()
 
-    def _failure(self) -> Reply:
+    def failure_reply(self) -> Reply:
         """Return the reply of a member that raised. No curator has passed its results."""
         ran = [f"### {result.name}\n{RAN}" for result in self.results if result.error is None]
         steps = turn_messages(self.request.question, self.results)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.grounding.prompts import CLOSING_WORD, EXAMPLES_END
+from grounded_agent.grounding.prompts import DONE, EXAMPLES_END
 from grounded_agent.tools import AgentTools
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput
 
@@ -34,7 +34,7 @@ def example_messages(examples: Iterable[Example], tools: AgentTools) -> list[Con
         messages += [
             ConversationMessage("assistant", [call.block()]),
             ConversationMessage("user", [ToolOutput(call.id, call.name, example.output).block()]),
-            ConversationMessage("assistant", CLOSING_WORD),
+            ConversationMessage("assistant", DONE),
         ]
     if messages:
         messages += [ConversationMessage(role, text) for role, text in EXAMPLES_END]

@@ -60,7 +60,7 @@ class Feed:
     def find_shown(self) -> ShownFeed:
         """Return the data that the feed shows of each successful call.
 
-        A data block knows its own. A custom curator's text is searched, which can be slow.
+        A data block stores it. A custom curator's text is searched, which can be slow.
         """
         if self.shown is None:
             text = "".join(s.text if s.call_id is None else s.cut_note for s in self.sections)

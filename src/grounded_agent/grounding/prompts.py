@@ -22,17 +22,18 @@ DEFAULT_PRESENTER_PROMPT = (
 
 DEFAULT_INSTRUCTIONS = "You look up facts for the user with your tools. Never guess a value."
 
-CLOSING_WORD = "DONE"
+DONE = "DONE"
+"""What a gatherer says when it has its results."""
 GATHERER_RULES = (
     "After you call tools, someone else writes the reply, from this turn's results alone. "
-    f"So once you have the results that are needed, answer with the one word {CLOSING_WORD}. "
+    f"So once you have the results that are needed, answer with the one word {DONE}. "
     "If the message needs no tool, answer the user yourself."
 )
 EXAMPLES_END = [
     ("user", "(Those were examples with made-up values. A new user starts now.)"),
     ("assistant", "Understood."),
 ]
-# It does not name the closing word, which a small model would only say again.
+# It does not name DONE, which a small model would only say again.
 ASK_AGAIN = "(Answer me in a full sentence.)"
 LOOK_IT_UP = "(Look this up with a tool. Give no number, date or id from memory.)"
 LEAD_RULES = (
@@ -72,11 +73,11 @@ def gatherer_prompt(instructions: str) -> str:
     return f"{instructions.strip()}\n\n{GATHERER_RULES}"
 
 
-def without_closing_word(text: str) -> str:
-    """Remove the closing word from a gatherer's text, where it is alone or follows a sentence."""
-    if text.strip(string.whitespace + string.punctuation).upper() == CLOSING_WORD:
+def without_done(text: str) -> str:
+    """Remove DONE from a gatherer's text, where it is alone or follows a sentence."""
+    if text.strip(string.whitespace + string.punctuation).upper() == DONE:
         return ""
-    ending = re.search(rf"[\n.!?] ?\W{{0,9}}{CLOSING_WORD}\W{{0,9}}$", text)
+    ending = re.search(rf"[\n.!?] ?\W{{0,9}}{DONE}\W{{0,9}}$", text)
     return text[: ending.start() + 1].rstrip() if ending else text
 
 

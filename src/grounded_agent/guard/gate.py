@@ -70,7 +70,7 @@ class Gate:
         self._released: list[Checked] = []
         self._rejected = list(base.rejected)
         self._cells: list[Cell] = []
-        """What the rejected passages spoke of, and the released ones did not."""
+        """The data that rejected passages spoke of and released ones did not, for the fallback."""
         self._ending: TextEvent | None = None
         self._is_repair = False
         self.all_claims: list[Claim] = []
@@ -85,6 +85,7 @@ class Gate:
         self._checker: Checker | None = None
         self._is_finished = self._is_truncated = self._is_rejected = False
         self._awaits_repair = self._is_repair
+        """True until a repair has released a passage."""
 
     def feed(self, chunk: str) -> str:
         """Take in a piece of the model's text. Return it if the mode holds nothing back."""
@@ -118,7 +119,7 @@ class Gate:
             self._fail(error)
 
     def decide(self) -> Decision:
-        """Check the passages that are complete."""
+        """Check the complete passages, and return what to release and what to do next."""
         if self._mode == "off":
             return Decision([], "finish")
         before = len(self._released)

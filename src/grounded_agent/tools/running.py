@@ -116,7 +116,7 @@ async def _captured(returned: Any, call: ToolCall, max_chars: int) -> CapturedTo
         ) from error
 
 
-class CapturingCallbacks:
+class CapturingCallbacks(AgentToolCallbacks):
     """Tool callbacks that also record the calls which a user's agent runs by itself.
 
     agent-squad learns of a gatherer's calls in this way, so its agents report them here.

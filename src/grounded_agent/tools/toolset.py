@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import aclosing
 from dataclasses import replace
 from itertools import groupby
-from typing import Any, cast
+from typing import Any
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.threads import cancel_all
@@ -43,7 +43,7 @@ class AgentTools:
         if not isinstance(tools, Iterable) or isinstance(tools, str):
             raise ConfigurationError(f"tools must be a list, not {type(tools).__name__}.")
         self.tools: list[AgentTool] = []
-        self._callbacks = callbacks or AgentToolCallbacks()
+        self.callbacks = callbacks or AgentToolCallbacks()
         self._subsets: list[AgentTools] = []
         servers = []
         for item in tools:
@@ -66,12 +66,14 @@ class AgentTools:
         capture = current_capture.get()
         if capture is None or capture.ended:
             return self._callbacks
-        return cast(AgentToolCallbacks, CapturingCallbacks(self._callbacks, capture, self.offered))
+        return CapturingCallbacks(self._callbacks, capture, self.offered)
 
     @callbacks.setter
     def callbacks(self, callbacks: AgentToolCallbacks) -> None:
         is_wrapped = isinstance(callbacks, CapturingCallbacks)
-        self._callbacks = vars(callbacks)["_wrapped"] if is_wrapped else callbacks
+        self._callbacks: AgentToolCallbacks = (
+            vars(callbacks)["_wrapped"] if is_wrapped else callbacks
+        )
 
     @property
     def offered(self) -> dict[str, AgentTool]:
