@@ -12,8 +12,8 @@ from support.wires import sse
 from grounded_agent import GroundedAgent, errors
 from grounded_agent.models import OpenAIChatModel, OpenAIResponsesModel
 from grounded_agent.models.names import resolve_model
-from grounded_agent.models.sse import SseDecoder
-from grounded_agent.models.think_tags import ThinkTagFilter
+from grounded_agent.models.openai import ThinkTagFilter
+from grounded_agent.models.sdk import SseDecoder
 
 A, B = '{"product": "a"}', '{"product": "b"}'
 

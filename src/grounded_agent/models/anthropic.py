@@ -8,9 +8,8 @@ from grounded_agent.errors import BadReplyError, ModelAuthenticationError
 from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import one_line, refusal, reported_failure
 from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
-from grounded_agent.models.reading import ReplyReader, WireEvent
 from grounded_agent.models.sdk import SdkModel
-from grounded_agent.models.turns import alternating, worth_caching
+from grounded_agent.models.wire import ReplyReader, WireEvent, alternating, worth_caching
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import anthropic_output, anthropic_tool
 from grounded_agent.types.messages import Block

@@ -23,9 +23,14 @@ from grounded_agent.models.failures import (
     transport_failure,
 )
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Deltas, Model, ModelRequest, ModelResponse
-from grounded_agent.models.reading import ReplyReader, WireEvent, WireEvents
 from grounded_agent.models.sdk import refuse_reserved
-from grounded_agent.models.turns import alternating, worth_caching
+from grounded_agent.models.wire import (
+    ReplyReader,
+    WireEvent,
+    WireEvents,
+    alternating,
+    worth_caching,
+)
 from grounded_agent.threads import run_in_thread, stream_from_thread
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import bedrock_output, bedrock_tool

@@ -1,9 +1,17 @@
-"""What the Anthropic and OpenAI adapters share, as their SDKs have the same shape."""
+"""Streaming through the Anthropic and OpenAI SDKs, which have the same shape.
 
+Their `post` has their authentication and retries, without their slow typed requests and chunks.
+"""
+
+import asyncio
+import inspect
+import json
 import os
+import weakref
 from abc import abstractmethod
-from collections.abc import Collection, Iterator
-from contextlib import aclosing, contextmanager
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from contextlib import aclosing, closing, contextmanager
+from functools import cache, partial
 from typing import Any, ClassVar
 
 from grounded_agent.errors import (
@@ -14,12 +22,19 @@ from grounded_agent.errors import (
     ModelError,
 )
 from grounded_agent.extras import import_extra
-from grounded_agent.models.clients import client_of
 from grounded_agent.models.failures import one_line, reported_failure, transport_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
-from grounded_agent.models.posting import RESERVED, post
-from grounded_agent.models.reading import WireEvents
-from grounded_agent.models.sse import SseDecoder, parsed
+from grounded_agent.models.wire import WireEvents
+from grounded_agent.threads import stream_from_thread
+
+Clients = dict[weakref.ref[object], Any]
+
+_by_loop: dict[asyncio.AbstractEventLoop, tuple[Clients, AsyncGenerator[None, None]]] = {}
+
+RESERVED = {"model", "messages", "input", "system", "instructions", "tools", "stream"}
+
+END_OF_STREAM = {"type": "[DONE]"}
+PING = {"type": "ping"}
 
 
 class SdkModel(Model):
@@ -63,7 +78,7 @@ class SdkModel(Model):
         await self.client()
 
     async def client(self) -> Any:
-        return self._given_client or await client_of(self, self._checked_client)
+        return self._given_client or await _shared_client(self, self._checked_client)
 
     def _checked_client(self) -> Any:
         try:
@@ -95,13 +110,14 @@ class SdkModel(Model):
     async def _events(self, body: dict[str, Any]) -> WireEvents:
         client, decoder, is_event_stream = await self.client(), SseDecoder(), False
         body = {**body, "model": self.model_id, "stream": True}
-        chunks = post(client, self.path, body, self.request_options, is_ours=not self._given_client)
+        is_ours = not self._given_client
+        chunks = _post(client, self.path, body, self.request_options, is_ours=is_ours)
         with self.failures():
             async with aclosing(chunks):
                 async for chunk in chunks:
                     found = decoder.feed(chunk) if chunk else decoder.close()
                     is_event_stream = is_event_stream or bool(found)
-                    events, error = parsed(found)
+                    events, error = _parse_events(found)
                     if events:
                         yield events
                     if error:
@@ -132,3 +148,141 @@ class SdkModel(Model):
 def refuse_reserved(options: Collection[str], reserved: set[str]) -> None:
     if clash := sorted(reserved.intersection(options)):
         raise ConfigurationError(f"The agent sets {clash[0]!r}, so it cannot be a model's option.")
+
+
+async def _shared_client(model: object, create: Callable[[], Any]) -> Any:
+    """Keep one SDK client for each model and event loop, as connections die with their loop."""
+    loop = asyncio.get_running_loop()
+    if loop not in _by_loop:
+        _by_loop[loop] = {}, (closer := _close_at_the_end(loop))
+        await anext(closer)
+    clients, key = _by_loop[loop][0], weakref.ref(model)
+    if key not in clients:
+        clients[key] = create()
+        # A program that makes a model for each request must not pile up their sockets.
+        for orphan in [clients.pop(owner) for owner in list(clients) if owner() is None]:
+            await orphan.close()
+    return clients[key]
+
+
+async def _close_at_the_end(loop: asyncio.AbstractEventLoop) -> AsyncGenerator[None, None]:
+    # A loop has no shutdown hook, but it does close each async generator that is still open.
+    try:
+        yield
+    finally:
+        for client in _by_loop.pop(loop)[0].values():
+            await client.close()
+
+
+def _post(
+    client: Any, path: str, body: dict[str, Any], options: dict[str, Any], *, is_ours: bool
+) -> AsyncGenerator[bytes, None]:
+    """Send a request, and stream the bytes of its response. An empty chunk marks their end.
+
+    Args:
+        is_ours: Other clients, such as those for Azure and Vertex, may read the path and the body.
+    """
+    from httpx2 import Response, Timeout
+    from pydantic_core import to_json
+
+    fields = {name: value for name, value in body.items() if name not in RESERVED}
+    options = options | {
+        "headers": fields.pop("extra_headers", None) or {},
+        "params": fields.pop("extra_query", None) or {},
+    }
+    fields |= fields.pop("extra_body", None) or {}
+    body = {name: body[name] for name in body if name in RESERVED} | _as_the_sdk_sends(fields)
+    request: dict[str, Any] = {"body": body}
+    if is_ours:
+        path, request = str(client.base_url).rstrip("/") + path, {"content": to_json(body)}
+        # The model's own timeout is enough, and this one would be set anew for each packet.
+        options["timeout"] = Timeout(None, connect=client.timeout.connect)
+    send = partial(client.post, path, options=options, cast_to=Response, stream=True, **request)
+    if inspect.iscoroutinefunction(client.post):
+        return _read_async(send)
+    return stream_from_thread(partial(_read_sync, send))
+
+
+def _as_the_sdk_sends(option: Any) -> Any:
+    """Without `omit` and `NOT_GIVEN`, and with only what was set of the SDK's own classes."""
+    if hasattr(option, "model_dump"):
+        return option.model_dump(exclude_unset=True, by_alias=True)
+    if isinstance(option, dict):
+        given = {k: v for k, v in option.items() if type(v).__name__ not in ("Omit", "NotGiven")}
+        return {name: _as_the_sdk_sends(value) for name, value in given.items()}
+    return list(map(_as_the_sdk_sends, option)) if isinstance(option, list) else option
+
+
+async def _read_async(send: Callable[[], Any]) -> AsyncGenerator[bytes, None]:
+    async with aclosing(await send()) as response, aclosing(response.aiter_bytes()) as chunks:
+        async for chunk in chunks:
+            yield chunk
+    yield b""
+
+
+def _read_sync(send: Callable[[], Any], emit: Callable[[bytes], bool]) -> None:
+    with closing(send()) as response:
+        if not any(emit(chunk) for chunk in response.iter_bytes()):
+            emit(b"")
+
+
+class SseDecoder:
+    """Decodes server-sent events. The SDKs' own hide `[DONE]`, some servers' only finish event."""
+
+    def __init__(self) -> None:
+        self._line: list[bytes] = []
+        self._data: list[bytes] = []
+        self._after_cr = False
+
+    def feed(self, chunk: bytes) -> list[bytes]:
+        """The data of each event that this chunk completes."""
+        if not chunk:
+            return []
+        if self._after_cr:
+            chunk = chunk.removeprefix(b"\n")
+        self._after_cr = chunk.endswith(b"\r")
+        lines = chunk.splitlines()
+        rest = lines.pop() if lines and not chunk.endswith((b"\r", b"\n")) else b""
+        if lines:
+            lines[0] = b"".join([*self._line, lines[0]]).removeprefix(b"\xef\xbb\xbf")
+            self._line = []
+        self._line.append(rest)
+        events = []
+        for line in lines:
+            if not line:
+                if self._data:
+                    events.append(b"\n".join(self._data))
+                    self._data = []
+            elif line.startswith(b"data:"):
+                self._data.append(line[5:].removeprefix(b" "))
+        return events
+
+    def close(self) -> list[bytes]:
+        """A last event whose lines are whole, but which lacks the blank line after it."""
+        return [] if any(self._line) else self.feed(b"\r")
+
+
+def _parse_events(found: list[bytes]) -> tuple[list[Any], ValueError | None]:
+    """Parse events up to one that is not JSON. Drop keep-alives, which show no model at work."""
+    events: list[Any] = []
+    from_json = _quick_parser()
+    for data in found:
+        try:
+            event = from_json(data)
+        except ValueError:
+            if not (data := data.strip()):
+                continue
+            try:  # this slower parser also takes half a surrogate pair
+                event = END_OF_STREAM if data == b"[DONE]" else json.loads(data)
+            except ValueError as error:
+                return events, error
+        if event != PING:
+            events.append(event)
+    return events, None
+
+
+@cache
+def _quick_parser() -> Callable[[bytes], Any]:
+    from pydantic_core import from_json
+
+    return from_json

@@ -1,19 +1,33 @@
-"""The `Model` for `local:` names."""
+"""The `Model` for `local:` names. It gives tool calls to any chat model, whatever its template.
 
+The tools are described in the system prompt and a call is a line of JSON. A grammar holds each
+call to its tool's schema, which small models do not manage on their own. It allows one call a
+step: given room for more, they fill it with variations of the first.
+"""
+
+import json
+import re
+import secrets
+import threading
+import weakref
+from collections.abc import Callable, Sequence
 from contextlib import aclosing
+from itertools import groupby
+from pathlib import Path
 from typing import Any
 
-from grounded_agent.models.local.calling import (
-    call_grammar,
-    chat_messages,
-    read_call,
-    starts_a_call,
-)
-from grounded_agent.models.local.engine import Engine, engine_for
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.extras import import_extra
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Deltas, Model, ModelRequest, ModelResponse
-from grounded_agent.models.openai_chat import ChatReader
+from grounded_agent.models.openai import ChatReader
 from grounded_agent.models.sdk import refuse_reserved
-from grounded_agent.threads import run_in_thread
+from grounded_agent.models.wire import WireEvent, WireEvents
+from grounded_agent.threads import run_in_thread, stream_from_thread
+from grounded_agent.types import ConversationMessage, ToolCall, ToolSpec
+from grounded_agent.types.results import json_text
+
+# llama.cpp reports progress, and notices a cancelled turn, only between batches.
+BATCH_TOKENS = 128
 
 # Small models copy values best without sampling, and can loop for ever without a limit.
 DEFAULT_OPTIONS = {
@@ -21,6 +35,63 @@ DEFAULT_OPTIONS = {
     "max_tokens": 512,
     "chat_template_kwargs": {"enable_thinking": False},
 }
+
+HOW_TO_CALL = 'To call a tool, answer with only {"name": ..., "arguments": {...}}. The tools:'
+
+# llama.cpp reads "<|im_end|>" or "[INST]" anywhere in a prompt as a control token.
+_TOKEN_START = re.compile(r"<(?=[^\s<>]{1,40}>)|\[(?=/?[A-Z_]{3,40}\])")
+
+
+class Engine:
+    """llama.cpp, loaded once for each model and shared by all who name it."""
+
+    def __init__(self, file: Path, context_size: int, threads: int | None) -> None:
+        llama = import_extra("xllamacpp", "local")
+        params = llama.CommonParams()
+        params.model.path = str(file)
+        params.n_ctx = context_size
+        params.n_parallel = 2
+        params.kv_unified = True
+        params.n_batch = params.n_ubatch = BATCH_TOKENS
+        params.n_gpu_layers = 0
+        params.fit_params = False
+        params.cache_ram_mib = 0  # by default it keeps up to 8 GB of old prompts
+        params.verbosity = -1
+        if threads:
+            params.cpuparams.n_threads = params.cpuparams_batch.n_threads = threads
+        # It always opens a loopback port. We do not use it, and without the key nobody can.
+        params.api_keys = [secrets.token_hex(32)]
+        params.ui = False
+        try:
+            self._server = llama.Server(params)
+        except RuntimeError as error:
+            raise ConfigurationError(
+                f"llama.cpp could not load {file}. Check that it is a whole GGUF chat model, "
+                "and that there is memory for it."
+            ) from error
+
+    def chat(self, body: dict[str, Any]) -> WireEvents:
+        streaming = {"stream": True, "stream_options": {"include_usage": True}}
+
+        def generate(emit: Callable[[list[WireEvent]], bool]) -> None:
+            self._server.handle_chat_completions(
+                {**body, **streaming, "return_progress": True}, lambda event: emit([event])
+            )
+
+        return stream_from_thread(generate)
+
+
+_engines: weakref.WeakValueDictionary[object, Engine] = weakref.WeakValueDictionary()
+_loading = threading.Lock()
+
+
+def engine_for(source: str, context_size: int, threads: int | None) -> Engine:
+    with _loading:
+        import_extra("xllamacpp", "local")  # before a long download, not after it
+        file = import_extra("grounded_agent.models.local.weights", "local").gguf_file(source)
+        key = file, context_size, threads
+        engine = _engines[key] = _engines.get(key) or Engine(*key)
+        return engine
 
 
 class LocalModel(Model):
@@ -86,3 +157,54 @@ class LocalModel(Model):
                 if isinstance(delta, ModelResponse):
                     delta.message.content = [read_call(delta.message.text).block()]
                 yield "" if isinstance(delta, str) else delta
+
+
+def chat_messages(request: ModelRequest) -> list[dict[str, str]]:
+    system = request.system
+    if request.tools and not request.must_answer:
+        system = "\n".join([system, "", HOW_TO_CALL, *map(_described, request.tools)])
+    turns = [("system", system), *((m.role, _as_text(m)) for m in request.messages)]
+    return [
+        {"role": role, "content": _TOKEN_START.sub(r"\g<0> ", "\n\n".join(t for _, t in group))}
+        # Many templates refuse two messages of one role in a row.
+        for role, group in groupby((turn for turn in turns if turn[1]), lambda turn: turn[0])
+    ]
+
+
+def _described(tool: ToolSpec) -> str:
+    schema = tool.parameters
+    shapes = f" {json_text({'$defs': schema['$defs']})}" if "$defs" in schema else ""
+    return f"- {tool.name}: {tool.description} Arguments: {json_text(schema['properties'])}{shapes}"
+
+
+def _as_text(message: ConversationMessage) -> str:
+    calls = [json_text({"name": c.name, "arguments": c.arguments}) for c in message.tool_calls]
+    outputs = [f"Result of {output.name}: {output.content}" for output in message.tool_outputs]
+    return "\n".join(calls or [*outputs, message.text]).strip()
+
+
+def starts_a_call(text: str) -> bool:
+    """Also in the forms that models are trained on: a list, a code block or a tag."""
+    return text.startswith(("{", "[", "`", "<"))
+
+
+def call_grammar(tools: Sequence[ToolSpec]) -> str:
+    """One call to any of the tools, in LLGuidance's Lark form."""
+    rules = ["%llguidance {}", f"start: {' | '.join(f'call_{n}' for n in range(len(tools)))}"]
+    for number, tool in enumerate(tools):
+        opening = json.dumps(f'{{"name": "{tool.name}", "arguments": ')
+        rules.append(f'call_{number}: {opening} arguments_{number} "}}"')
+        rules.append(f"arguments_{number}: %json {json.dumps(_closed(tool.parameters))}")
+    return "\n".join(rules)
+
+
+def _closed(schema: dict[str, Any]) -> dict[str, Any]:
+    spacing = {"item_separator": ", ", "key_separator": ": ", "whitespace_flexible": False}
+    # Lenient: a keyword that the grammar cannot hold is left to the tool's own validation.
+    return {**schema, "additionalProperties": False, "x-guidance": {**spacing, "lenient": True}}
+
+
+def read_call(text: str) -> ToolCall:
+    """By its fixed parts, so that a call which the token limit cut still has its name."""
+    name, _, arguments = text.removeprefix('{"name": "').partition('", "arguments": ')
+    return ToolCall.parse(name, arguments.removesuffix("}"))

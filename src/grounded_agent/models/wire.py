@@ -1,13 +1,15 @@
-"""Reading a provider's events into deltas, the same way for each."""
+"""What the adapters share to translate: messages to a provider, and its events to deltas."""
 
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from itertools import groupby
 from typing import Any
 
 from grounded_agent.errors import ModelError
 from grounded_agent.models.failures import malformed, unfinished
 from grounded_agent.models.model import Deltas, ModelResponse
+from grounded_agent.types.messages import Block, ConversationMessage
 
 WireEvent = dict[str, Any]
 WireEvents = AsyncGenerator[Sequence[WireEvent], None]
@@ -15,6 +17,37 @@ WireEvents = AsyncGenerator[Sequence[WireEvent], None]
 
 # No SDK validates what a server sends, so any field may be missing or of another type.
 SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError)
+
+
+def alternating(
+    messages: Sequence[ConversationMessage], convert: Callable[[Block], Block | None]
+) -> list[dict[str, Any]]:
+    """Convert messages for an API that wants the roles to alternate, with no empty content."""
+    blocks = [
+        (message.role, converted)
+        for message in messages
+        for block in message.content
+        if (converted := convert(block))
+    ]
+    return [
+        {"role": role, "content": [block for _, block in group]}
+        for role, group in groupby(blocks, lambda pair: pair[0])
+    ]
+
+
+def worth_caching(messages: list[dict[str, Any]], output_key: str) -> list[dict[str, Any]]:
+    """The end of the history, which the next turn repeats, and the last, which the next step does.
+
+    Args:
+        output_key: One that only a tool's output has, in this provider's blocks.
+    """
+    questions = (
+        at
+        for at, message in enumerate(messages)
+        if message["role"] == "user" and output_key not in message["content"][0]
+    )
+    question = max(questions, default=0)
+    return [*messages[:question][-1:], *messages[-1:]]
 
 
 class ReplyReader(ABC):
