@@ -1,10 +1,12 @@
-"""Who is asking, and whether they may."""
+"""Admission of requests: who is asking, whether they may, and how much they may run at once."""
 
 import hashlib
 import hmac
 import inspect
 import ipaddress
-from collections.abc import Awaitable, Callable, Sequence
+from collections import Counter
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Literal
 from urllib.parse import urlsplit
@@ -13,6 +15,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.options import at_least
 from grounded_agent.threads import run_in_thread
 
 NEEDS_A_LOCK = "Any other address needs a token or an authenticate function."
@@ -117,3 +120,48 @@ async def _ask(authenticate: Authenticate, request: Request) -> User:
             "authenticate must return User(id, context) with some text as id, or None."
         )
     return user
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Each counts for one process."""
+
+    body_bytes: int = 1_000_000
+    message_chars: int = 8000
+    turns: int = 1000
+    turns_per_user: int = 4
+    widget_requests: int = 1000
+    widget_requests_per_user: int = 16
+
+    def __post_init__(self) -> None:
+        for name, value in vars(self).items():
+            at_least(1, name, value)
+
+
+class Slots:
+    """For work that runs at once. Past a limit it is refused, and not queued."""
+
+    def __init__(self, what: str, in_all: int, per_user: int) -> None:
+        self._what, self._in_all, self._per_user = what, in_all, per_user
+        self._by_user: Counter[str] = Counter()
+        self._taken = 0
+
+    @contextmanager
+    def taken_by(self, user_id: str) -> Iterator[None]:
+        if self._by_user[user_id] >= self._per_user:
+            raise _busy(f"You already have {self._per_user} {self._what} running.")
+        if self._taken >= self._in_all:
+            raise _busy(f"The server is at its limit of {self._in_all} {self._what}.")
+        self._by_user[user_id] += 1
+        self._taken += 1
+        try:
+            yield
+        finally:
+            self._taken -= 1
+            self._by_user[user_id] -= 1
+            if not self._by_user[user_id]:
+                del self._by_user[user_id]
+
+
+def _busy(why: str) -> HTTPException:
+    return HTTPException(429, f"{why} Try again in a moment.", {"Retry-After": "1"})

@@ -1,26 +1,128 @@
-"""A turn's events, as AG-UI's."""
+"""The AG-UI protocol: read a request to `/agent`, and answer it with a stream of events.
 
+Only the newest user message and the answers to approvals are taken from a request.
+"""
+
+import asyncio
+import json
 import logging
 import uuid
 from collections.abc import AsyncGenerator, Collection, Iterator, Sequence
-from contextlib import aclosing
+from contextlib import AbstractContextManager, aclosing, suppress
+from functools import partial
 from typing import Any
 
 from ag_ui import core
+from ag_ui.core import ActivitySnapshotEvent, BaseEvent, ResumeEntry, RunAgentInput
+from ag_ui.encoder import EventEncoder
+from pydantic import ValidationError
+from pydantic_core import PydanticSerializationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.types import Receive, Scope, Send
 
 from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import NotPausedError
-from grounded_agent.server.views import claims_view, interrupts_view, widget_view
+from grounded_agent.server.views import claims_view, interrupt_id, interrupts_view, widget_view
 from grounded_agent.threads import run_in_thread_if
 from grounded_agent.types import Claim, Event, Reply, ToolCall
 from grounded_agent.types.events import Events
 from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import sendable
+from grounded_agent.types.reply import Paused
 from grounded_agent.types.results import json_text
 
 log = logging.getLogger(__name__)
 
+BODY_SECONDS = 30
+MAX_ID_CHARS = 500
+
 WireEvents = AsyncGenerator[core.BaseEvent, None]
+
+KEEP_ALIVE_SECONDS = 15
+HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+
+
+async def read_run(request: Request, max_bytes: int) -> RunAgentInput:
+    # A form on another site can send any other type without asking first.
+    content_type = request.headers.get("content-type", "").partition(";")[0]
+    if content_type.strip().lower() != "application/json":
+        raise HTTPException(400, "The Content-Type must be application/json.")
+    try:
+        data = json.loads(await _body(request, max_bytes), parse_constant=_refuse)
+    except (ValueError, RecursionError) as error:
+        why = "it is nested too deeply" if isinstance(error, RecursionError) else error
+        raise HTTPException(400, f"The body is not JSON: {why}.") from error
+    try:
+        run = RunAgentInput.model_validate(data)
+    except ValidationError as error:
+        causes = (
+            f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}"[:200]
+            for e in error.errors()[:3]
+        )
+        raise HTTPException(422, f"The body is no RunAgentInput. {'; '.join(causes)}.") from error
+    for name, id in (("threadId", run.thread_id), ("runId", run.run_id)):
+        if not 0 < len(id) <= MAX_ID_CHARS or sendable(id) != id:
+            raise HTTPException(
+                422, f"{name} must be 1 to {MAX_ID_CHARS} characters of valid text."
+            )
+    return run
+
+
+def _refuse(constant: str) -> None:
+    raise ValueError(f"{constant} is no JSON value")
+
+
+async def _body(request: Request, max_bytes: int) -> bytes:
+    too_large = HTTPException(413, f"The body is larger than {max_bytes} bytes.")
+    declared = request.headers.get("content-length", "")
+    if declared.isdecimal() and float(declared) > max_bytes:
+        raise too_large
+    body = bytearray()
+    try:
+        async with asyncio.timeout(BODY_SECONDS), aclosing(request.stream()) as chunks:
+            async for chunk in chunks:
+                body += chunk
+                if len(body) > max_bytes:
+                    raise too_large
+    except (TimeoutError, ClientDisconnect) as error:
+        raise HTTPException(408, f"The body did not arrive in {BODY_SECONDS} s.") from error
+    return bytes(body)
+
+
+def question_in(run: RunAgentInput, max_chars: int) -> str:
+    newest = next((message for message in reversed(run.messages) if message.role == "user"), None)
+    if newest is None:
+        raise HTTPException(422, "messages has no user message.")
+    parts: Any = newest.content
+    if not isinstance(parts, str) and any(part.type != "text" for part in parts):
+        raise HTTPException(422, "Only text is read, and the message has other parts.")
+    text = parts if isinstance(parts, str) else "\n".join(part.text for part in parts)
+    if len(text) > max_chars:
+        raise HTTPException(413, f"The message is longer than {max_chars} characters.")
+    if not text.strip():
+        raise HTTPException(422, "The message is empty.")
+    return text
+
+
+def decisions_in(answers: list[ResumeEntry], paused: Paused) -> dict[str, bool]:
+    given = {answer.interrupt_id: _is_yes(answer) for answer in answers}
+    waiting = {interrupt_id(paused, call["id"]): call["id"] for call in paused["calls"]}
+    if not given.keys() <= waiting.keys():
+        raise HTTPException(409, NOT_WAITING)
+    if not len(answers) == len(given) == len(waiting):
+        raise HTTPException(422, "resume must answer each open interrupt once.")
+    return {waiting[id]: is_yes for id, is_yes in given.items()}
+
+
+def _is_yes(answer: ResumeEntry) -> bool:
+    match answer.status, answer.payload:
+        case "cancelled", _:
+            return False
+        case _, {"approved": bool(approved)}:
+            return approved
+    raise HTTPException(422, 'A resolved interrupt needs the payload {"approved": true or false}.')
 
 
 async def result_run(run: core.RunAgentInput, result: Any) -> WireEvents:
@@ -111,3 +213,57 @@ class TurnRun:
             if interrupts
             else core.RunFinishedSuccessOutcome(),
         )
+
+
+class EventStream(Response):
+    """Starlette's own may notice a disconnect only when it next has something to send."""
+
+    media_type = "text/event-stream"
+
+    def __init__(self, events: WireEvents, slot: AbstractContextManager[None]) -> None:
+        self._events, self._slot = events, slot
+        self.status_code, self.background = 200, None
+        self.init_headers(HEADERS)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def write(text: str, is_last: bool = False) -> None:
+            await send(
+                {"type": "http.response.body", "body": text.encode(), "more_body": not is_last}
+            )
+
+        async def pump() -> None:
+            async with aclosing(self._events):
+                async for event in self._events:
+                    is_slow = isinstance(event, ActivitySnapshotEvent) and is_large(event.content)
+                    await write(await run_in_thread_if(is_slow, partial(_encoded, event)))
+
+        async def until_gone() -> None:
+            while (await receive())["type"] != "http.disconnect":
+                pass
+
+        # The slot is taken here, where it is sure to be given back. Its 429 comes before the start.
+        with self._slot, suppress(OSError):
+            await send({"type": "http.response.start", "status": 200, "headers": self.raw_headers})
+            pumping = asyncio.create_task(pump())
+            tasks = [pumping, asyncio.create_task(until_gone())]
+            try:
+                while not any(task.done() for task in tasks):
+                    done, _ = await asyncio.wait(
+                        tasks, timeout=KEEP_ALIVE_SECONDS, return_when="FIRST_COMPLETED"
+                    )
+                    if not done:
+                        await write(": waiting\n\n")  # or else a proxy takes a slow model for dead
+            finally:
+                for task in tasks:
+                    task.cancel()
+                await asyncio.wait(tasks)
+            if not pumping.cancelled():
+                pumping.result()
+                await write("", is_last=True)
+
+
+def _encoded(event: BaseEvent) -> str:
+    try:
+        return EventEncoder().encode(event)
+    except PydanticSerializationError:  # half a surrogate pair in a tool's data
+        return f"data: {json.dumps(event.model_dump(by_alias=True, exclude_none=True))}\n\n"

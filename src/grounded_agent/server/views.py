@@ -1,12 +1,14 @@
-"""All that a browser is shown of a turn. No other tool result, prompt or exception gets there."""
+"""The JSON that a browser is sent. No other tool result, prompt or exception gets there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from starlette.responses import Response
+
 from grounded_agent.agents.history import UNFINISHED
-from grounded_agent.server.runs import interrupt_id
 from grounded_agent.storage import SavedTurn
+from grounded_agent.storage.rows import as_text
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
 from grounded_agent.types.reply import Paused
 from grounded_agent.types.results import MCPResult, json_text, plain_data
@@ -70,6 +72,11 @@ def result_view(call: CapturedToolResult) -> Json:
     return view
 
 
+def interrupt_id(paused: Paused, call_id: str) -> str:
+    """A model may use a call's id again, so it alone would let an old yes pass for a new call."""
+    return f"{paused['id']}.{call_id}"
+
+
 def interrupts_view(paused: Paused | None) -> list[Json]:
     if not paused:
         return []
@@ -114,3 +121,11 @@ def _turn_view(turn: SavedTurn) -> Json:
         "decided": list(turn.decided.values()),
         "interrupts": interrupts_view(turn.paused),
     }
+
+
+def json_response(
+    data: Any, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
+    """Starlette's own fails on half a surrogate pair, which a stored text may hold."""
+    ours = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return Response(as_text(data), status, {**ours, **(headers or {})}, "application/json")
