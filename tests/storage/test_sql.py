@@ -12,8 +12,9 @@ from support.postgres import free_port
 
 from grounded_agent import AgentSquad, SqlChatStorage
 from grounded_agent.errors import ConfigurationError, StorageError
-from grounded_agent.storage import SavedTurn, schema
-from grounded_agent.storage.drivers import Transaction
+from grounded_agent.storage import SavedTurn
+from grounded_agent.storage import database as schema
+from grounded_agent.storage.database import Transaction
 from grounded_agent.types import ConversationMessage
 
 VERSION_1 = Path(__file__).with_name("version_1.db")

@@ -21,7 +21,7 @@ from grounded_agent import (
     UIPayload,
 )
 from grounded_agent.grounding.curators import DataBlockCurator
-from grounded_agent.storage import InMemoryChatStorage, rows
+from grounded_agent.storage import InMemoryChatStorage, saved
 from grounded_agent.tools import excerpts
 from grounded_agent.types import large, results
 
@@ -51,7 +51,7 @@ def large_work(monkeypatch):
 
         monkeypatch.setattr(module, name, watched)
 
-    for module in (results, rows, excerpts):
+    for module in (results, saved, excerpts):
         for name in vars(module).keys() & {
             "converted_in_pieces",
             "printed_in_pieces",

@@ -12,7 +12,7 @@ from grounded_agent.agents.history import WAITING, turn_messages, unanswered_tur
 from grounded_agent.agents.request import Request, ResumeOptions, State, new_request
 from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.guard.fallback import Fallback, failed_actions
-from grounded_agent.storage.rows import as_stored, as_text
+from grounded_agent.storage.saved import as_stored, as_text
 from grounded_agent.threads import run_in_thread_if
 from grounded_agent.tools import AgentTool
 from grounded_agent.tools.context import Decisions

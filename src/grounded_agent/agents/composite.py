@@ -29,7 +29,7 @@ from grounded_agent.guard.gate import OnUngrounded
 from grounded_agent.guard.guard import MODES, NO_GUARD, Guard
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
-from grounded_agent.storage.rows import discard
+from grounded_agent.storage.saved import discard
 from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.tools.toolset import NO_TOOLS
 from grounded_agent.types import CapturedToolResult, DoneEvent, Rejection, Reply, WidgetEvent

@@ -28,7 +28,7 @@ from grounded_agent.orchestrator.recording import Recording
 from grounded_agent.orchestrator.responses import failure, metadata_of, never_raising, response_of
 from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn, TurnStorage
 from grounded_agent.storage.conversation import Conversation
-from grounded_agent.storage.rows import discard
+from grounded_agent.storage.saved import discard
 from grounded_agent.tools.context import Decisions
 from grounded_agent.types import (
     AgentSquadConfig,

@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from grounded_agent.agents.history import UNFINISHED
 from grounded_agent.storage import SavedTurn
-from grounded_agent.storage.rows import as_text
+from grounded_agent.storage.saved import as_text
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
 from grounded_agent.types.reply import Paused
 from grounded_agent.types.results import MCPResult, json_text, plain_data

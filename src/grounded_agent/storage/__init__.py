@@ -3,11 +3,10 @@
 from typing import TYPE_CHECKING
 
 from grounded_agent.compat import alias_submodules, explain_missing_names
-from grounded_agent.storage.chat_storage import ChatStorage
+from grounded_agent.storage.chat_storage import ChatStorage, TurnStorage
 from grounded_agent.storage.memory import InMemoryChatStorage
 from grounded_agent.storage.saved import SavedTurn, Session
 from grounded_agent.storage.sql import SqlChatStorage
-from grounded_agent.storage.turn_storage import TurnStorage
 
 __all__ = [
     "ChatStorage",

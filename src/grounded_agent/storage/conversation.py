@@ -5,10 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grounded_agent.errors import InvalidInputError
-from grounded_agent.storage.chat_storage import ChatStorage
-from grounded_agent.storage.rows import discard
-from grounded_agent.storage.saved import SavedTurn
-from grounded_agent.storage.turn_storage import TurnStorage, signed
+from grounded_agent.storage.chat_storage import ChatStorage, TurnStorage, signed
+from grounded_agent.storage.saved import SavedTurn, discard
 from grounded_agent.types import ConversationMessage
 from grounded_agent.types.messages import conversation_to_dict
 

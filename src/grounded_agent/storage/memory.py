@@ -5,9 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
-from grounded_agent.storage.rows import Row, read_turns
-from grounded_agent.storage.saved import SavedTurn, Session, title_of
-from grounded_agent.storage.turn_storage import TurnStorage, read_count
+from grounded_agent.storage.chat_storage import TurnStorage, read_count
+from grounded_agent.storage.saved import Row, SavedTurn, Session, read_turns, title_of
 from grounded_agent.threads import run_in_thread_if
 from grounded_agent.types.large import is_large
 

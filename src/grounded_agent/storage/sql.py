@@ -8,11 +8,9 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from grounded_agent.errors import ConfigurationError, InvalidInputError
-from grounded_agent.storage.database import Database
-from grounded_agent.storage.drivers import Transaction, driver_for
-from grounded_agent.storage.rows import Row, read_turns
-from grounded_agent.storage.saved import SavedTurn, Session, title_of
-from grounded_agent.storage.turn_storage import TurnStorage, read_count
+from grounded_agent.storage.chat_storage import TurnStorage, read_count
+from grounded_agent.storage.database import Database, Transaction, driver_for
+from grounded_agent.storage.saved import Row, SavedTurn, Session, read_turns, title_of
 
 _TOUCH_SESSION = """INSERT INTO grounded_sessions VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT (session_key) DO UPDATE SET updated_at = excluded.updated_at,
