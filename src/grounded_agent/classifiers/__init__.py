@@ -1,12 +1,12 @@
 """Which of a squad's agents answers."""
 
 from grounded_agent.classifiers.classifier import Classifier, ClassifierCallbacks, ClassifierResult
-from grounded_agent.classifiers.model_classifier import ModelClassifier
-from grounded_agent.classifiers.provider_classifiers import (
+from grounded_agent.classifiers.model_classifier import (
     AnthropicClassifier,
     AnthropicClassifierOptions,
     BedrockClassifier,
     BedrockClassifierOptions,
+    ModelClassifier,
     OpenAIClassifier,
     OpenAIClassifierOptions,
 )

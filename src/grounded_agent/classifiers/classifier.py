@@ -1,5 +1,6 @@
-"""The base class of every classifier, and the one that users subclass."""
+"""The base class of every classifier, and the rule that keeps a follow-up with its agent."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from contextvars import ContextVar
@@ -8,7 +9,6 @@ from types import MappingProxyType
 from typing import Any
 
 from grounded_agent.agents import Agent
-from grounded_agent.classifiers.follow_ups import asker_of
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding.prompts import fill_template
 from grounded_agent.types import ConversationMessage, TemplateVariables
@@ -24,6 +24,19 @@ EARLIER = "The conversation so far, where each reply starts with its agent's id:
 
 # One classifier serves many users at once, so the history belongs to the task that set it.
 _history: ContextVar[str] = ContextVar("history", default="")
+
+MAX_FOLLOW_UP_WORDS = 8
+_NUMBER = re.compile(r"\d+(st|nd|rd|th)?")
+_FOLLOW_UP_WORDS = frozenset(
+    """
+    yes yeah yep yup y no nope nah n ok okay sure fine right correct exactly maybe please
+    ja nein oui non si sí sim não
+    first second third fourth fifth last former latter other next same both neither either all none
+    one ones two three four five six seven eight nine ten number option
+    the a that this those these it them its thats is and or of not just only then
+    do dont go ahead take want i id ill lets with
+    """.split()  # noqa: SIM905
+)
 
 
 @dataclass
@@ -105,3 +118,15 @@ class Classifier(ABC):
     @system_prompt.setter
     def system_prompt(self, template: str) -> None:
         self.set_system_prompt(template)
+
+
+def asker_of(message: str, history: Sequence[ConversationMessage]) -> str | None:
+    """Return the id of the agent that spoke last, if the message has no subject of its own."""
+    words = re.findall(r"\w+", re.sub("['\u2019]", "", message[:200].lower()))
+    is_bare = all(word in _FOLLOW_UP_WORDS or _NUMBER.fullmatch(word) for word in words)
+    is_an_id = re.fullmatch(r"\W*[\w-]*\d[\w-]*\W*", message[:200], re.ASCII) and message.isascii()
+    replies = [earlier.text for earlier in history if earlier.role == "assistant"]
+    if not (replies and (is_bare or is_an_id) and len(words) <= MAX_FOLLOW_UP_WORDS):
+        return None
+    signature = re.match(r"\[(.*?)\] ", replies[-1])
+    return signature[1] if signature else None

@@ -1,27 +1,31 @@
-"""The one classifier that asks a model."""
+"""The classifier that asks a model, and agent-squad's form of it for each provider."""
 
 import json
 import logging
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import aclosing, suppress
+from dataclasses import dataclass
+from typing import Any
 
-from grounded_agent.agents import Agent
+from grounded_agent.agents import Agent, AnthropicAgent, BedrockLLMAgent, OpenAIAgent
 from grounded_agent.agents.adapter import as_builtin
 from grounded_agent.agents.agent import Listener
 from grounded_agent.agents.builtin import model_within
+from grounded_agent.agents.model_agent import required_model_id
 from grounded_agent.classifiers.classifier import (
     EARLIER,
     PROMPT,
     Classifier,
     ClassifierCallbacks,
     ClassifierResult,
+    asker_of,
 )
-from grounded_agent.classifiers.follow_ups import asker_of
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.models import Model, ModelRequest, ModelResponse
 from grounded_agent.models.asking import ask_model
 from grounded_agent.models.names import resolve_model
+from grounded_agent.options import read_options
 from grounded_agent.types import ConversationMessage
 from grounded_agent.types.results import json_text
 
@@ -30,6 +34,8 @@ log = logging.getLogger(__name__)
 MAX_QUESTION_CHARS = 4000
 MAX_ANSWER_CHARS = 400
 ASKING = "Message: {}\nWhich agent should answer it?"
+
+_AGENTS_KEYS = {"max_tokens": "maxTokens", "top_p": "topP", "stop_sequences": "stopSequences"}
 
 
 class ModelClassifier(Classifier):
@@ -126,3 +132,54 @@ def _named_in(answer: str, agents: Iterable[Agent]) -> Agent | None:
 
 def _spaced(text: str) -> str:
     return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))
+
+
+@dataclass
+class AnthropicClassifierOptions:
+    api_key: str | None = None
+    model_id: str | None = None
+    inference_config: dict[str, Any] | None = None
+    callbacks: ClassifierCallbacks | None = None
+
+
+@dataclass
+class OpenAIClassifierOptions(AnthropicClassifierOptions):
+    pass
+
+
+@dataclass
+class BedrockClassifierOptions:
+    model_id: str | None = None
+    region: str | None = None
+    inference_config: dict[str, Any] | None = None
+    client: Any = None
+    callbacks: ClassifierCallbacks | None = None
+
+
+class AnthropicClassifier(ModelClassifier):
+    def __init__(self, options: AnthropicClassifierOptions | None = None, **fields: Any) -> None:
+        options = read_options(AnthropicClassifierOptions, options, fields)
+        super().__init__(AnthropicAgent(**_for_agent(options)).model, callbacks=options.callbacks)
+
+
+class OpenAIClassifier(ModelClassifier):
+    def __init__(self, options: OpenAIClassifierOptions | None = None, **fields: Any) -> None:
+        options = read_options(OpenAIClassifierOptions, options, fields)
+        given = _for_agent(options)
+        agent = OpenAIAgent(model=given.pop("model_id"), **given)
+        super().__init__(agent.model, callbacks=options.callbacks)
+
+
+class BedrockClassifier(ModelClassifier):
+    def __init__(self, options: BedrockClassifierOptions | None = None, **fields: Any) -> None:
+        options = read_options(BedrockClassifierOptions, options, fields)
+        super().__init__(BedrockLLMAgent(**_for_agent(options)).model, callbacks=options.callbacks)
+
+
+def _for_agent(options: AnthropicClassifierOptions | BedrockClassifierOptions) -> dict[str, Any]:
+    """Return the keywords for the provider's agent, whose model the classifier takes."""
+    config = {
+        _AGENTS_KEYS.get(k, k): value for k, value in (options.inference_config or {}).items()
+    }
+    model_id = required_model_id("model_id", options.model_id)
+    return vars(options) | {"model_id": model_id, "inference_config": config, "callbacks": None}

@@ -1,4 +1,4 @@
-"""A squad: choose the agent, run it, and save what happens."""
+"""A squad: choose the agent, run it, save what happens, and answer in events or a response."""
 
 import copy
 import logging
@@ -6,12 +6,14 @@ import time
 from collections.abc import Iterable, Mapping
 from contextlib import aclosing
 from dataclasses import fields, replace
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, cast
 
-from grounded_agent.agents import Agent, AgentResponse
+from grounded_agent.agents import Agent, AgentProcessingResult, AgentResponse, AgentStreamResponse
 from grounded_agent.agents.adapter import as_builtin
 from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.agents.builtin import (
+    Chunks,
+    chunks_of,
     resumed_request,
     run_blocking,
     tool_needing_approval,
@@ -25,7 +27,6 @@ from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.options import at_least
 from grounded_agent.orchestrator.recording import Recording
-from grounded_agent.orchestrator.responses import failure, metadata_of, never_raising, response_of
 from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn, TurnStorage
 from grounded_agent.storage.conversation import Conversation
 from grounded_agent.storage.saved import discard
@@ -44,6 +45,8 @@ from grounded_agent.types.reply import Paused
 TURNS_FOR_ROUTING = 10
 NO_AGENT = "Sorry, I'm not sure what you need. Could you put it another way?"
 FAILED = "Sorry, something went wrong. Please try again."
+
+NO_AGENT_PARAMS = {"error_type": "classification_failed"}
 
 
 class AgentSquad:
@@ -247,9 +250,11 @@ class AgentSquad:
             )
         except Exception as error:
             own_words = None if choice else self.config.CLASSIFICATION_ERROR_MESSAGE
-            metadata = metadata_of(None, *asked, additional_params)
-            return failure(error, metadata, own_words or apology(self.config), self.logger)
-        return never_raising(response, apology(self.config), self.logger)
+            metadata = _metadata(None, *asked, additional_params)
+            return _failure_response(
+                error, metadata, own_words or apology(self.config), self.logger
+            )
+        return _apologising_on_failure(response, apology(self.config), self.logger)
 
     async def agent_process_request(
         self,
@@ -264,9 +269,9 @@ class AgentSquad:
     ) -> AgentResponse:
         """The output is a stream if the agent streams and `stream_response` is set."""
         agent, asked = classifier_result.selected_agent, (user_input, user_id, session_id)
-        return await response_of(
+        return await _response_from(
             self._ask(agent, *asked, additional_params=additional_params, context=context),
-            metadata_of(agent, *asked, additional_params),
+            _metadata(agent, *asked, additional_params),
             streaming=bool(agent and stream_response and agent.is_streaming_enabled()),
         )
 
@@ -383,3 +388,66 @@ def _config_from(options: AgentSquadConfig | Mapping[str, Any] | None) -> AgentS
         )
     known = {field.name for field in fields(AgentSquadConfig)}
     return AgentSquadConfig(**{k: value for k, value in (options or {}).items() if k in known})
+
+
+def _metadata(
+    agent: Agent | None, question: str, user_id: str, session_id: str, params: dict[str, Any] | None
+) -> AgentProcessingResult:
+    id, name = (agent.id, agent.name) if agent else ("no_agent_selected", "No Agent")
+    params = dict(params if isinstance(params, dict) else {}) | ({} if agent else NO_AGENT_PARAMS)
+    return AgentProcessingResult(question, id, name, user_id, session_id, params)
+
+
+async def _response_from(
+    events: Events, metadata: AgentProcessingResult, *, streaming: bool
+) -> AgentResponse:
+    async def noting_the_reply() -> Events:
+        async with aclosing(events):
+            async for event in events:
+                if event.type == "done":
+                    response.reply = event.reply
+                    if event.reply.approvals:  # chunks have no other way to tell of them
+                        yield TextEvent(event.reply.messages[-1].text)
+                yield event
+
+    response = AgentResponse(metadata, ConversationMessage("assistant"), streaming)
+    noted = noting_the_reply()
+    response.output = chunks_of(noted) if streaming else (await reply_of(noted)).messages[-1]
+    return response
+
+
+def _failure_response(
+    error: Exception, metadata: AgentProcessingResult, apology: str, logger: logging.Logger
+) -> AgentResponse:
+    _record_failure(error, metadata, logger)
+    return AgentResponse(metadata, ConversationMessage("assistant", apology), False)
+
+
+def _apologising_on_failure(
+    response: AgentResponse, apology: str, logger: logging.Logger
+) -> AgentResponse:
+    """If its stream fails, it ends with the apology."""
+
+    async def guarded(chunks: Chunks) -> Chunks:
+        gap = ""
+        try:
+            async with aclosing(chunks):
+                async for chunk in chunks:
+                    gap = "\n\n" if chunk.text else gap
+                    yield chunk
+        except Exception as error:
+            _record_failure(error, response.metadata, logger)
+            yield AgentStreamResponse(text=gap + apology)
+            yield AgentStreamResponse(final_message=ConversationMessage("assistant", apology))
+
+    if not isinstance(response.output, ConversationMessage):
+        response.output = guarded(cast(Chunks, response.output))
+    return response
+
+
+def _record_failure(
+    error: Exception, metadata: AgentProcessingResult, logger: logging.Logger
+) -> None:
+    logger.error("The request failed", exc_info=error)
+    metadata.error = f"{type(error).__name__}: {error}"
+    metadata.additional_params |= NO_AGENT_PARAMS

@@ -1,16 +1,16 @@
 """Spans and metrics by OpenTelemetry's GenAI conventions, through its API package alone."""
 
 import json
+import os
 import time
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache
 from typing import Any
 
 from opentelemetry import metrics, trace
 
-from grounded_agent.telemetry import content
 from grounded_agent.telemetry.span import Span
 from grounded_agent.types import (
     CapturedToolResult,
@@ -68,7 +68,7 @@ class OtelSpan(Span):
         span = self._child(f"invoke_agent {name}", labels, details)
         span._is_turn = not self._labels
         asked = ConversationMessage("user", question)
-        span._capture("gen_ai.input.messages", lambda: content.input_messages([asked]))
+        span._capture("gen_ai.input.messages", lambda: _input_messages([asked]))
         return span
 
     def model(
@@ -77,8 +77,8 @@ class OtelSpan(Span):
         labels = {"gen_ai.operation.name": "chat", f"{SCOPE}.role": role, **_model_labels(name)}
         title = f"chat {labels['gen_ai.request.model']}"
         span = self._child(title, labels, {}, trace.SpanKind.CLIENT)
-        span._capture("gen_ai.system_instructions", lambda: [content.text_part(system)])
-        span._capture("gen_ai.input.messages", lambda: content.input_messages(messages))
+        span._capture("gen_ai.system_instructions", lambda: [_text_part(system)])
+        span._capture("gen_ai.input.messages", lambda: _input_messages(messages))
         return span
 
     def tool(self, call: ToolCall) -> Span:
@@ -100,7 +100,7 @@ class OtelSpan(Span):
         self._span.set_attribute(f"{SCOPE}.total_tokens", reply.usage.total_tokens)
         self._span.set_attribute(f"{SCOPE}.outcome", reply.outcome)
         answer = ConversationMessage("assistant", reply.text, truncated=reply.truncated)
-        self._capture("gen_ai.output.messages", lambda: content.output_messages(answer))
+        self._capture("gen_ai.output.messages", lambda: _output_messages(answer))
 
     def responded(self, message: ConversationMessage | None, usage: Usage) -> None:
         self._span.set_attributes(
@@ -114,9 +114,9 @@ class OtelSpan(Span):
         for kind, count in (("input", usage.input_tokens), ("output", usage.output_tokens)):
             self._instruments.tokens.record(count, self._labels | {"gen_ai.token.type": kind})
         if message:
-            reasons = [content.finish_reason(message)]
+            reasons = [_finish_reason(message)]
             self._span.set_attribute("gen_ai.response.finish_reasons", reasons)
-            self._capture("gen_ai.output.messages", lambda: content.output_messages(message))
+            self._capture("gen_ai.output.messages", lambda: _output_messages(message))
 
     def returned(self, result: CapturedToolResult) -> None:
         if result.error is None and self._takes_content:
@@ -164,7 +164,7 @@ class OtelSpan(Span):
 
     @property
     def _takes_content(self) -> bool:
-        return self._span.is_recording() and content.captures_content()
+        return self._span.is_recording() and _captures_content()
 
     def _capture(self, name: str, make: Callable[[], object]) -> None:
         if self._takes_content:
@@ -185,3 +185,36 @@ def _model_labels(name: str) -> Attributes:
 
 def _given(attributes: Attributes) -> Attributes:
     return {name: value for name, value in attributes.items() if value is not None}
+
+
+def _captures_content() -> bool:
+    setting = os.environ.get("OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT", "")
+    return setting.strip().lower() in ("true", "span_only", "span_and_event")
+
+
+def _input_messages(messages: Sequence[ConversationMessage]) -> list[dict[str, Any]]:
+    return [
+        {"role": "tool" if message.tool_outputs else message.role, "parts": list(_parts(message))}
+        for message in messages
+    ]
+
+
+def _output_messages(message: ConversationMessage) -> list[dict[str, Any]]:
+    return [_input_messages([message])[0] | {"finish_reason": _finish_reason(message)}]
+
+
+def _finish_reason(message: ConversationMessage) -> str:
+    return "length" if message.truncated else "tool_call" if message.tool_calls else "stop"
+
+
+def _text_part(text: str) -> dict[str, Any]:
+    return {"type": "text", "content": text}
+
+
+def _parts(message: ConversationMessage) -> Iterator[dict[str, Any]]:
+    if message.text:
+        yield _text_part(message.text)
+    for call in message.tool_calls:
+        yield {"type": "tool_call", "id": call.id, "name": call.name, "arguments": call.arguments}
+    for output in message.tool_outputs:
+        yield {"type": "tool_call_response", "id": output.id, "response": output.content}

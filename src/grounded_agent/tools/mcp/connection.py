@@ -1,4 +1,4 @@
-"""One MCP server's client, which is opened again if the server goes away.
+"""One MCP server's client and its streams, which are opened again if the server goes away.
 
 It lives on an event loop of its own, so that it can be opened at import and then serve any
 number of other loops, as `run_sync` makes them.
@@ -7,26 +7,33 @@ number of other loops, as `run_sync` makes them.
 import asyncio
 import atexit
 import logging
+import os
 import threading
 from collections import deque
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine, Iterator
 from concurrent.futures import Future
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any, TextIO, TypeVar
 
+import anyio
 import httpx2
-from mcp import Client
+from mcp import Client, StdioServerParameters
 from mcp.client import advertise
+from mcp.client.sse import sse_client
+from mcp.client.stdio import stdio_client
+from mcp.client.streamable_http import streamable_http_client
 from mcp.shared.exceptions import ConnectionClosedError, SessionNotFoundError
 
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.tools.mcp.config import MCPServerConfig
-from grounded_agent.tools.mcp.transports import transport
 from grounded_agent.types import UIPayload
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+MAX_EVENT_BYTES = 32 * 2**20  # a bundled widget is larger than the SDK's default
 
 
 class UnreachableError(ConfigurationError):
@@ -88,7 +95,7 @@ class Connection:
         """The SDK wants a client to be entered and left in one task."""
         errors: deque[str] = deque(maxlen=1)
         widgets = advertise("io.modelcontextprotocol/ui", {"mimeTypes": [UIPayload.mime_type]})
-        streams = transport(self.config, errors, lambda: is_over.set() if opened.done() else None)
+        streams = _transport(self.config, errors, lambda: is_over.set() if opened.done() else None)
         # To validate a result the SDK would list the tools after the call, and a failure of that
         # would look like one of the call.
         client = Client(streams, extensions=[widgets], validate_tool_results=False)
@@ -125,3 +132,83 @@ class Connection:
 
     def _close_at_exit(self) -> None:
         submit(self.close()).result()
+
+
+@asynccontextmanager
+async def _transport(
+    config: MCPServerConfig, errors: deque[str], on_end: Callable[[], object]
+) -> AsyncIterator[Any]:
+    """`on_end` tells of a server that has gone, so that no call is sent into the void."""
+    async with AsyncExitStack() as stack:
+        incoming, outgoing = await _open_streams(config, errors, stack)
+        relayed, for_client = anyio.create_memory_object_stream[Any]()
+
+        async def relay() -> None:
+            try:
+                async with relayed:
+                    async for message in incoming:
+                        await relayed.send(message)
+            finally:
+                on_end()
+
+        task = asyncio.create_task(relay())
+        try:
+            async with for_client:
+                yield for_client, outgoing
+        finally:
+            task.cancel()
+            await asyncio.gather(task, return_exceptions=True)
+            relayed.close()
+
+
+async def _open_streams(config: MCPServerConfig, errors: deque[str], stack: AsyncExitStack) -> Any:
+    url = str(config.url)
+    opening: Any
+    if config.type == "stdio":
+        server = StdioServerParameters(
+            command=str(config.command),
+            args=list(map(str, config.args or [])),
+            env=config.env,
+            cwd=config.cwd,
+        )
+        opening = stdio_client(server, stack.enter_context(_logged(config.label, errors)))
+    elif config.type == "sse":
+        opening = sse_client(url, config.headers, max_sse_event_size=MAX_EVENT_BYTES)
+    else:
+
+        async def note_refusal(response: httpx2.Response) -> None:
+            if response.is_error:
+                errors.append(f"HTTP {response.status_code} {response.reason_phrase}")
+
+        http = httpx2.AsyncClient(
+            headers=config.headers,
+            timeout=httpx2.Timeout(None, connect=config.timeout),
+            event_hooks={"response": [note_refusal]},
+        )
+        opening = streamable_http_client(
+            url,
+            http_client=await stack.enter_async_context(http),
+            max_sse_event_size=MAX_EVENT_BYTES,
+            keep_open_on_network_error=True,
+        )
+    return await stack.enter_async_context(opening)
+
+
+@contextmanager
+def _logged(label: str, last_lines: deque[str]) -> Iterator[TextIO]:
+    """A standard error for the server. In a terminal, its own would run into the conversation."""
+    reading, writing = os.pipe()
+
+    def read() -> None:
+        with os.fdopen(reading, errors="replace") as lines:
+            for line in filter(None, map(str.strip, lines)):
+                log.info("%s: %r", label, line)
+                last_lines.append(line)
+
+    reader = threading.Thread(target=read, daemon=True)
+    reader.start()
+    try:
+        with os.fdopen(writing, "w") as pipe:
+            yield pipe
+    finally:
+        reader.join(0.2)  # for its last words

@@ -17,8 +17,8 @@ class OpenServers:
         ):
             raise ConfigurationError("servers must be a list of MCPServerConfig.")
         import_extra("mcp", "mcp")
-        from grounded_agent.tools.mcp.catalog import list_tools
         from grounded_agent.tools.mcp.connection import Connection, submit
+        from grounded_agent.tools.mcp.tool import list_tools
 
         self._submit, self._connections = submit, [Connection(config) for config in configs]
         self.tools: Sequence[AgentTool] = submit(list_tools(self._connections, taken)).result()
