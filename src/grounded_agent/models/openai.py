@@ -129,12 +129,8 @@ class ChatReader(ReplyReader):
 
     def _add(self, fragment: dict[str, Any]) -> None:
         function = fragment.get("function") or {}
-        index, id, name = (
-            fragment.get("index"),
-            fragment.get("id") or "",
-            function.get("name") or "",
-        )
-        arguments = function.get("arguments") or ""
+        index, id = fragment.get("index"), fragment.get("id") or ""
+        name, arguments = function.get("name") or "", function.get("arguments") or ""
         if not isinstance(arguments, str):
             arguments = json.dumps(arguments)
         begun = (c for c in reversed(self._calls) if c.continued_by(index, id, name, arguments))

@@ -18,7 +18,7 @@ from grounded_agent.errors import ConfigurationError
 from grounded_agent.options import at_least
 from grounded_agent.threads import run_in_thread
 
-NEEDS_A_LOCK = "Any other address needs a token or an authenticate function."
+NEEDS_SIGN_IN = "Any other address needs a token or an authenticate function."
 _FORWARDED = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -73,7 +73,7 @@ class Access:
         is_an_address = "." in peer or ":" in peer  # a test client gives a mere name
         is_far = is_an_address and not is_loopback(peer)
         if is_forwarded or is_far or not is_loopback(host_of(request)):
-            raise HTTPException(403, f"This server answers only on localhost. {NEEDS_A_LOCK}")
+            raise HTTPException(403, f"This server answers only on localhost. {NEEDS_SIGN_IN}")
 
     async def user(self, request: Request) -> User:
         self._check_origin(request)

@@ -22,6 +22,8 @@ from grounded_agent.threads import run_in_thread
 T = TypeVar("T")
 Work = Callable[["Transaction"], T]
 
+_LOCKED = "is locked by another program, which did not let go in {:g} s"
+
 # A released step never changes. A new version is a new step at the end.
 MIGRATIONS: list[Sequence[str]] = [
     (
@@ -123,7 +125,7 @@ class Sqlite(Driver):
     def explain(self, error: Exception) -> str:
         code = getattr(error, "sqlite_errorname", "")
         if code.startswith("SQLITE_BUSY"):
-            return f"is locked by another program, which did not let go in {self._timeout:g} s"
+            return _LOCKED.format(self._timeout)
         if code == "SQLITE_READONLY_DBMOVED":
             return "was moved or deleted while it was open"
         if code.startswith("SQLITE_READONLY"):
@@ -173,7 +175,7 @@ class Postgres(Driver):
     def explain(self, error: Exception) -> str:
         state, said = getattr(error, "sqlstate", None), str(error).partition("\n")[0]
         if state == "55P03":
-            return f"is locked by another program, which did not let go in {self._timeout:g} s"
+            return _LOCKED.format(self._timeout)
         if state == "25006":
             return "is read-only"
         return f"failed: {said}" if state else f"cannot be reached: {said}"
@@ -192,12 +194,6 @@ class Transaction:
 
     def rows(self, statement: str, *values: Any) -> list[Any]:
         return list(self._cursor(statement, values).fetchall())
-
-    def has_table(self, name: str) -> bool:
-        return bool(self.rows(self.driver.find_table, name))
-
-    def lock_schema(self) -> None:
-        self.rows(self.driver.lock_schema)
 
     def _cursor(self, statement: str, values: tuple[Any, ...]) -> Any:
         return self.connection.execute(statement.replace("?", self.driver.placeholder), values)
@@ -304,7 +300,7 @@ def _is_current(database: Transaction) -> bool:
 
 def _migrate(database: Transaction) -> None:
     """Run all missing steps or none. Others may be starting too, so lock before reading."""
-    database.lock_schema()
+    database.rows(database.driver.lock_schema)
     for step in MIGRATIONS[_version(database) :]:
         for statement in step:
             database.run(statement.format(serial_key=database.driver.serial_key))
@@ -314,9 +310,8 @@ def _migrate(database: Transaction) -> None:
 
 
 def _version(database: Transaction) -> int:
-    rows = database.has_table("grounded_schema") and database.rows(
-        "SELECT version FROM grounded_schema"
-    )
+    has_table = database.rows(database.driver.find_table, "grounded_schema")
+    rows = has_table and database.rows("SELECT version FROM grounded_schema")
     version: int = rows[0][0] if rows else 0
     if version > len(MIGRATIONS):
         raise StorageError(

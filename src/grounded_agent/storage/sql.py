@@ -75,28 +75,16 @@ class SqlChatStorage(TurnStorage):
         column, key = "session_key", _key(user_id, session_id)
         if agent_id is not None:
             column, key = "agent_key", _key(key, agent_id)
-        rows = await self._read(
-            f"SELECT body, {'widget' if widgets else 'NULL'}, paused FROM grounded_turns "
-            f"WHERE {column} = ? ORDER BY seq DESC LIMIT ?",
-            key,
-            read_count("last", last),
-        )
-        return await read_turns([Row(*row) for row in reversed(rows)])
+        newest = f"{column} = ? ORDER BY seq DESC LIMIT ?"
+        return (await self._turns(newest, key, read_count("last", last), widgets=widgets))[::-1]
 
     async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
-        key = _key(_key(user_id, session_id), turn_id)
-        rows = await self._read(
-            "SELECT body, widget, paused FROM grounded_turns WHERE turn_key = ?", key
-        )
-        return (await read_turns([Row(*rows[0])]))[0] if rows else None
+        turns = await self._turns("turn_key = ?", _key(_key(user_id, session_id), turn_id))
+        return turns[0] if turns else None
 
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
-        rows = await self._read(
-            "SELECT body, widget, paused FROM grounded_turns "
-            "WHERE session_key = ? AND paused_key IS NOT NULL ORDER BY seq",
-            _key(user_id, session_id),
-        )
-        return await read_turns([Row(*row) for row in rows])
+        waiting = "session_key = ? AND paused_key IS NOT NULL ORDER BY seq"
+        return await self._turns(waiting, _key(user_id, session_id))
 
     async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
         return await self._write(
@@ -128,6 +116,11 @@ class SqlChatStorage(TurnStorage):
 
     async def delete_user(self, user_id: str) -> None:
         await self._write("DELETE FROM grounded_sessions WHERE user_key = ?", _key(user_id))
+
+    async def _turns(self, where: str, *values: Any, widgets: bool = True) -> list[SavedTurn]:
+        columns = f"body, {'widget' if widgets else 'NULL'}, paused"
+        rows = await self._read(f"SELECT {columns} FROM grounded_turns WHERE {where}", *values)
+        return await read_turns([Row(*row) for row in rows])
 
     async def _read(self, statement: str, *values: Any) -> list[Any]:
         return await self._database.run(lambda db: db.rows(statement, *values), writes=False)
