@@ -77,8 +77,10 @@ class Classifier(ABC):
             raise ConfigurationError(
                 f"{type(self).__name__}.process_request must return a ClassifierResult."
             )
-        if result.selected_agent is None and (asker := asker_of(input_text, chat_history)):
-            return ClassifierResult(self.agents.get(asker), 1.0)
+        if result.selected_agent is None and (
+            agent_id := follow_up_agent(input_text, chat_history)
+        ):
+            return ClassifierResult(self.agents.get(agent_id), 1.0)
         return result
 
     def set_agents(self, agents: Mapping[str, Agent]) -> None:
@@ -86,12 +88,12 @@ class Classifier(ABC):
         self.agent_descriptions = "\n".join(f"{id}: {a.description}" for id, a in agents.items())
 
     def get_agent_by_id(self, agent_id: str | None) -> Agent | None:
-        """By its first word, in any case."""
+        """Find the agent whose id is the first word of `agent_id`, in any case."""
         words = agent_id.lower().split() if isinstance(agent_id, str) else []
         return self.agents.get(words[0]) if words else None
 
     def set_history(self, messages: Sequence[ConversationMessage]) -> None:
-        """A line for each message, so that no text can pass for another speaker's."""
+        """Set the history, a line for each message, so that none can pass for another speaker's."""
         lines = (f"{m.role}: {' '.join(m.text[:MAX_MESSAGE_CHARS].split())}" for m in messages)
         self.history = "\n".join(lines)
 
@@ -120,7 +122,7 @@ class Classifier(ABC):
         self.set_system_prompt(template)
 
 
-def asker_of(message: str, history: Sequence[ConversationMessage]) -> str | None:
+def follow_up_agent(message: str, history: Sequence[ConversationMessage]) -> str | None:
     """Return the id of the agent that spoke last, if the message has no subject of its own."""
     words = re.findall(r"\w+", re.sub("['\u2019]", "", message[:200].lower()))
     is_bare = all(word in _FOLLOW_UP_WORDS or _NUMBER.fullmatch(word) for word in words)

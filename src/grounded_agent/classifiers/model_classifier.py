@@ -19,7 +19,7 @@ from grounded_agent.classifiers.classifier import (
     Classifier,
     ClassifierCallbacks,
     ClassifierResult,
-    asker_of,
+    follow_up_agent,
 )
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.models import Model, ModelRequest, ModelResponse
@@ -39,7 +39,7 @@ _AGENTS_KEYS = {"max_tokens": "maxTokens", "top_p": "topP", "stop_sequences": "s
 
 
 class ModelClassifier(Classifier):
-    """The model answers in plain text, which every provider and a small local model can do.
+    """Routes by asking a model. It answers in plain text, as even a small local one can.
 
     Args:
         model: A model's name or a `Model`. By default, that of the first agent that has one.
@@ -76,8 +76,8 @@ class ModelClassifier(Classifier):
     ) -> ClassifierResult:
         listener, name = Listener(self.callbacks), type(self).__name__
         await listener.notify("on_classifier_start", name, input_text)
-        if asker := asker_of(input_text, chat_history):
-            result = ClassifierResult(self.agents.get(asker), 1.0)
+        if agent_id := follow_up_agent(input_text, chat_history):
+            result = ClassifierResult(self.agents.get(agent_id), 1.0)
         else:
             result = self._read(await self._ask(input_text))
         await listener.notify("on_classifier_stop", name, result)
@@ -86,9 +86,11 @@ class ModelClassifier(Classifier):
     async def _ask(self, question: str) -> ConversationMessage:
         messages = []
         for example, agent_id in self.examples.items():
-            messages += [_asking(example), ConversationMessage("assistant", agent_id)]
+            messages += [_question_message(example), ConversationMessage("assistant", agent_id)]
         adds_history = self.history and "{{HISTORY}}" not in self.prompt_template
-        messages.append(_asking(question, f"{EARLIER}\n{self.history}\n\n" if adds_history else ""))
+        messages.append(
+            _question_message(question, f"{EARLIER}\n{self.history}\n\n" if adds_history else "")
+        )
         request = ModelRequest(system=self.system_prompt, messages=messages)
         text = ""
         async with aclosing(ask_model(self._model(), request)) as deltas:
@@ -100,7 +102,7 @@ class ModelClassifier(Classifier):
         return answer
 
     def _read(self, answer: ConversationMessage) -> ClassifierResult:
-        """A prompt written for agent-squad may get a call, or its arguments as JSON."""
+        """Read the choice. A prompt written for agent-squad may get a call, or JSON arguments."""
         log.debug("The classifier answered %r", answer.content)
         given = answer.tool_calls[0].arguments if answer.tool_calls else {}
         with suppress(ValueError):
@@ -112,25 +114,25 @@ class ModelClassifier(Classifier):
         return ClassifierResult(agent, confidence if agent else 0.0)
 
 
-def _asking(message: str, earlier: str = "") -> ConversationMessage:
+def _question_message(message: str, earlier: str = "") -> ConversationMessage:
     return ConversationMessage(
         "user", earlier + ASKING.format(json_text(message[:MAX_QUESTION_CHARS]))
     )
 
 
 def _named_in(answer: str, agents: Iterable[Agent]) -> Agent | None:
-    """The one agent that it names. A name inside a longer one does not count."""
-    text, found = _spaced(answer), {}
+    """Return the one agent that the answer names. A name inside a longer one does not count."""
+    text, found = _padded_words(answer), {}
     for agent in sorted(agents, key=lambda agent: -len(agent.id)):
-        for name in filter(str.strip, {_spaced(agent.id), _spaced(agent.name)}):
+        for name in filter(str.strip, {_padded_words(agent.id), _padded_words(agent.name)}):
             if name in text:
                 text = text.replace(name, " ")
                 found[agent.id] = agent
-    is_none = _spaced(answer).startswith(" none ") and " none " in text
+    is_none = _padded_words(answer).startswith(" none ") and " none " in text
     return found.popitem()[1] if len(found) == 1 and not is_none else None
 
 
-def _spaced(text: str) -> str:
+def _padded_words(text: str) -> str:
     return " {} ".format(" ".join(re.findall(r"[^\W_]+", text.casefold())))
 
 

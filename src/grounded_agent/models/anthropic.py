@@ -9,7 +9,7 @@ from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import one_line, refusal, reported_failure
 from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
 from grounded_agent.models.sdk import SdkModel
-from grounded_agent.models.wire import ReplyReader, WireEvent, alternating, worth_caching
+from grounded_agent.models.wire import ReplyReader, WireEvent, alternating, cache_breakpoints
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import anthropic_output, anthropic_tool
 from grounded_agent.types.messages import Block
@@ -70,7 +70,7 @@ class AnthropicModel(SdkModel):
         messages = body["messages"] = alternating([*request.messages, begun], _wire_block)
         # A presenter's message never comes again, and writing to the cache costs extra.
         if self._cache and request.tools and not begun.content:
-            for message in worth_caching(messages, "tool_use_id"):
+            for message in cache_breakpoints(messages, "tool_use_id"):
                 message["content"][-1] = message["content"][-1] | CACHED
         if request.system:
             cached = [{"type": "text", "text": request.system, **CACHED}]

@@ -17,9 +17,9 @@ CHARS_PER_TOKEN = 4
 def ask_model(
     model: Model, request: ModelRequest, meter: Meter | None = None, parent: Span | None = None
 ) -> Deltas:
-    """The text in pieces, none of them empty, and then the response."""
+    """Call a model. Yield its text in pieces, none of them empty, and then the response."""
     if isinstance(model, FailoverModel):
-        return model.in_turn(request, lambda one: ask_model(one, request, meter, parent))
+        return model.try_each(request, lambda one: ask_model(one, request, meter, parent))
     return _ask(model, request, meter or Meter(), parent or root_span())
 
 
@@ -57,7 +57,7 @@ async def _ask(model: Model, request: ModelRequest, meter: Meter, parent: Span) 
 
 
 def _estimate(request: ModelRequest, streamed: int) -> Usage:
-    """For a call that was stopped, which the provider charges for and does not report."""
+    """Estimate the usage of a stopped call, which the provider charges for and does not report."""
     sent = [request.system, *map(vars, request.tools), *(m.content for m in request.messages)]
     return Usage(
         input_tokens=len(str(sent)) // CHARS_PER_TOKEN,
@@ -67,7 +67,7 @@ def _estimate(request: ModelRequest, streamed: int) -> Usage:
 
 
 class SilenceWatch:
-    """`with` it around each wait. It is `asyncio.timeout`, but with one timer for all the waits."""
+    """Times out each wait for a model, as `asyncio.timeout` does, but with one timer for all."""
 
     def __init__(self, model: Model) -> None:
         self._name, self._seconds = model.name, model.timeout
@@ -80,7 +80,7 @@ class SilenceWatch:
         if self._seconds is not None and (task := asyncio.current_task(self._loop)):
             self._waiter, self._cancelling = task, task.cancelling()
             self._deadline = self._loop.time() + self._seconds
-            self._timer = self._timer or self._loop.call_at(self._deadline, self._look)
+            self._timer = self._timer or self._loop.call_at(self._deadline, self._on_timer)
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         waiter, self._waiter = self._waiter, None
@@ -92,10 +92,10 @@ class SilenceWatch:
                 "If it needs longer, raise its timeout."
             ) from error
 
-    def _look(self) -> None:
+    def _on_timer(self) -> None:
         self._timer = None
         if self._waiter and self._loop.time() < self._deadline:
-            self._timer = self._loop.call_at(self._deadline, self._look)
+            self._timer = self._loop.call_at(self._deadline, self._on_timer)
         elif self._waiter:
             self._has_expired = True
             self._waiter.cancel()

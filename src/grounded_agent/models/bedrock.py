@@ -29,7 +29,7 @@ from grounded_agent.models.wire import (
     WireEvent,
     WireEvents,
     alternating,
-    worth_caching,
+    cache_breakpoints,
 )
 from grounded_agent.threads import run_in_thread, stream_from_thread
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
@@ -96,7 +96,7 @@ class BedrockModel(Model):
         body = {**self.options, "modelId": self.model_id}
         messages = body["messages"] = alternating(request.messages, _wire_block)
         if self._cache and request.tools:
-            for message in worth_caching(messages, "toolResult"):
+            for message in cache_breakpoints(messages, "toolResult"):
                 message["content"].append(CACHE_POINT)
         if request.system:
             body["system"] = [{"text": request.system}]

@@ -54,9 +54,9 @@ class FailoverModel(Model):
             await model.prepare()
 
     def stream(self, request: ModelRequest) -> Deltas:
-        return self.in_turn(request, lambda model: model.stream(request))
+        return self.try_each(request, lambda model: model.stream(request))
 
-    async def in_turn(self, request: ModelRequest, ask: Callable[[Model], Deltas]) -> Deltas:
+    async def try_each(self, request: ModelRequest, ask: Callable[[Model], Deltas]) -> Deltas:
         now = time.monotonic()
         order = sorted(range(len(self.models)), key=lambda at: max(now, self._down_until[at]))
         for at in order:
@@ -75,9 +75,9 @@ class FailoverModel(Model):
 
 
 async def _held_back(deltas: Deltas, request: ModelRequest) -> Deltas:
-    """While no text is out, another model can start afresh.
+    """Hold back the first text, so that another model can still start afresh.
 
-    So a reply waits for its first sentence, as the gate does anyway, and a gatherer's for its end.
+    A reply waits for its first sentence, as the gate does anyway, and a gatherer's for its end.
     """
     held, splitter, is_open = "", Splitter(), False
     async with aclosing(deltas):

@@ -41,7 +41,7 @@ class OpenAISdkModel(SdkModel):
         )
 
     def _options(self, with_tools: bool) -> dict[str, Any]:
-        """One model may both gather and present, and these are refused without tools."""
+        """Return the options. Those about tools are refused without any, as when presenting."""
         dropped = () if with_tools else ("tool_choice", "parallel_tool_calls")
         return {key: value for key, value in self.options.items() if key not in dropped}
 
@@ -82,14 +82,14 @@ def _wire_messages(message: ConversationMessage) -> Iterator[dict[str, Any]]:
 
 
 @dataclass
-class _GrowingCall:
+class _PartialCall:
     index: int | None
     id: str = ""
     name: str = ""
     arguments: str = ""
 
     def continued_by(self, index: int | None, id: str, name: str, arguments: str) -> bool:
-        """Servers leave out or repeat the index, the id and the name, so all three are weighed."""
+        """Whether a fragment belongs to this call. Servers omit or repeat index, id and name."""
         differs = (
             (index is not None and index != self.index)
             or (id and self.id and id != self.id)
@@ -107,7 +107,7 @@ class ChatReader(ReplyReader):
         super().__init__(model)
         self._text = ThinkTagFilter()
         self._refusal = ""
-        self._calls: list[_GrowingCall] = []
+        self._calls: list[_PartialCall] = []
         self._finish_reason: str | None = None
         self._usage: dict[str, Any] = {}
 
@@ -135,7 +135,7 @@ class ChatReader(ReplyReader):
             arguments = json.dumps(arguments)
         begun = (c for c in reversed(self._calls) if c.continued_by(index, id, name, arguments))
         if (call := next(begun, None)) is None:
-            self._calls.append(call := _GrowingCall(index))
+            self._calls.append(call := _PartialCall(index))
         call.id, call.name = call.id or id, call.name or name
         call.arguments += arguments
 

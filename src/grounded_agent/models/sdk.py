@@ -98,7 +98,7 @@ class SdkModel(Model):
         return client
 
     def _http_client(self, sdk: Any, extra: str) -> Any:
-        """The SDK's aiohttp transport, which takes half the CPU time of its default one."""
+        """Return the SDK's aiohttp transport, which takes half the CPU time of its default one."""
         from urllib.request import getproxies
 
         url = str(self._base_url or os.environ.get(f"{extra.upper()}_BASE_URL"))
@@ -127,7 +127,7 @@ class SdkModel(Model):
 
     @contextmanager
     def failures(self) -> Iterator[None]:
-        """The SDK's exceptions, as ours."""
+        """Raise the SDK's exceptions as ours."""
         try:
             yield
         except Exception as error:
@@ -204,7 +204,7 @@ def _post(
 
 
 def _as_the_sdk_sends(option: Any) -> Any:
-    """Without `omit` and `NOT_GIVEN`, and with only what was set of the SDK's own classes."""
+    """Return an option as plain data, less `omit`, `NOT_GIVEN` and an SDK object's unset fields."""
     if hasattr(option, "model_dump"):
         return option.model_dump(exclude_unset=True, by_alias=True)
     if isinstance(option, dict):
@@ -258,7 +258,7 @@ class SseDecoder:
         return events
 
     def close(self) -> list[bytes]:
-        """A last event whose lines are whole, but which lacks the blank line after it."""
+        """Return a last event whose lines are whole, but which lacks the blank line after it."""
         return [] if any(self._line) else self.feed(b"\r")
 
 

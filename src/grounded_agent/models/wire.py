@@ -35,11 +35,11 @@ def alternating(
     ]
 
 
-def worth_caching(messages: list[dict[str, Any]], output_key: str) -> list[dict[str, Any]]:
-    """The end of the history, which the next turn repeats, and the last, which the next step does.
+def cache_breakpoints(messages: list[dict[str, Any]], output_key: str) -> list[dict[str, Any]]:
+    """Pick the messages to cache up to: the history's end (next turn) and the last (next step).
 
     Args:
-        output_key: One that only a tool's output has, in this provider's blocks.
+        output_key: A key that only a tool's output has, in this provider's blocks.
     """
     questions = (
         at
@@ -82,7 +82,7 @@ class ReplyReader(ABC):
         yield response
 
     def _read_all(self, batch: Sequence[WireEvent]) -> tuple[list[str], ModelError | None]:
-        """The text up to an event that fails."""
+        """Read a batch up to an event that fails. Return its text, and that failure."""
         pieces: list[str] = []
         try:
             for event in batch:

@@ -25,7 +25,7 @@ NO_RESULT = "Error: No result came for this call. It may still have taken effect
 
 
 class Recording:
-    """Each save is a valid history and replaces the last, so a crash leaves nothing to repair."""
+    """Saves a running turn, each time as a valid history, so a crash leaves nothing to repair."""
 
     def __init__(
         self, conversation: Conversation, agent_id: str, question: str, resumed: SavedTurn | None
@@ -46,7 +46,7 @@ class Recording:
         self._outputs = {output.id: output for m in messages for output in m.tool_outputs}
 
     async def of(self, events: Events) -> Events:
-        """An approval and the end are announced only once they are saved."""
+        """Save events and pass them on. An approval and the end go out only once saved."""
         approvals: list[ApprovalEvent] = []
         is_saved = False
         try:
@@ -97,7 +97,7 @@ class Recording:
             await self._conversation.save(self._unfinished())
 
     async def _save_at_the_end(self) -> None:
-        """For a store that can only append. The turn's own failure is the one to raise."""
+        """Save a failed turn to an append-only store. The turn's own error is the one to raise."""
         try:
             await self._conversation.save(self._unfinished())
         except Exception:

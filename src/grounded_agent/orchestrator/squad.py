@@ -426,7 +426,7 @@ def _failure_response(
 def _apologising_on_failure(
     response: AgentResponse, apology: str, logger: logging.Logger
 ) -> AgentResponse:
-    """If its stream fails, it ends with the apology."""
+    """Make a response's stream end with the apology if it fails."""
 
     async def guarded(chunks: Chunks) -> Chunks:
         gap = ""

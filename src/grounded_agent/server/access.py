@@ -61,8 +61,8 @@ class Access:
             "token" if token else "own" if authenticate else "loopback"
         )
 
-    def check_place(self, request: Request) -> None:
-        """With no lock, only this machine is served, and only under its own names.
+    def check_host(self, request: Request) -> None:
+        """Without sign-in, refuse all but this machine, asking under one of its own names.
 
         Another name is a site that points its DNS here, or a proxy that lets the world in.
         """
@@ -78,7 +78,7 @@ class Access:
     async def user(self, request: Request) -> User:
         self._check_origin(request)
         if self._authenticate:
-            return await _ask(self._authenticate, request)
+            return await _authenticated_user(self._authenticate, request)
         if not self._token:
             return User("local")
         scheme, _, given = request.headers.get("authorization", "").partition(" ")
@@ -107,7 +107,7 @@ class Access:
             raise HTTPException(403, "Pages of that origin are not allowed to call this server.")
 
 
-async def _ask(authenticate: Authenticate, request: Request) -> User:
+async def _authenticated_user(authenticate: Authenticate, request: Request) -> User:
     is_async = inspect.iscoroutinefunction(authenticate)
     found = (
         authenticate(request) if is_async else await run_in_thread(lambda: authenticate(request))
@@ -124,7 +124,7 @@ async def _ask(authenticate: Authenticate, request: Request) -> User:
 
 @dataclass(frozen=True, kw_only=True)
 class Limits:
-    """Each counts for one process."""
+    """What the server refuses. Each limit counts for one process."""
 
     body_bytes: int = 1_000_000
     message_chars: int = 8000
@@ -139,7 +139,7 @@ class Limits:
 
 
 class Slots:
-    """For work that runs at once. Past a limit it is refused, and not queued."""
+    """Counts the work that is running. Past a limit, more is refused and not queued."""
 
     def __init__(self, what: str, in_all: int, per_user: int) -> None:
         self._what, self._in_all, self._per_user = what, in_all, per_user

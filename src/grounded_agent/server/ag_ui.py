@@ -216,7 +216,7 @@ class TurnRun:
 
 
 class EventStream(Response):
-    """Starlette's own may notice a disconnect only when it next has something to send."""
+    """Server-sent events that stop when the reader leaves. Starlette may notice only on a send."""
 
     media_type = "text/event-stream"
 

@@ -80,7 +80,7 @@ def create_app(
         async def guarded(request: Request) -> Response:
             if sandbox and request.headers.get("host", "").lower() == sandbox.partition("://")[2]:
                 raise HTTPException(404, "This origin serves only widgets.")
-            access.check_place(request)
+            access.check_host(request)
             return await endpoint(request)
 
         return Route(path, guarded, methods=methods or None)
@@ -141,7 +141,7 @@ class Api:
     async def _turn(self, run: RunAgentInput, user: User) -> WireEvents:
         squad, ids = self._squad, (user.id, run.thread_id)
         paused = await squad.paused(*ids) if run.resume else None
-        if run.resume and not _moves_on(run, paused):
+        if run.resume and not _asks_something_new(run, paused):
             if paused is None:
                 raise HTTPException(409, NOT_WAITING)
             decisions = decisions_in(run.resume, paused)
@@ -171,8 +171,8 @@ class Api:
         return json_response({"status": "ok"})
 
 
-def _moves_on(run: RunAgentInput, paused: Paused | None) -> bool:
-    """AG-UI's clients must cancel the open interrupts in order to ask something else."""
+def _asks_something_new(run: RunAgentInput, paused: Paused | None) -> bool:
+    """Whether the run has a new question. To ask one, AG-UI clients cancel the open interrupts."""
     if any(answer.status != "cancelled" for answer in run.resume or ()) or not run.messages:
         return False
     last = run.messages[-1]

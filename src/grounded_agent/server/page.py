@@ -66,7 +66,7 @@ class Page:
         return json_response({**self._settings, "sandbox": sandbox_origin(request, self._sandbox)})
 
     async def sandbox(self, request: Request) -> Response:
-        """It holds nothing of any user, so it needs no sign-in."""
+        """Serve the sandbox page. It holds nothing of any user, so it needs no sign-in."""
         policy = widget_policy(request.query_params.get("csp", "{}"))
         return HTMLResponse(
             _files()["sandbox.html"], headers=HEADERS | {"Content-Security-Policy": policy}
@@ -83,7 +83,7 @@ def read_origin(option: str, url: str) -> str:
 
 
 def sandbox_origin(request: Request, configured: str | None) -> str | None:
-    """On loopback it is the server's other name. With None, the sandbox gets an opaque origin."""
+    """Return the widgets' origin: on loopback the server's other name. None means opaque."""
     address, port = request.scope.get("server") or (None, None)
     other = _OTHER_NAME.get(host_of(request) or "")
     if configured or not other or address != "127.0.0.1" or request.url.port != port:
@@ -92,7 +92,7 @@ def sandbox_origin(request: Request, configured: str | None) -> str | None:
 
 
 def widget_policy(declared: str) -> str:
-    """`declared` is the widget's `csp` as JSON. What cannot be read of it allows nothing."""
+    """Build a widget's CSP from its `csp` as JSON. What cannot be read of that allows nothing."""
     try:
         csp = json.loads(declared)
     except (ValueError, RecursionError):

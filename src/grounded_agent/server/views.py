@@ -24,7 +24,7 @@ _ANSWER = {
 
 
 def claims_view(claims: Sequence[Claim]) -> list[Json]:
-    """A failed claim's sources and reason hold values that the reply does not cite."""
+    """Show claims, less a failed one's sources and reason: the reply does not cite their values."""
     return [
         {
             "start": claim.start,
@@ -59,7 +59,7 @@ def _widget_data(ui: UIPayload) -> Json:
 
 
 def result_view(call: CapturedToolResult) -> Json:
-    """For the widget that made the call."""
+    """Show a call's result to the widget that made the call."""
     if call.error is not None:
         return {"content": [{"type": "text", "text": "The call failed."}], "isError": True}
     if isinstance(call.result, MCPResult):
@@ -73,7 +73,7 @@ def result_view(call: CapturedToolResult) -> Json:
 
 
 def interrupt_id(paused: Paused, call_id: str) -> str:
-    """A model may use a call's id again, so it alone would let an old yes pass for a new call."""
+    """Name a call by its pause too. Models reuse ids, and an old yes must not pass a new call."""
     return f"{paused['id']}.{call_id}"
 
 
@@ -105,7 +105,10 @@ def thread_view(turns: Sequence[SavedTurn]) -> Json:
 
 
 def _is_retried(turn: SavedTurn, later: SavedTurn | None) -> bool:
-    """It stays in the history, for its calls. One with an answered approval is also shown."""
+    """Whether to hide a failed turn that was asked again. The history keeps it for its calls.
+
+    One with an answered approval is still shown.
+    """
     has_nothing = turn.text == UNFINISHED and not turn.decided
     return has_nothing and later is not None and later.question == turn.question
 
@@ -126,6 +129,6 @@ def _turn_view(turn: SavedTurn) -> Json:
 def json_response(
     data: Any, status: int = 200, headers: Mapping[str, str] | None = None
 ) -> Response:
-    """Starlette's own fails on half a surrogate pair, which a stored text may hold."""
+    """Respond with JSON. Starlette's own fails on half a surrogate pair, which a text may hold."""
     ours = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
     return Response(as_text(data), status, {**ours, **(headers or {})}, "application/json")

@@ -22,7 +22,7 @@ from grounded_agent.types import ToolCall, UIPayload, UISecurity
 async def answer_widget(
     squad: AgentSquad, storage: TurnStorage, user: User, thread_id: str, request: Any
 ) -> Json:
-    """The widget is looked up in this user's thread, so a client can name no other."""
+    """Answer a widget. It is looked up in this user's thread, so a client can name no other."""
     match request:
         case {"serverId": str(turn_id), "method": str(method), "params": dict(params)}:
             turn = await storage.fetch_turn(user.id, thread_id, turn_id)
@@ -50,7 +50,7 @@ async def answer_widget(
 
 
 def _app_tool(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, AgentTool]:
-    """Of the MCP server behind the tool that made the widget, or of the same agent's functions."""
+    """Find a tool that a widget may call, on its maker's MCP server or among the same functions."""
     toolsets = toolsets_within(as_builtin(agent)) if agent else []
     makers = [(tools, tool) for tools in toolsets for tool in tools.tools if tool.name == maker]
     refusal = HTTPException(403, "This widget may not call that tool.")

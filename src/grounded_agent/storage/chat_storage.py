@@ -147,7 +147,7 @@ class TurnStorage(ChatStorage):
     async def _keep_last(self, user_id: str, session_id: str, agent_id: str, count: int) -> None:
         turns = await self.fetch_turns(user_id, session_id, agent_id=agent_id, widgets=False)
         while turns and count > 0:
-            count -= len(_said(turns.pop()))
+            count -= len(_text_messages(turns.pop()))
         if turns:
             await self.delete_turns(user_id, session_id, [turn.id for turn in turns])
 
@@ -157,11 +157,11 @@ class TurnStorage(ChatStorage):
         turns = await self.fetch_turns(
             user_id, session_id, agent_id=agent_id, last=max_history_size, widgets=False
         )
-        said = [message for turn in turns for message in _said(turn)]
+        said = [message for turn in turns for message in _text_messages(turn)]
         return self.trim_conversation(said, max_history_size)
 
     async def fetch_all_chats(self, user_id: str, session_id: str) -> list[ConversationMessage]:
-        return signed(await self.fetch_turns(user_id, session_id, widgets=False))
+        return with_agent_ids(await self.fetch_turns(user_id, session_id, widgets=False))
 
 
 def read_count(name: str, count: int | None) -> int:
@@ -171,16 +171,16 @@ def read_count(name: str, count: int | None) -> int:
     return sys.maxsize if count is None else min(count, sys.maxsize)
 
 
-def signed(turns: Sequence[SavedTurn]) -> list[ConversationMessage]:
+def with_agent_ids(turns: Sequence[SavedTurn]) -> list[ConversationMessage]:
     """The questions and the replies, with each reply's agent named before it."""
     return [
         _with_text(m, f"[{turn.agent_id}] {m.text}") if m.role == "assistant" else m
         for turn in turns
-        for m in _said(turn)
+        for m in _text_messages(turn)
     ]
 
 
-def _said(turn: SavedTurn) -> list[ConversationMessage]:
+def _text_messages(turn: SavedTurn) -> list[ConversationMessage]:
     return [_with_text(m, m.text) for m in turn.messages if m.text and not m.tool_calls]
 
 

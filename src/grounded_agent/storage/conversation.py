@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grounded_agent.errors import InvalidInputError
-from grounded_agent.storage.chat_storage import ChatStorage, TurnStorage, signed
+from grounded_agent.storage.chat_storage import ChatStorage, TurnStorage, with_agent_ids
 from grounded_agent.storage.saved import SavedTurn, discard
 from grounded_agent.types import ConversationMessage
 from grounded_agent.types.messages import conversation_to_dict
@@ -49,12 +49,12 @@ class Conversation:
             saved = await self.storage.fetch_turns(*ids, last=turns, widgets=False)
             if saved and not saved[-1].messages:
                 unsaved = ConversationMessage("assistant", f"[{saved[-1].agent_id}] {NOT_SAVED}")
-                return [*signed(saved), unsaved]
-            return signed(saved)
+                return [*with_agent_ids(saved), unsaved]
+            return with_agent_ids(saved)
         return list(await self.storage.fetch_all_chats(*ids) or [])[-2 * turns :]
 
     async def save(self, turn: SavedTurn) -> None:
-        """A cancellation waits for it, so that it cannot land after the caller's next save."""
+        """Save a turn. A cancellation waits, so that this cannot land after the next save."""
         saving = asyncio.ensure_future(self._save(turn))
         try:
             await asyncio.shield(saving)
@@ -63,7 +63,7 @@ class Conversation:
             raise
 
     async def note_unsaved_reply(self, agent_id: str) -> None:
-        """Who spoke last, for a follow-up, and no word of it. Each note replaces the last."""
+        """Record who spoke last, for a follow-up, but not the words. It replaces the last note."""
         if isinstance(self.storage, TurnStorage):
             await self.save(SavedTurn(id="unsaved", agent_id=agent_id, messages=[]))
 
@@ -93,7 +93,7 @@ class Conversation:
 
 
 def _readable(messages: Iterable[ConversationMessage]) -> list[ConversationMessage]:
-    """A stored image, say, must not fail every later turn of its session."""
+    """Drop unknown blocks, such as an image, which would fail every later turn of the session."""
     known = {"text", "tool_call", "tool_output", "feed", "exchange"}
     return [
         ConversationMessage(
@@ -104,7 +104,7 @@ def _readable(messages: Iterable[ConversationMessage]) -> list[ConversationMessa
 
 
 def _packed(turn: SavedTurn) -> list[ConversationMessage]:
-    """Such a store expects pairs of texts, so all that led to the reply rides in its block."""
+    """Pack a turn as the pair of texts that a `ChatStorage` expects. The reply holds the steps."""
     question, steps = ConversationMessage("user", turn.question), turn.messages[:-1]
     extra = {} if steps == [question] else {"steps": conversation_to_dict(steps)}
     reply, block = turn.messages[-1], {"text": turn.text, **extra}

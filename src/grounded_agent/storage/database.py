@@ -108,7 +108,7 @@ class Sqlite(Driver):
         return connection
 
     def _create(self, file: Path) -> None:
-        """For its owner alone, since it will hold what customers say."""
+        """Create the file for its owner alone, since it will hold what customers say."""
         try:
             if file.is_dir():
                 raise StorageError(f"{self.name} is a folder. Name a file.")
@@ -183,13 +183,13 @@ class Postgres(Driver):
 
 @dataclass
 class Transaction:
-    """Statements are written once, with `?` for each value."""
+    """Runs statements, which are written once for both drivers, with `?` for each value."""
 
     driver: Driver
     connection: Any
 
     def run(self, statement: str, *values: Any) -> int:
-        """The number of rows that it changed."""
+        """Run a statement, and return the number of rows that it changed."""
         return int(self._cursor(statement, values).rowcount)
 
     def rows(self, statement: str, *values: Any) -> list[Any]:

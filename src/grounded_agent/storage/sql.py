@@ -22,7 +22,7 @@ _DELETE_TURN = "DELETE FROM grounded_turns WHERE turn_key = ?"
 
 
 class SqlChatStorage(TurnStorage):
-    """It opens and prepares its database on first use.
+    """Stores conversations in SQLite or PostgreSQL. It prepares the database on first use.
 
     Args:
         url: `sqlite:///chat.db`, the path of such a file, or a `postgresql://` URL.
@@ -126,7 +126,7 @@ class SqlChatStorage(TurnStorage):
         return await self._database.run(lambda db: db.rows(statement, *values), writes=False)
 
     async def _write(self, statement: str, *values: Any) -> bool:
-        """Whether it changed a row."""
+        """Run a statement, and return whether it changed a row."""
         return await self._database.run(lambda db: db.run(statement, *values), writes=True) > 0
 
 
@@ -135,7 +135,7 @@ def _unquoted(text: str) -> str:
 
 
 def _key(*ids: str) -> str:
-    """A digest, since an id may be any text: too long for an index, or with a NUL in it."""
+    """Hash ids to a key, since an id may be any text: too long for an index, or with a NUL."""
     if not all(isinstance(id, str) for id in ids):
         raise InvalidInputError("The ids of users, sessions and agents must be strings.")
     parts = (f"{len(id)}:{id}".encode(errors="surrogatepass") for id in ids)

@@ -10,7 +10,7 @@ __all__ = ["Span", "root_span"]
 
 
 def root_span() -> Span:
-    """Its children start under the application's current span."""
+    """Return the span to start from. Its children go under the application's current span."""
     if _is_set_up("trace", "get_tracer_provider") or _is_set_up("metrics", "get_meter_provider"):
         try:
             from grounded_agent.telemetry.otel import OtelSpan

@@ -15,7 +15,7 @@ from grounded_agent.types import (
 
 
 class Span:
-    """It is handed down, since a context variable cannot span the `yield`s of a stream."""
+    """A traced step. It is passed down, as a context variable cannot span a stream's `yield`s."""
 
     def agent(self, name: str, id: str, session_id: str, question: str) -> "Span":
         return self

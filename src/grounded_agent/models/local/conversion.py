@@ -15,7 +15,7 @@ def cache_path(label: str, identity: str, extra: str) -> Path:
 
 
 def made_once(target: Path, make: Callable[[Path], None]) -> Path:
-    """A file or folder. It is renamed only when whole, so an interruption leaves no damage."""
+    """Make a missing file or folder. It is renamed when whole, so an interruption does no harm."""
     if not target.exists():
         with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
             make(partial := Path(scratch, target.name))

@@ -184,7 +184,7 @@ def _as_text(message: ConversationMessage) -> str:
 
 
 def starts_a_call(text: str) -> bool:
-    """Also in the forms that models are trained on: a list, a code block or a tag."""
+    """Whether text opens a call: as JSON, or as a list, code block or tag, as models learn to."""
     return text.startswith(("{", "[", "`", "<"))
 
 
@@ -205,6 +205,6 @@ def _closed(schema: dict[str, Any]) -> dict[str, Any]:
 
 
 def read_call(text: str) -> ToolCall:
-    """By its fixed parts, so that a call which the token limit cut still has its name."""
+    """Parse a call by its fixed parts, so that one which the token limit cut keeps its name."""
     name, _, arguments = text.removeprefix('{"name": "').partition('", "arguments": ')
     return ToolCall.parse(name, arguments.removesuffix("}"))

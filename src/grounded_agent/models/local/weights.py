@@ -67,7 +67,7 @@ def _from_folder(folder: Path) -> Path:
 
 
 def _from_hub(repository: str, filename: str | None) -> Path:
-    """Once a name has been fetched, later starts need no network."""
+    """Fetch a model from Hugging Face. After that, later starts need no network."""
     cached = _cache_file(repository.split("/")[1], f"{repository}/{filename}")
     pointer = cached.with_suffix(".path")
     if cached.exists():
@@ -91,7 +91,7 @@ def _from_hub(repository: str, filename: str | None) -> Path:
 
 
 def _download(repository: str, names: list[str]) -> list[Path]:
-    """The hub is asked each time, so that all files are of one revision, and in one folder."""
+    """Download files. The hub is asked each time, so all are of one revision, in one folder."""
     return [Path(hub.hf_hub_download(repository, name)) for name in names]
 
 

@@ -52,7 +52,7 @@ def submit(work: Coroutine[Any, Any, T]) -> Future[T]:
 
 
 class Connection:
-    """All of its coroutines run through `submit`."""
+    """A connection to one server. All of its coroutines run through `submit`."""
 
     def __init__(self, config: MCPServerConfig) -> None:
         self.config = config
@@ -61,7 +61,7 @@ class Connection:
         self._holders: set[asyncio.Task[None]] = set()
 
     async def request(self, send: Callable[[Client], Awaitable[T]]) -> T:
-        """It is sent again only after the server has said that it did not know the session."""
+        """Send a request. It is repeated only if the server said it did not know the session."""
         try:
             return await self._request(send)
         except SessionNotFoundError:
@@ -92,7 +92,7 @@ class Connection:
         atexit.register(self._close_at_exit)
 
     async def _hold(self, opened: asyncio.Future[Client], is_over: asyncio.Event) -> None:
-        """The SDK wants a client to be entered and left in one task."""
+        """Keep a client open, since the SDK wants it entered and left in one task."""
         errors: deque[str] = deque(maxlen=1)
         widgets = advertise("io.modelcontextprotocol/ui", {"mimeTypes": [UIPayload.mime_type]})
         streams = _transport(self.config, errors, lambda: is_over.set() if opened.done() else None)
@@ -138,7 +138,7 @@ class Connection:
 async def _transport(
     config: MCPServerConfig, errors: deque[str], on_end: Callable[[], object]
 ) -> AsyncIterator[Any]:
-    """`on_end` tells of a server that has gone, so that no call is sent into the void."""
+    """Open the streams. `on_end` is called when the server goes, so that no call is sent to it."""
     async with AsyncExitStack() as stack:
         incoming, outgoing = await _open_streams(config, errors, stack)
         relayed, for_client = anyio.create_memory_object_stream[Any]()
@@ -171,7 +171,7 @@ async def _open_streams(config: MCPServerConfig, errors: deque[str], stack: Asyn
             env=config.env,
             cwd=config.cwd,
         )
-        opening = stdio_client(server, stack.enter_context(_logged(config.label, errors)))
+        opening = stdio_client(server, stack.enter_context(_logged_stderr(config.label, errors)))
     elif config.type == "sse":
         opening = sse_client(url, config.headers, max_sse_event_size=MAX_EVENT_BYTES)
     else:
@@ -195,7 +195,7 @@ async def _open_streams(config: MCPServerConfig, errors: deque[str], stack: Asyn
 
 
 @contextmanager
-def _logged(label: str, last_lines: deque[str]) -> Iterator[TextIO]:
+def _logged_stderr(label: str, last_lines: deque[str]) -> Iterator[TextIO]:
     """A standard error for the server. In a terminal, its own would run into the conversation."""
     reading, writing = os.pipe()
 

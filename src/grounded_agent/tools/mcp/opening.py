@@ -11,7 +11,7 @@ from grounded_agent.tools.tool import AgentTool
 
 class OpenServers:
     def __init__(self, configs: Sequence[MCPServerConfig], taken: Sequence[str] = ()) -> None:
-        """It blocks until each has listed its tools."""
+        """Open the servers, and block until each has listed its tools."""
         if not isinstance(configs, Sequence) or not all(
             isinstance(c, MCPServerConfig) for c in configs
         ):

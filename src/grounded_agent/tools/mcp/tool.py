@@ -91,7 +91,7 @@ class MCPTool(AgentTool):
         return _read_result(_as_json(result), template)
 
     async def _template(self) -> UIPayload | None:
-        """A widget that cannot be read leaves the result as it is."""
+        """Fetch the tool's widget. One that cannot be read leaves the result as it is."""
         if (uri := _template_uri(self._described)) is None:
             return None
         try:
@@ -102,14 +102,14 @@ class MCPTool(AgentTool):
             return None
 
     async def _read_once(self, client: Any, uri: str) -> UIPayload:
-        """For each connection, as a restarted server may be a newer one."""
+        """Read the template once for each connection, as a restarted server may be newer."""
         if self._kept is None or self._kept[0] is not client:
             self._kept = client, await _read_template(client, uri)
         return self._kept[1]
 
 
 class SchemaParameters:
-    """Checked here as well as by the server, so that nobody approves a call that cannot run."""
+    """Validates arguments before the server does, so nobody approves a call that cannot run."""
 
     def __init__(self, schema: Json) -> None:
         parts = {
@@ -139,17 +139,19 @@ class SchemaParameters:
 
 
 async def list_tools(servers: Sequence[Connection], taken: Sequence[str]) -> list[MCPTool]:
-    """A name that two tools have, or that is `taken`, gets its server's name before it."""
+    """List the servers' tools. A name that two have, or that is `taken`, gets a server prefix."""
     try:
         listings = await asyncio.gather(*map(_listing, servers))
-        counts = Counter([*taken, *(_usable(t["name"]) for _, tools in listings for t in tools)])
+        counts = Counter(
+            [*taken, *(_valid_name(t["name"]) for _, tools in listings for t in tools)]
+        )
         named: dict[str, MCPTool] = {}
         for server, (prefix, tools) in zip(servers, listings, strict=True):
             for tool in tools:
-                name = _usable(tool["name"])
-                name = _usable(f"{prefix}_{name}") if counts[name] > 1 else name
+                name = _valid_name(tool["name"])
+                name = _valid_name(f"{prefix}_{name}") if counts[name] > 1 else name
                 while name in named or name in taken:
-                    name = _usable(f"{name}_2")
+                    name = _valid_name(f"{name}_2")
                 named[name] = MCPTool(name, tool, server)
     except BaseException:
         await asyncio.gather(*(server.close() for server in servers))
@@ -188,7 +190,7 @@ async def _listing(server: Connection) -> tuple[str, list[Json]]:
     ]
 
 
-def _usable(name: str) -> str:
+def _valid_name(name: str) -> str:
     plain = re.sub(r"[^a-zA-Z0-9_-]", "_", name) or "tool"
     digest = hashlib.sha256(ascii(name).encode()).hexdigest()[:8]
     return plain if len(plain) <= 64 else f"{plain[:55]}_{digest}"
@@ -199,7 +201,7 @@ def _as_json(message: Any) -> Json:
 
 
 async def _all_pages(fetch: Any, key: str) -> list[Json]:
-    """A cursor that comes twice ends the list, which would otherwise never end."""
+    """Fetch every page. A cursor that comes twice ends the list, which would never end."""
     items: list[Json] = []
     seen: set[str | None] = set()
     cursor = None
@@ -262,7 +264,7 @@ def _read_result(whole: Json, template: UIPayload | None) -> MCPResult:
 
 
 def _as_text(block: Json) -> str:
-    """Models here read text. Of anything else they learn only that it was there."""
+    """Return a block as text for a model. Of any other kind, say only that it was there."""
     match block:
         case {"text": str(text)} | {"resource": {"text": str(text)}}:
             return text
