@@ -45,7 +45,6 @@ from grounded_agent.types.reply import Paused
 TURNS_FOR_ROUTING = 10
 NO_AGENT = "Sorry, I'm not sure what you need. Could you put it another way?"
 FAILED = "Sorry, something went wrong. Please try again."
-
 NO_AGENT_PARAMS = {"error_type": "classification_failed"}
 
 

@@ -13,7 +13,6 @@ from functools import partial
 from typing import Any
 
 from ag_ui import core
-from ag_ui.core import ActivitySnapshotEvent, BaseEvent, ResumeEntry, RunAgentInput
 from ag_ui.encoder import EventEncoder
 from pydantic import ValidationError
 from pydantic_core import PydanticSerializationError
@@ -44,7 +43,7 @@ KEEP_ALIVE_SECONDS = 15
 HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
 
 
-async def read_run(request: Request, max_bytes: int) -> RunAgentInput:
+async def read_run(request: Request, max_bytes: int) -> core.RunAgentInput:
     # A form on another site can send any other type without asking first.
     content_type = request.headers.get("content-type", "").partition(";")[0]
     if content_type.strip().lower() != "application/json":
@@ -55,7 +54,7 @@ async def read_run(request: Request, max_bytes: int) -> RunAgentInput:
         why = "it is nested too deeply" if isinstance(error, RecursionError) else error
         raise HTTPException(400, f"The body is not JSON: {why}.") from error
     try:
-        run = RunAgentInput.model_validate(data)
+        run = core.RunAgentInput.model_validate(data)
     except ValidationError as error:
         causes = (
             f"{'.'.join(map(str, e['loc'])) or 'body'}: {e['msg']}"[:200]
@@ -91,7 +90,7 @@ async def _body(request: Request, max_bytes: int) -> bytes:
     return bytes(body)
 
 
-def question_in(run: RunAgentInput, max_chars: int) -> str:
+def question_in(run: core.RunAgentInput, max_chars: int) -> str:
     newest = next((message for message in reversed(run.messages) if message.role == "user"), None)
     if newest is None:
         raise HTTPException(422, "messages has no user message.")
@@ -106,7 +105,7 @@ def question_in(run: RunAgentInput, max_chars: int) -> str:
     return text
 
 
-def decisions_in(answers: list[ResumeEntry], paused: Paused) -> dict[str, bool]:
+def decisions_in(answers: list[core.ResumeEntry], paused: Paused) -> dict[str, bool]:
     given = {answer.interrupt_id: _is_yes(answer) for answer in answers}
     waiting = {interrupt_id(paused, call["id"]): call["id"] for call in paused["calls"]}
     if not given.keys() <= waiting.keys():
@@ -116,7 +115,7 @@ def decisions_in(answers: list[ResumeEntry], paused: Paused) -> dict[str, bool]:
     return {waiting[id]: is_yes for id, is_yes in given.items()}
 
 
-def _is_yes(answer: ResumeEntry) -> bool:
+def _is_yes(answer: core.ResumeEntry) -> bool:
     match answer.status, answer.payload:
         case "cancelled", _:
             return False
@@ -234,7 +233,9 @@ class EventStream(Response):
         async def pump() -> None:
             async with aclosing(self._events):
                 async for event in self._events:
-                    is_slow = isinstance(event, ActivitySnapshotEvent) and is_large(event.content)
+                    is_slow = isinstance(event, core.ActivitySnapshotEvent) and is_large(
+                        event.content
+                    )
                     await write(await run_in_thread_if(is_slow, partial(_encoded, event)))
 
         async def until_gone() -> None:
@@ -262,7 +263,7 @@ class EventStream(Response):
                 await write("", is_last=True)
 
 
-def _encoded(event: BaseEvent) -> str:
+def _encoded(event: core.BaseEvent) -> str:
     try:
         return EventEncoder().encode(event)
     except PydanticSerializationError:  # half a surrogate pair in a tool's data
