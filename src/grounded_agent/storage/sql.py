@@ -8,11 +8,9 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from grounded_agent.errors import ConfigurationError, InvalidInputError
-from grounded_agent.storage.database import Database
-from grounded_agent.storage.drivers import Transaction, driver_for
-from grounded_agent.storage.rows import Row, read_turns
-from grounded_agent.storage.saved import SavedTurn, Session, title_of
-from grounded_agent.storage.turn_storage import TurnStorage, read_count
+from grounded_agent.storage.chat_storage import TurnStorage, read_count
+from grounded_agent.storage.database import Database, Transaction, driver_for
+from grounded_agent.storage.saved import Row, SavedTurn, Session, read_turns, title_of
 
 _TOUCH_SESSION = """INSERT INTO grounded_sessions VALUES (?, ?, ?, ?, ?, ?)
     ON CONFLICT (session_key) DO UPDATE SET updated_at = excluded.updated_at,
@@ -24,7 +22,7 @@ _DELETE_TURN = "DELETE FROM grounded_turns WHERE turn_key = ?"
 
 
 class SqlChatStorage(TurnStorage):
-    """It opens and prepares its database on first use.
+    """Stores conversations in SQLite or PostgreSQL. It prepares the database on first use.
 
     Args:
         url: `sqlite:///chat.db`, the path of such a file, or a `postgresql://` URL.
@@ -77,28 +75,16 @@ class SqlChatStorage(TurnStorage):
         column, key = "session_key", _key(user_id, session_id)
         if agent_id is not None:
             column, key = "agent_key", _key(key, agent_id)
-        rows = await self._read(
-            f"SELECT body, {'widget' if widgets else 'NULL'}, paused FROM grounded_turns "
-            f"WHERE {column} = ? ORDER BY seq DESC LIMIT ?",
-            key,
-            read_count("last", last),
-        )
-        return await read_turns([Row(*row) for row in reversed(rows)])
+        newest = f"{column} = ? ORDER BY seq DESC LIMIT ?"
+        return (await self._turns(newest, key, read_count("last", last), widgets=widgets))[::-1]
 
     async def fetch_turn(self, user_id: str, session_id: str, turn_id: str) -> SavedTurn | None:
-        key = _key(_key(user_id, session_id), turn_id)
-        rows = await self._read(
-            "SELECT body, widget, paused FROM grounded_turns WHERE turn_key = ?", key
-        )
-        return (await read_turns([Row(*rows[0])]))[0] if rows else None
+        turns = await self._turns("turn_key = ?", _key(_key(user_id, session_id), turn_id))
+        return turns[0] if turns else None
 
     async def fetch_paused(self, user_id: str, session_id: str) -> list[SavedTurn]:
-        rows = await self._read(
-            "SELECT body, widget, paused FROM grounded_turns "
-            "WHERE session_key = ? AND paused_key IS NOT NULL ORDER BY seq",
-            _key(user_id, session_id),
-        )
-        return await read_turns([Row(*row) for row in rows])
+        waiting = "session_key = ? AND paused_key IS NOT NULL ORDER BY seq"
+        return await self._turns(waiting, _key(user_id, session_id))
 
     async def claim_paused(self, user_id: str, session_id: str, paused_id: str) -> bool:
         return await self._write(
@@ -131,11 +117,16 @@ class SqlChatStorage(TurnStorage):
     async def delete_user(self, user_id: str) -> None:
         await self._write("DELETE FROM grounded_sessions WHERE user_key = ?", _key(user_id))
 
+    async def _turns(self, where: str, *values: Any, widgets: bool = True) -> list[SavedTurn]:
+        columns = f"body, {'widget' if widgets else 'NULL'}, paused"
+        rows = await self._read(f"SELECT {columns} FROM grounded_turns WHERE {where}", *values)
+        return await read_turns([Row(*row) for row in rows])
+
     async def _read(self, statement: str, *values: Any) -> list[Any]:
         return await self._database.run(lambda db: db.rows(statement, *values), writes=False)
 
     async def _write(self, statement: str, *values: Any) -> bool:
-        """Whether it changed a row."""
+        """Run a statement, and return whether it changed a row."""
         return await self._database.run(lambda db: db.run(statement, *values), writes=True) > 0
 
 
@@ -144,7 +135,7 @@ def _unquoted(text: str) -> str:
 
 
 def _key(*ids: str) -> str:
-    """A digest, since an id may be any text: too long for an index, or with a NUL in it."""
+    """Hash ids to a key, since an id may be any text: too long for an index, or with a NUL."""
     if not all(isinstance(id, str) for id in ids):
         raise InvalidInputError("The ids of users, sessions and agents must be strings.")
     parts = (f"{len(id)}:{id}".encode(errors="surrogatepass") for id in ids)

@@ -11,14 +11,14 @@ from grounded_agent.tools.tool import AgentTool
 
 class OpenServers:
     def __init__(self, configs: Sequence[MCPServerConfig], taken: Sequence[str] = ()) -> None:
-        """It blocks until each has listed its tools."""
+        """Open the servers, and block until each has listed its tools."""
         if not isinstance(configs, Sequence) or not all(
             isinstance(c, MCPServerConfig) for c in configs
         ):
             raise ConfigurationError("servers must be a list of MCPServerConfig.")
         import_extra("mcp", "mcp")
-        from grounded_agent.tools.mcp.catalog import list_tools
         from grounded_agent.tools.mcp.connection import Connection, submit
+        from grounded_agent.tools.mcp.tool import list_tools
 
         self._submit, self._connections = submit, [Connection(config) for config in configs]
         self.tools: Sequence[AgentTool] = submit(list_tools(self._connections, taken)).result()
