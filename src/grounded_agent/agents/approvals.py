@@ -12,7 +12,7 @@ from grounded_agent.agents.history import WAITING, turn_messages, unanswered_tur
 from grounded_agent.agents.request import Request, ResumeOptions, State, new_request
 from grounded_agent.errors import InvalidInputError, NotPausedError
 from grounded_agent.guard.fallback import Fallback, failed_actions
-from grounded_agent.storage.rows import as_stored, as_text
+from grounded_agent.storage.saved import as_stored, as_text
 from grounded_agent.threads import run_in_thread_if
 from grounded_agent.tools import AgentTool
 from grounded_agent.tools.context import Decisions
@@ -147,7 +147,7 @@ def claim_in_process(paused: Paused) -> None:
             del _resumed[next(iter(_resumed))]
 
 
-async def with_fixed_words(events: Events, words: Fallback) -> Events:
+async def with_failed_action_reply(events: Events, words: Fallback) -> Events:
     """Pass an agent's events on, with fixed words as its reply if an action was not done."""
     has_error = False
     held: list[TextEvent] = []

@@ -1,12 +1,14 @@
-"""All that a browser is shown of a turn. No other tool result, prompt or exception gets there."""
+"""The JSON that a browser is sent. No other tool result, prompt or exception gets there."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
+from starlette.responses import Response
+
 from grounded_agent.agents.history import UNFINISHED
-from grounded_agent.server.runs import interrupt_id
 from grounded_agent.storage import SavedTurn
+from grounded_agent.storage.saved import as_text
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
 from grounded_agent.types.reply import Paused
 from grounded_agent.types.results import MCPResult, json_text, plain_data
@@ -22,7 +24,7 @@ _ANSWER = {
 
 
 def claims_view(claims: Sequence[Claim]) -> list[Json]:
-    """A failed claim's sources and reason hold values that the reply does not cite."""
+    """Show claims, less a failed one's sources and reason: the reply does not cite their values."""
     return [
         {
             "start": claim.start,
@@ -57,7 +59,7 @@ def _widget_data(ui: UIPayload) -> Json:
 
 
 def result_view(call: CapturedToolResult) -> Json:
-    """For the widget that made the call."""
+    """Show a call's result to the widget that made the call."""
     if call.error is not None:
         return {"content": [{"type": "text", "text": "The call failed."}], "isError": True}
     if isinstance(call.result, MCPResult):
@@ -68,6 +70,11 @@ def result_view(call: CapturedToolResult) -> Json:
     if isinstance(call.structured_content, dict):
         view["structuredContent"] = call.structured_content
     return view
+
+
+def interrupt_id(paused: Paused, call_id: str) -> str:
+    """Name a call by its pause too. Models reuse ids, and an old yes must not pass a new call."""
+    return f"{paused['id']}.{call_id}"
 
 
 def interrupts_view(paused: Paused | None) -> list[Json]:
@@ -98,7 +105,10 @@ def thread_view(turns: Sequence[SavedTurn]) -> Json:
 
 
 def _is_retried(turn: SavedTurn, later: SavedTurn | None) -> bool:
-    """It stays in the history, for its calls. One with an answered approval is also shown."""
+    """Whether to hide a failed turn that was asked again. The history keeps it for its calls.
+
+    One with an answered approval is still shown.
+    """
     has_nothing = turn.text == UNFINISHED and not turn.decided
     return has_nothing and later is not None and later.question == turn.question
 
@@ -114,3 +124,11 @@ def _turn_view(turn: SavedTurn) -> Json:
         "decided": list(turn.decided.values()),
         "interrupts": interrupts_view(turn.paused),
     }
+
+
+def json_response(
+    data: Any, status: int = 200, headers: Mapping[str, str] | None = None
+) -> Response:
+    """Respond with JSON. Starlette's own fails on half a surrogate pair, which a text may hold."""
+    ours = {"Cache-Control": "no-store", "X-Content-Type-Options": "nosniff"}
+    return Response(as_text(data), status, {**ours, **(headers or {})}, "application/json")
