@@ -32,3 +32,9 @@ def at_least(least: int, name: str, value: object) -> int:
 def one_of(choices: Sequence[str], name: str, value: object) -> None:
     if value not in choices:
         raise ConfigurationError(f"{name} must be one of {', '.join(choices)}, not {value!r}.")
+
+
+def read_switch(name: str, value: object) -> bool | None:
+    if not isinstance(value, bool | None):
+        raise ConfigurationError(f"{name} must be True, False or None.")
+    return value

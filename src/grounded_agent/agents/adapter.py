@@ -122,7 +122,7 @@ class AgentAdapter(BuiltinAgent):
 
         context = request.context
         caller = Caller(context.tool_context, context.provenance, request.meter, request.span)
-        capture = Capture(caller, context.now, report, request.is_held)
+        capture = Capture(caller, context.now, report, request.is_held or request.has_workings)
         task = asyncio.create_task(self._ask(request, capture))
         task.add_done_callback(lambda _: report(None))
         asked: dict[str, CapturedToolResult | None] = {}

@@ -153,8 +153,8 @@ async def with_failed_action_reply(events: Events, words: Fallback) -> Events:
     held: list[TextEvent] = []
     async with aclosing(events):
         async for event in events:
-            if event.type == "tool_result" and event.result.approval and event.result.error:
-                has_error = True
+            if event.type == "tool_result":
+                has_error = has_error or bool(failed_actions([event.result]))
             elif event.type == "text" and has_error:
                 held.append(event)
                 continue

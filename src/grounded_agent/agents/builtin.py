@@ -185,6 +185,7 @@ class BuiltinAgent(Agent):
 
     async def _answer(self, request: Request) -> Events:
         """Do the work, and make a pause storable or else make sure that there is a reply."""
+        request.context.tools.update(tools_within(self))
         async with aclosing(self._with_failed_action_reply(self._work, request)) as events:
             async for event in events:
                 if event.type == "done" and event.reply.approvals:

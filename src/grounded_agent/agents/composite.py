@@ -17,7 +17,7 @@ from grounded_agent.agents.builtin import (
 )
 from grounded_agent.agents.evidence import sources_for
 from grounded_agent.agents.history import turn_messages, with_messages
-from grounded_agent.agents.model_agent import ModelAgent
+from grounded_agent.agents.model_agent import ModelAgent, is_hosted
 from grounded_agent.agents.request import Request, Role, State, Upstream
 from grounded_agent.budget import Budget, read_budget
 from grounded_agent.check import Checks
@@ -29,6 +29,7 @@ from grounded_agent.guard.gate import OnUngrounded
 from grounded_agent.guard.guard import MODES, NO_GUARD, Guard
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
+from grounded_agent.options import read_switch
 from grounded_agent.storage.saved import discard
 from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.tools.toolset import NO_TOOLS
@@ -48,6 +49,8 @@ class CompositeAgentOptions(AgentOptions):
     budget: Budget | None = None
     checks: Checks | None = None
     """By default those of the strictest member, and what any member allows."""
+    show_working: bool | None = None
+    """Ask the final text's writer for workings. By default, if it is a hosted model."""
 
 
 class CompositeAgent(BuiltinAgent):
@@ -71,6 +74,7 @@ class CompositeAgent(BuiltinAgent):
             checks=options.checks or replace(strictest.checks, allow=allowed),
         )
         self._has_own_checks = options.checks is not None
+        self._show_working = read_switch("show_working", options.show_working)
         self.budget = read_budget(options.budget)
 
     @property
@@ -90,7 +94,12 @@ class CompositeAgent(BuiltinAgent):
         )
         is_gatherer = request.role is not None and request.role.name == "gatherer"
         is_checked = is_as_strict and its.on_ungrounded == ours.on_ungrounded
-        return NO_GUARD if is_checked or is_gatherer else ours
+        if is_checked or is_gatherer:
+            return NO_GUARD
+        if not isinstance(writer, ModelAgent):  # only a model can be instructed, or asked again
+            return ours.replace(max_repairs=0)
+        shows = is_hosted(writer) if self._show_working is None else self._show_working
+        return ours.replace(show_working=shows and ours.holds_text)
 
     @property
     def own_components(self) -> Components:
@@ -118,6 +127,8 @@ class MemberResults:
     """What a lead asked its members, and their answers, for the history."""
     widget: WidgetEvent | None = None
     rejected: list[Rejection] = field(default_factory=list)
+    worked_out: list[str] = field(default_factory=list)
+    """The values whose workings passed a member's check, and which may so be repeated."""
 
     @classmethod
     async def start(cls, agent: CompositeAgent, request: Request) -> Self:
@@ -133,7 +144,13 @@ class MemberResults:
         else:
             saved = state["widget"]
             widget = await run_in_thread_if(is_large(saved), lambda: WidgetEvent.from_result(saved))
-        return cls(prompts_within(agent), feed, state["exchanges"], widget)
+        return cls(
+            prompts_within(agent),
+            feed,
+            state["exchanges"],
+            widget,
+            worked_out=state.get("worked_out", []),
+        )
 
     async def paused(self, reply: Reply, **state: object) -> Reply:
         """Return a member's paused reply, with these results and the agent's own state."""
@@ -146,6 +163,7 @@ class MemberResults:
             "results": [result.id for result in self.feed.results],
             "feeds": [self.feed.text],
             "exchanges": self.exchanges,
+            "worked_out": self.worked_out,
             "widget": widget,
         }
         return replace(reply, paused=state | {"findings": found})
@@ -165,6 +183,7 @@ class MemberResults:
             ui = ui or next((result.ui for result in reversed(feed.results) if result.ui), None)
         self.feed = Feed.joined([self.feed, feed])
         self.rejected += reply.rejected
+        self.worked_out += (claim.text for claim in reply.claims if claim.ok and claim.working)
         if ui:
             behind = (result for result in reply.tools if result.ui == ui)
             self.widget = WidgetEvent(ui, next(behind, CapturedToolResult("widget", ui)))
@@ -178,7 +197,9 @@ class MemberResults:
         """Return the request for a member, whose answer goes to another agent."""
         earlier = request.upstream or Upstream((), Feed())
         upstream = Upstream(
-            [*earlier.prompts, *self.prompts], Feed.joined([earlier.feed, self.feed])
+            [*earlier.prompts, *self.prompts],
+            Feed.joined([earlier.feed, self.feed]),
+            [*earlier.worked_out, *self.worked_out],
         )
         return request._replace(
             question=question, upstream=upstream, resumed=resumed, is_held=True, role=None
@@ -210,8 +231,6 @@ class FinalAnswer:
     ) -> None:
         self._request, self._found, self._writer = request, found, writer
         self._guard, self._tools = owner.guard_for(writer, request), tools_within(owner)
-        if not isinstance(writer, ModelAgent):  # only a model can be asked again, without tools
-            self._guard = self._guard.with_max_repairs(0)
         self._widget_sent: WidgetEvent | None = None
 
     def events(self, asked: Request) -> Events:
@@ -222,7 +241,9 @@ class FinalAnswer:
 
     async def _guarded(self, write: Work, asked: Request) -> Events:
         found, holds = self._found, self._guard.holds_text
-        asked = asked._replace(is_held=asked.is_held or holds)
+        role = asked.role or Role()
+        role = role._replace(prompt_suffix=role.prompt_suffix + self._guard.instructions)
+        asked = asked._replace(role=role, is_held=asked.is_held or holds)
         reply = Reply(text="", outcome="direct", messages=[])
         first = write(asked)
         # The evidence is complete only after the writer's last call, so it runs to its end first.
@@ -251,7 +272,14 @@ class FinalAnswer:
                 yield widget
             events = self._guard.filter(
                 lambda note: write(self._for_repair(asked, note)) if note else first,
-                sources_for(self._request, self._writer, found.prompts, found.feed, self._tools),
+                sources_for(
+                    self._request,
+                    self._writer,
+                    found.prompts,
+                    found.feed,
+                    self._tools,
+                    worked_out=found.worked_out,
+                ),
                 reply,
             )
             async with aclosing(events):
@@ -278,7 +306,8 @@ class FinalAnswer:
         if self._may_call(asked) and (feed := self._found.feed.text):
             message = presenter_message("question_and_data", asked.question, feed, [])
             asked = asked._replace(question=message)
-        return asked._replace(note=note, resumed=None, role=Role(tools=NO_TOOLS, max_steps=1))
+        role = Role(prompt_suffix=self._guard.instructions, tools=NO_TOOLS, max_steps=1)
+        return asked._replace(note=note, resumed=None, role=role)
 
 
 def _guards_of(member: BuiltinAgent) -> list[Guard]:

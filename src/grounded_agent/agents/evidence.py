@@ -5,8 +5,9 @@ from datetime import date
 from typing import Any
 
 from grounded_agent.agents.builtin import BuiltinAgent, model_within
-from grounded_agent.agents.request import Request, Upstream
+from grounded_agent.agents.request import Request, RunContext, Upstream
 from grounded_agent.check import Evidence
+from grounded_agent.check.evidence.calls import Call, CallLog, Tool
 from grounded_agent.grounding.feed import Feed
 from grounded_agent.guard.guard import Sources
 from grounded_agent.tools import AgentTool
@@ -21,19 +22,21 @@ def sources_for(
     tools: Mapping[str, AgentTool],
     *,
     sees_history: bool = True,
+    worked_out: Sequence[str] = (),
 ) -> Sources:
     """Return the sources of a reply that `writer` makes from these prompts and this feed."""
     upstream = request.upstream or Upstream((), Feed())
     history = request.history if sees_history else ()
 
     def build_evidence() -> Evidence:
-        evidence = Evidence(request.context.now or date.today())
+        evidence = Evidence(request.context.now or date.today(), _call_log(request.context))
         for prompt in dict.fromkeys([*prompts, *upstream.prompts]):
             evidence.add_prompt(prompt)
         evidence.add_history(history)
         evidence.add_withheld(request.history)
         for question in _users_words(request):
             evidence.add_message(question)
+        evidence.add_retold("\n".join([*upstream.worked_out, *worked_out]), "history")
         if upstream.feed.results:
             _add_feed(evidence, upstream.feed, {})
         known = (result for result in feed.results if result.name in tools)
@@ -44,6 +47,16 @@ def sources_for(
     raw = [feed.text, data, [message.content for message in history], request.question]
     model = model_within(writer)
     return Sources(build_evidence, raw, request.span, model.name if model else None)
+
+
+def _call_log(context: RunContext) -> CallLog:
+    """Return the calls of all the turn's agents, and of the whole history that it was given."""
+    calls = [
+        Call(r.id, r.name, r.arguments, r.structured_content or r.content, r.state)
+        for r in list(context.provenance.results)
+    ]
+    tools = [Tool(t.name, t.func_description, t.likely_writes) for t in context.tools.values()]
+    return CallLog(calls, context.provenance.messages[:-1], tools)
 
 
 def _users_words(request: Request) -> list[str]:

@@ -24,7 +24,7 @@ from grounded_agent.agents.builtin import (
 from grounded_agent.agents.draft import Draft
 from grounded_agent.agents.evidence import sources_for
 from grounded_agent.agents.history import last_turns, turn_messages, with_messages
-from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions, as_toolset
+from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions, as_toolset, is_hosted
 from grounded_agent.agents.request import Request, Role
 from grounded_agent.budget import Budget, read_budget
 from grounded_agent.check import Checks, verify
@@ -42,7 +42,7 @@ from grounded_agent.guard.guard import Guard
 from grounded_agent.models import Model
 from grounded_agent.models.model import Deltas
 from grounded_agent.models.names import resolve_model
-from grounded_agent.options import at_least, one_of, read_options
+from grounded_agent.options import at_least, one_of, read_options, read_switch
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools import AgentTool, AgentTools, MCPServerConfig
 from grounded_agent.tools.toolset import NO_TOOLS
@@ -86,6 +86,8 @@ class GroundedAgentOptions(AgentOptions):
     budget: Budget | None = None
     checks: Checks | None = None
     """What to allow, and which of the check's rules fail a reply."""
+    show_working: bool | None = None
+    """Have the presenter show the check how it worked a value out. By default, if it is hosted."""
 
 
 class _Keywords(TypedDict, total=False):
@@ -113,6 +115,7 @@ class _Keywords(TypedDict, total=False):
     present_early: bool | None
     budget: Budget | None
     checks: Checks | None
+    show_working: bool | None
 
 
 class GroundedAgent(BuiltinAgent):
@@ -148,9 +151,8 @@ class GroundedAgent(BuiltinAgent):
         self.on_ungrounded, self.max_repairs = guard.on_ungrounded, guard.max_repairs
         self.fallback, self.checks = guard.fallback, guard.checks
         self.budget = read_budget(options.budget)
-        self.present_early = options.present_early
-        if not isinstance(self.present_early, bool | None):
-            raise ConfigurationError("present_early must be True, False or None.")
+        self.show_working = read_switch("show_working", options.show_working)
+        self.present_early = read_switch("present_early", options.present_early)
         if self.present_early and not _are_models(self.gatherer, self.presenter):
             raise ConfigurationError(
                 "present_early needs a model, or a provider's agent, as gatherer and as presenter."
@@ -158,7 +160,8 @@ class GroundedAgent(BuiltinAgent):
 
     @property
     def reply_guard(self) -> Guard:
-        return _guard_of(self)
+        shows = is_hosted(self.presenter) if self.show_working is None else self.show_working
+        return _guard_of(self, show_working=shows)
 
     @property
     def own_components(self) -> Components:
@@ -291,7 +294,7 @@ class GroundedTurn:
     async def _check_direct_answer(self, gathered: Reply) -> Reply | None:
         """Return the gatherer's own text as the reply, or None if it must look things up first."""
         sources = sources_for(self._request, self._gatherer, self._instructions, Feed(), {})
-        events = self._guard.with_max_repairs(1).filter(
+        events = self._guard.replace(max_repairs=1, show_working=False).filter(
             lambda note: None if note else replay(gathered),
             sources,
             replace(gathered, rejected=self._rejected),
@@ -317,7 +320,7 @@ class GroundedTurn:
             message = prompts.presenter_message(
                 agent.presenter_input, request.question, feed.text, request.history
             )
-            role = Role("presenter", prompt, tools=NO_TOOLS, draft=self._draft)
+            role = Role("presenter", prompt, self._guard.instructions, NO_TOOLS, draft=self._draft)
             asked = request._replace(role=role, question=message, history=(), note="", resumed=None)
             self._presentation = Presentation(feed, prompt, asked)
         return self._presentation
@@ -364,7 +367,9 @@ class GroundedTurn:
         )
         messages = turn_messages(request.question)
         base = Reply(text="", outcome="unchecked", messages=messages, tools=feed.results)
-        held = request._replace(is_held=self._request.is_held)
+        held = request._replace(
+            is_held=self._request.is_held, has_workings=self._guard.show_working
+        )
         return self._guard.filter(
             lambda note: present(held._replace(note=note)), sources, feed.added_to(base)
         )
@@ -385,6 +390,7 @@ def _run_in_role(
     role, now = request.role or Role(), request.context.now
     if role.prompt is not None and not agent.takes_roles:
         prompt = prompts.gatherer_prompt(role.prompt) if role.name == "gatherer" else role.prompt
+        prompt += role.prompt_suffix
         # As in agent-squad, a presenter gets its prompt word for word, unless a time was given.
         if now or role.name == "gatherer":
             prompt = prompts.with_time(prompts.with_date(prompt, now), now)
@@ -392,12 +398,15 @@ def _run_in_role(
     return agent.inner_events(request, middleware)
 
 
-def _guard_of(settings: GroundedAgent | GroundedAgentOptions) -> Guard:
+def _guard_of(
+    settings: GroundedAgent | GroundedAgentOptions, *, show_working: bool = False
+) -> Guard:
     return Guard(
         on_ungrounded=settings.on_ungrounded,
         max_repairs=settings.max_repairs,
         fallback=settings.fallback,
         checks=settings.checks,
+        show_working=show_working,
     )
 
 
@@ -406,10 +415,8 @@ def _are_models(*agents: Agent) -> bool:
 
 
 def _presents_early(agent: GroundedAgent) -> bool:
-    if not _are_models(agent.gatherer, agent.presenter):
-        return False
-    model = model_within(as_builtin(agent.presenter))
-    return bool(model and model.is_hosted) if agent.present_early is None else agent.present_early
+    is_wanted = is_hosted(agent.presenter) if agent.present_early is None else agent.present_early
+    return is_wanted and _are_models(agent.gatherer, agent.presenter)
 
 
 def _read_gatherer(

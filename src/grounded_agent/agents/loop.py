@@ -10,6 +10,7 @@ from typing import Self
 from grounded_agent.agents.approvals import paused_reply
 from grounded_agent.agents.history import turn_messages
 from grounded_agent.agents.request import Request, Role, State
+from grounded_agent.check.text.workings import without_workings
 from grounded_agent.grounding.prompts import with_time
 from grounded_agent.models import Model, ModelRequest, ModelResponse
 from grounded_agent.models.asking import ask_model
@@ -153,7 +154,12 @@ class Loop:
                 "outputTokens": response.usage.output_tokens,
                 "totalTokens": response.usage.total_tokens,
             }
-            output = response.message.without("text") if self.request.is_held else response.message
+            output = response.message
+            if self.request.is_held:
+                output = output.without("text")
+            elif self.request.has_workings:
+                text = without_workings(output.text)
+                output = ConversationMessage("assistant", text, truncated=output.truncated)
             await listener.notify(
                 "on_llm_end", self.name, output, model=self.model.name, usage=usage
             )

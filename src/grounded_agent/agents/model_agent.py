@@ -4,7 +4,7 @@ import copy
 from dataclasses import dataclass
 from typing import Any, Self
 
-from grounded_agent.agents.agent import AgentOptions
+from grounded_agent.agents.agent import Agent, AgentOptions
 from grounded_agent.agents.builtin import BuiltinAgent, Components
 from grounded_agent.agents.loop import Loop
 from grounded_agent.agents.request import Request, Role
@@ -109,6 +109,12 @@ class ModelAgent(BuiltinAgent):
 
     def _work(self, request: Request) -> Events:
         return self.loop(request).events()
+
+
+def is_hosted(agent: Agent) -> bool:
+    """Whether an agent is one model that a provider runs, and so is likely a large one."""
+    model = getattr(agent, "model", None) if isinstance(agent, ModelAgent) else None
+    return isinstance(model, Model) and model.is_hosted
 
 
 def as_toolset(tools: Any) -> AgentTools:

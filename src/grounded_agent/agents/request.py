@@ -13,7 +13,7 @@ from grounded_agent.errors import InvalidInputError
 from grounded_agent.grounding.feed import Feed
 from grounded_agent.models.model import Role as RoleName
 from grounded_agent.telemetry import Span
-from grounded_agent.tools import AgentTools, ToolContext
+from grounded_agent.tools import AgentTool, AgentTools, ToolContext
 from grounded_agent.tools.context import Caller, Decisions, active_capture
 from grounded_agent.tools.provenance import Provenance
 from grounded_agent.types import ConversationMessage
@@ -32,6 +32,8 @@ class RunContext(NamedTuple):
     """The user's words and every result so far."""
     call_ids: set[str]
     """The ids that calls have used."""
+    tools: dict[str, AgentTool]
+    """Those of all the turn's agents, by name."""
     decisions: Decisions = MappingProxyType({})
     """The user's answers, if the turn was resumed."""
     returns_messages: bool = True
@@ -56,6 +58,7 @@ class Upstream(NamedTuple):
 
     prompts: Sequence[str]
     feed: Feed
+    worked_out: Sequence[str] = ()
 
 
 class Request(NamedTuple):
@@ -73,6 +76,8 @@ class Request(NamedTuple):
     """What the library adds to the question for another try."""
     is_held: bool = False
     """The text that is written has yet to pass a guard, so no callback may see it."""
+    has_workings: bool = False
+    """The text has workings in it, which no callback may see either."""
     resumed: State | None = None
     """What this agent had put into `reply.paused`."""
     upstream: Upstream | None = None
@@ -129,5 +134,5 @@ def new_request(
     outer = active_capture()  # set if a user's own agent passes its work on to one of ours
     caller = outer.caller if outer else Caller()
     provenance = caller.provenance or Provenance(question, messages, now)
-    shared, is_held = RunContext(who, now, provenance, set()), bool(outer and outer.is_held)
+    shared, is_held = RunContext(who, now, provenance, set(), {}), bool(outer and outer.is_held)
     return Request(shared, question, messages, caller.meter, caller.span, is_held=is_held)

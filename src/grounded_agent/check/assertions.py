@@ -6,8 +6,9 @@ from enum import Flag, auto
 from typing import Generic, Literal, NamedTuple, TypeVar
 
 from grounded_agent.check.evidence import Field
+from grounded_agent.check.expressions import Working
 from grounded_agent.check.subjects import Referent, Subject
-from grounded_agent.check.values import Value
+from grounded_agent.check.values import Unit, Value
 from grounded_agent.types.claims import Kind
 
 Mood = Literal["stated", "confirmed", "possible", "supposed", "asked", "quoted"]
@@ -78,6 +79,10 @@ class Equals:
     """It is a date or a time after "until" or "by"."""
     is_a_gap: bool = False
     """It is how far two things are apart: "€5 more than"."""
+    working: Working | None = None
+    """How the writer says that it was worked out."""
+    periods: frozenset[Unit] = frozenset()
+    """The units of time that the sentence of such a value names, as in "€59 a month"."""
 
 
 @dataclass(slots=True, eq=False)

@@ -3,7 +3,9 @@
 from dataclasses import replace
 from typing import NamedTuple
 
+from grounded_agent.check.assertions import Equals
 from grounded_agent.check.evidence import Cell, Evidence
+from grounded_agent.check.expressions import Working
 from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, MAX_WAITING, too_long
 from grounded_agent.check.options import DEFAULT_CHECKS, Checks, allowed_in, vouched
 from grounded_agent.check.parse import Parser
@@ -60,12 +62,12 @@ class Checker:
         self._length = 0
         self._held: list[_Held] = []
 
-    def feed(self, chunk: str, *, last: bool = False) -> list[Checked]:
-        """The passages that this chunk decides. With `last`, the rest too."""
-        self._length += len(chunk)
+    def feed(self, piece: str | Working, *, last: bool = False) -> list[Checked]:
+        """Return the passages that this piece decides. With `last`, the rest too."""
+        self._length += len(piece) if isinstance(piece, str) else piece.length
         if self._length > MAX_CHARS:
             raise too_long("The reply")
-        passages = self._splitter.feed(chunk, last=last)
+        passages = self._splitter.feed(piece, last=last)
         decided = [checked for passage in passages for checked in self.check(passage)]
         return decided + self.flush() if last else decided
 
@@ -170,7 +172,12 @@ def _claim(finding: Finding, passage: Passage, folded: Folded) -> Claim:
     assertion, rule, decision, _ = finding
     start = assertion.start if decision.start is None else decision.start
     start, end = folded.original(start, assertion.end)
-    text = passage.text[start:end]
+    text, predicate = passage.text[start:end], assertion.predicate
+    working = predicate.working if isinstance(predicate, Equals) else None
+    what = f'"{shown(text)}"'
+    if isinstance(predicate, Working):  # a broken one, which has left no text
+        working, what = predicate, f'The working "{shown(predicate.text)}"'
+        start, text = (end := max(start, end)), ""
     return Claim(
         start=passage.start + start,
         end=passage.start + end,
@@ -178,8 +185,9 @@ def _claim(finding: Finding, passage: Passage, folded: Folded) -> Claim:
         kind=assertion.kind,
         verdict=decision.verdict,
         sources=decision.sources,
-        reason=None if decision.ok else f'"{shown(text)}" {decision.why}.',
+        reason=None if decision.ok else f"{what} {decision.why}.",
         rule=rule.name,
+        working=working.text if working else None,
     )
 
 
@@ -187,4 +195,4 @@ def _is_within(claim: Claim, passage: Passage, spans: list[Span]) -> bool:
     """Whether these spans cover it, but for spaces and markup between them."""
     places = range(claim.start - passage.start, claim.end - passage.start)
     left = (passage.text[at] for at in places if not any(a <= at < b for a, b in spans))
-    return bool(spans) and not "".join(left).strip(" *_`")
+    return bool(spans and places) and not "".join(left).strip(" *_`")

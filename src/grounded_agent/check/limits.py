@@ -30,6 +30,9 @@ MAX_HELD = 16
 """The passages that are read for the figures behind a value, before it fails."""
 MAX_WAITING = 6
 """The values in them that may wait for their figures at once."""
+MAX_WORKING_CHARS = 500
+MAX_WORKING_DEPTH = 10
+"""Of the brackets within a working."""
 SAMPLE = 8
 """The cells from which a field's kind is told."""
 

@@ -59,11 +59,11 @@ class Referent:
         """Whether we pick other records among those of its kind."""
         if record.parent is None or self.reaches(record):
             return False
+        if not self._owners.isdisjoint(record.lineage()):
+            return False
         kinds = self._evidence.lineage(record.table)
         if record.table.language:  # sentences differ too much to exclude each other as rows do
             return not self._kinds.isdisjoint(kinds[1:])
-        if not self._owners.isdisjoint(record.lineage()):
-            return False
         return kinds[0] in self._kinds_above or not self._kinds.isdisjoint(kinds)
 
     def clashes(self, other: "Referent") -> bool:

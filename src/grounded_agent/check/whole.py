@@ -1,16 +1,20 @@
 """The check on a whole reply."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
 from grounded_agent.check.checker import Checker
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.evidence.calls import Call, CallLog, Tool
+from grounded_agent.check.expressions import Working
 from grounded_agent.check.options import Checks, read_checks
+from grounded_agent.check.text.workings import WorkingFilter
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolResult
-from grounded_agent.types.claims import Report
+from grounded_agent.types.claims import Claim, Report
 
 Results = Iterable[Mapping[str, Any] | CapturedToolResult]
 History = Iterable[Mapping[str, Any] | ConversationMessage]
@@ -28,7 +32,7 @@ def verify(
     checks: Checks | None = None,
     available_tools: AvailableTools | None = None,
 ) -> Report:
-    """Trace each value in `text` to the tool results.
+    """Trace each value in `text` to the tool results, and check its actions and relations.
 
     Args:
         tools: Dicts with `result`, and optionally `name`, `arguments`, `id` and a JSON `schema`
@@ -49,9 +53,37 @@ def verify(
     if not isinstance(text, str):
         raise InvalidInputError(f"text must be a string, not {type(text).__name__}.")
     evidence = read_inputs(tools, question, history, today, prompt, available_tools).evidence()
-    passages = Checker(evidence, read_checks(checks)).feed(text, last=True)
+    checker = Checker(evidence, read_checks(checks))
+    pieces = list(WorkingFilter(were_asked_for=False).feed(text, last=True))
+    passages = [passage for piece in pieces for passage in checker.feed(piece)]
+    passages += checker.feed("", last=True)
     claims = [claim for passage in passages for claim in passage.claims]
-    return Report(claims, [doubt for passage in passages for doubt in passage.doubts])
+    doubts = [doubt for passage in passages for doubt in passage.doubts]
+    if any(isinstance(piece, Working) for piece in pieces):
+        claims, doubts = (_as_given(found, pieces, text) for found in (claims, doubts))
+    return Report(claims, doubts)
+
+
+def _as_given(claims: list[Claim], pieces: list[str | Working], text: str) -> list[Claim]:
+    """Move claims from their places in the text less its workings to those in the whole text."""
+    places, removed, place = [], [0], 0
+    for piece in pieces:
+        if isinstance(piece, str):
+            place += len(piece)
+        else:
+            places.append(place)
+            removed.append(removed[-1] + piece.length)
+    moved = []
+    for claim in claims:
+        # One with no text is that of a working which has no value, and takes in that working.
+        start, end = sorted(
+            (
+                claim.start + removed[bisect_right(places, claim.start)],
+                claim.end + removed[bisect_left(places, claim.end)],
+            )
+        )
+        moved.append(replace(claim, start=start, end=end, text=text[start:end]))
+    return moved
 
 
 class Inputs(NamedTuple):

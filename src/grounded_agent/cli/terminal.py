@@ -94,6 +94,7 @@ class Terminal:
         """Show each value of a reply with its source, and each finding with its rule."""
         for claim in claims:
             sources = "; ".join(map(_format_source, claim.sources[:MAX_SOURCES_SHOWN]))
+            sources = f"{claim.working}, from {sources}" if claim.working and sources else sources
             verdict = claim.verdict if claim.ok else f"{claim.verdict}, {claim.rule}"
             self._write(one_line(f"{claim.text} ← {sources or 'nothing'} ({verdict})") + "\n")
         for label, findings in (("doubt", doubts), ("stopped", stopped)):

@@ -17,7 +17,7 @@ from grounded_agent.grounding.curators import (
     Prefer,
     data_block,
 )
-from grounded_agent.tools.excerpts import cut_text
+from grounded_agent.tools.excerpts import cut_text, has_lost_rows
 from grounded_agent.types import CapturedToolResult, Reply
 from grounded_agent.types.feeds import Section, ShownFeed, ShownResult
 from grounded_agent.types.messages import sendable
@@ -25,6 +25,8 @@ from grounded_agent.types.messages import sendable
 MAX_FEED_CHARS = 200_000
 FAILED = "This look-up failed."
 DECLINED = "The user declined, so this was not done."
+NOT_DONE = "This action failed, and was not done."
+MAYBE_DONE = "It is not known whether this action was done."
 DEFAULT_CURATE = DataBlockCurator().curate
 
 Results = Sequence[CapturedToolResult]
@@ -76,6 +78,9 @@ class Feed:
                 )
                 for result, block in pairs
             ]
+            for shown, (_, block) in zip(results, pairs, strict=True):
+                if has_lost_rows(block.cut_note if block else text, shown["data"]):
+                    shown["is_cut"] = True
             self.shown = ShownFeed(results, text if text.strip() else "")
         return self.shown
 
@@ -177,4 +182,5 @@ def _with_gaps(parts: Iterable[Sequence[Section]]) -> list[Section]:
 def _failure(result: CapturedToolResult, tools: Container[str]) -> Section:
     # A name that is not among the tools is the gatherer's own word, and must not become data.
     name = result.name if result.name in tools else "unknown"
-    return Section(f"### {name}\n{DECLINED if result.approval == 'refused' else FAILED}")
+    words = {"refused": DECLINED, "unknown": MAYBE_DONE, "failed": NOT_DONE}[result.state]
+    return Section(f"### {name}\n{words if result.writes or result.approval else FAILED}")

@@ -32,9 +32,10 @@ class Fallback:
 
     def for_failed_action(self, results: Sequence[CapturedToolResult]) -> str:
         """Return the whole reply of a turn that has `failed_actions`."""
-        asked, undone = [result for result in results if result.approval], failed_actions(results)
+        undone = failed_actions(results)
         # A tool whose rule asks only at times may also have run without approval.
-        acts = [result for result in results if result.name in {one.name for one in asked}]
+        names = {r.name for r in results if r.approval or r.writes == "declared"}
+        acts = [result for result in results if result.name in names]
         if any(result.may_have_run for result in acts):
             return self.maybe_done
         if any(result.error is None for result in acts):
@@ -59,7 +60,9 @@ class Fallback:
             intro = f"{self.done} {self.intro}" if _has_acted(results) else self.intro
             return "\n".join([intro, "", *lines[:MAX_RECORDS]])
         if results and all(result.error is not None for result in results):
-            return self.failed
+            if any(result.writes and result.may_have_run for result in results):
+                return self.maybe_done
+            return self.not_done if any(result.writes for result in results) else self.failed
         if results and all(map(_is_empty, results)) and not _has_acted(results):
             return self.nothing
         return self.without_values(results)
@@ -103,13 +106,18 @@ def fixed_words(choice: FallbackChoice) -> Fallback:
 
 
 def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolResult]:
-    """Return the calls of the last round of approvals that were refused or failed.
+    """Return the actions that were refused or failed, and that no later try made good.
 
-    If there are any, no model writes the reply, since it might say that they were done.
+    An action is a call that needed approval, or whose tool has `writes=True`. If any is returned,
+    no model writes the reply, since it might say that the action was done.
     """
     asked = [result for result in results if result.approval]
     last = max((result.pauses for result in asked), default=0)
-    return [result for result in asked if result.pauses == last and result.error is not None]
+    undone = [result for result in asked if result.pauses == last and result.error is not None]
+    writes = [result for result in results if result.writes == "declared" and not result.approval]
+    done_at = {result.name: result.step for result in results if result.error is None}
+    failed = (result for result in writes if result.error is not None)
+    return undone + [r for r in failed if r.may_have_run or done_at.get(r.name, -1) <= r.step]
 
 
 def _has_acted(results: Sequence[CapturedToolResult]) -> bool:

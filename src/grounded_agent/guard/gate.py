@@ -11,7 +11,9 @@ from typing import Literal, NamedTuple
 
 from grounded_agent.check import Checked, Checker, Checks, Evidence
 from grounded_agent.check.evidence import Cell
+from grounded_agent.check.expressions import Working
 from grounded_agent.check.text.split import Passage, Splitter
+from grounded_agent.check.text.workings import WorkingFilter
 from grounded_agent.guard.fallback import Fallback, FallbackChoice, fixed_words
 from grounded_agent.guard.repair import is_a_repeat, is_an_apology, repair_note
 from grounded_agent.types import Claim, ConversationMessage, Rejection, Reply, TextEvent
@@ -50,12 +52,14 @@ class Gate:
         max_repairs: int,
         fallback: FallbackChoice,
         checks: Checks,
+        show_working: bool = False,
         all_or_nothing: bool = False,
     ) -> None:
         """
         Args:
             base: The reply before its text: the turn's messages, results and feed, and any
                 earlier rejections, which count against `max_repairs`.
+            show_working: The model was asked for workings, so they are taken out of its text.
             all_or_nothing: A failure also takes back the text before it, which was not sent.
         """
         self._build_evidence, self._base, self._all_or_nothing = (
@@ -64,7 +68,7 @@ class Gate:
             all_or_nothing,
         )
         self._mode, self._max_repairs = mode, max_repairs
-        self._fallback, self._checks = fallback, checks
+        self._fallback, self._checks, self._show_working = fallback, checks, show_working
         self._evidence: Evidence | None = None
         self._text = ""
         self._released: list[Checked] = []
@@ -81,32 +85,44 @@ class Gate:
 
     def _start_attempt(self) -> None:
         self._splitter = Splitter(in_line=self._text[-1:] not in "\r\n")
+        self._filter = WorkingFilter(were_asked_for=True) if self._show_working else None
         self._waiting: list[Passage] = []
+        self._tail: list[Passage] = []
+        """The passages that only the end of the text completed."""
         self._checker: Checker | None = None
         self._is_finished = self._is_truncated = self._is_rejected = False
         self._awaits_repair = self._is_repair
         """True until a repair has released a passage."""
 
     def feed(self, chunk: str) -> str:
-        """Take in a piece of the model's text. Return it if the mode holds nothing back."""
-        if self._mode in HOLDING_MODES:
-            self._waiting += self._splitter.feed(chunk)
-            return ""
-        self._text += chunk
-        return chunk
+        """Take in a piece of the model's text. Return what goes out unchecked in this mode."""
+        return self._take(self._filter.feed(chunk) if self._filter else [chunk], self._waiting)
 
-    def finish(self, *, truncated: bool = False) -> None:
-        """Mark the end of the model's text. `truncated` says that its token limit cut it."""
+    def finish(self, *, truncated: bool = False) -> str:
+        """Mark the end of the text, and return as `feed` does. `truncated`: a limit cut it."""
         self._is_finished, self._is_truncated = True, truncated
+        unheld = self._take(self._filter.feed("", last=True) if self._filter else [], self._tail)
+        self._tail += self._splitter.feed("", last=True)
+        return unheld
+
+    def _take(self, pieces: Iterable[str | Working], passages: list[Passage]) -> str:
+        unheld = ""
+        for piece in pieces:
+            if self._mode != "off":
+                passages += self._splitter.feed(piece)
+            if self._mode not in HOLDING_MODES and isinstance(piece, str):
+                unheld += piece
+        self._text += unheld
+        return unheld
 
     @property
     def can_decide(self) -> bool:
-        return bool(self._waiting) or self._is_finished
+        return self._is_finished or (bool(self._waiting) and self._mode in HOLDING_MODES)
 
     @property
     def is_slow(self) -> bool:
         """Whether `decide` has much text to check, or a held value for which it may try sums."""
-        size = sum(len(passage.text) for passage in self._waiting)
+        size = sum(len(passage.text) for passage in (*self._waiting, *self._tail))
         if self._checker is None:
             return self._mode != "off" and size + len(self._text) > MAX_QUICK_CHARS
         return size > MAX_QUICK_CHARS or self._checker.is_holding
@@ -143,7 +159,8 @@ class Gate:
         if self._is_rejected:
             self._is_repair = True
             self._start_attempt()
-            return Decision(released, "repair", repair_note(self._text, self._rejected))
+            note = repair_note(self._text, self._rejected, show_working=self._show_working)
+            return Decision(released, "repair", note)
         if not self._is_finished:
             return Decision(released, "read_on")
         added_nothing = self._awaits_repair or (self._rejected and not self._text.strip())
@@ -200,8 +217,7 @@ class Gate:
 
     def _check_sent(self) -> None:
         """Find the claims of a text that has gone out unheld."""
-        passages = Splitter().feed(self._text, last=True)
-        self._released = list(_check_all(self._new_checker(), passages))
+        self._released = list(_check_all(self._new_checker(), self._waiting + self._tail))
         self.all_claims += [claim for passage in self._released for claim in passage.claims]
 
     def _check_waiting(self) -> None:
@@ -212,13 +228,12 @@ class Gate:
         self._release(checked for passage in waiting for checked in checker.check(passage))
         if self._is_rejected or not self._is_finished:
             return
-        rest = list(self._splitter.feed("", last=True))
         if not self._is_truncated:
-            self._release(_check_all(checker, rest))
+            self._release(_check_all(checker, self._tail))
         elif checker.is_holding:  # the figures that it waits for may be incomplete
             self._release(checker.flush(is_whole=False))
         else:  # "$1" may be the start of "$19"
-            self._release(takewhile(_has_no_values, _check_all(checker, rest)))
+            self._release(takewhile(_has_no_values, _check_all(checker, self._tail)))
 
     def _release(self, passages: Iterable[Checked]) -> None:
         """Release each passage up to the first that fails."""

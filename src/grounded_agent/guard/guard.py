@@ -1,6 +1,5 @@
 """The guard's settings, and the async driver that runs a model's text through the gate."""
 
-import copy
 import inspect
 import threading
 from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
@@ -20,7 +19,8 @@ from grounded_agent.errors import (
 )
 from grounded_agent.guard.fallback import Fallback, FallbackChoice
 from grounded_agent.guard.gate import HOLDING_MODES, Gate, OnUngrounded
-from grounded_agent.options import at_least, one_of
+from grounded_agent.guard.repair import SHOW_WORKING
+from grounded_agent.options import at_least, one_of, read_switch
 from grounded_agent.telemetry import Span, root_span
 from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.types import (
@@ -73,6 +73,8 @@ class Guard:
         max_repairs: How often the model is asked again before the fallback ends the reply.
         fallback: Other fixed words, one sentence for every case, or a function of the `Rejection`.
         checks: What to allow, and which of the check's rules fail a reply.
+        show_working: Your model's prompt has `instructions`, so its workings are checked, and
+            are taken out of its text.
     """
 
     def __init__(
@@ -82,6 +84,7 @@ class Guard:
         max_repairs: int = 1,
         fallback: FallbackChoice | None = None,
         checks: Checks | None = None,
+        show_working: bool = False,
     ) -> None:
         one_of(MODES, "on_ungrounded", on_ungrounded)
         self.on_ungrounded = on_ungrounded
@@ -91,16 +94,23 @@ class Guard:
         if not (is_sync or isinstance(self.fallback, Fallback | str)):
             raise ConfigurationError("fallback must be a Fallback, a string or a sync function.")
         self.checks = read_checks(checks)
+        self.show_working = (
+            bool(read_switch("show_working", show_working)) and on_ungrounded != "off"
+        )
+
+    @property
+    def instructions(self) -> str:
+        """The text to add to the model's system prompt. It is empty without `show_working`."""
+        return f"\n\n{SHOW_WORKING}" if self.show_working else ""
 
     @property
     def holds_text(self) -> bool:
         """Whether text waits for the check before it goes out."""
         return self.on_ungrounded in HOLDING_MODES
 
-    def with_max_repairs(self, max_repairs: int) -> Self:
-        changed = copy.copy(self)
-        changed.max_repairs = max_repairs
-        return changed
+    def replace(self, **settings: Any) -> Self:
+        """Return a guard that differs from this one in these settings."""
+        return type(self)(**{**vars(self), **settings})
 
     async def run(self, write: Write, tools: Results, **keywords: Unpack[_Keywords]) -> Reply:
         """Return the whole reply. It takes the arguments of `stream`."""
@@ -164,6 +174,7 @@ class Guard:
             max_repairs=self.max_repairs,
             fallback=self.fallback,
             checks=self.checks,
+            show_working=self.show_working,
             all_or_nothing=all_or_nothing,
         )
         is_on = self.on_ungrounded != "off"
@@ -175,10 +186,11 @@ class Guard:
             while then == "repair" and (events := attempt(note)):
                 async with aclosing(events):
                     async for event in events:
-                        if event.type == "text" and (unheld := gate.feed(event.text)):
+                        unheld = gate.feed(event.text) if event.type == "text" else ""
+                        if event.type == "done":
+                            unheld = gate.finish(truncated=event.reply.truncated)
+                        if unheld:
                             yield TextEvent(unheld)
-                        elif event.type == "done":
-                            gate.finish(truncated=event.reply.truncated)
                         if not gate.can_decide:
                             continue
                         if loading:

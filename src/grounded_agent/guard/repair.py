@@ -1,4 +1,4 @@
-"""Repairing a reply: the note that asks a model to go on, and what to drop of its answer."""
+"""What the guard tells a model, to show its working or to repair, and what it drops of a repair."""
 
 import re
 from collections.abc import Sequence
@@ -8,11 +8,20 @@ from grounded_agent.check.languages import LANGUAGES, WORD
 from grounded_agent.check.text.normalize import fold
 from grounded_agent.types import Rejection
 
+SHOW_WORKING = (
+    "Right before each value that you calculate, count or convert, show how in double angle "
+    "brackets, using only numbers and fields of the data or the question: <<89 - 59>>€30, "
+    "<<1299 / 100>>$12.99, <<2027-03-20 - 2027-03-17>>3 days, <<14:05 + 40 minutes>>14:45, "
+    '<<sum(amount where shop = "Lidl")>>€149.03, <<count(status = "open")>>two. '
+    "The user does not see the brackets. A value that you copy needs none."
+)
+ADD_WORKING = "If you calculated that value, keep it, and put its <<working>> right before it."
 TRY_AGAIN = "Answer the question without that mistake. If the data lacks the answer, say so."
 GO_ON = (
     "The user has read the reply so far. Write only the rest of it, without that mistake. "
     "If the data lacks the rest, say so."
 )
+NO_ACTION = "You cannot act now. Say only what was done, and what was not."
 NO_APOLOGY = "Do not apologise, and do not mention this note."
 
 # The "<" of anything that a model could take for one of our tags, however it is spaced.
@@ -22,6 +31,7 @@ _OUR_TAGS = re.compile(
     re.IGNORECASE,
 )
 _APOLOGIES = [WORD.findall(phrase) for x in LANGUAGES for phrase in x.apologies.split()]
+_CALCULABLE = ("number", "money", "percent", "quantity", "date", "time")
 _ALIKE = 0.8
 
 
@@ -30,15 +40,20 @@ def tagged(tag: str, text: str) -> str:
     return f"<{tag}>\n{_OUR_TAGS.sub('&lt;', text)}\n</{tag}>"
 
 
-def repair_note(released: str, rejected: Sequence[Rejection]) -> str:
+def repair_note(released: str, rejected: Sequence[Rejection], *, show_working: bool) -> str:
     """Return the instruction for a repair: the text so far, and why the rest was rejected.
 
     It leaves out the rejected sentence, which a small model would only copy.
     """
-    reasons = dict.fromkeys(c.reason for r in rejected for c in r.claims if c.reason)
+    failures = [claim for passage in rejected for claim in passage.claims if claim.reason]
+    reasons = dict.fromkeys(claim.reason or "" for claim in failures)
     so_far = [tagged("reply so far", released.rstrip())] if released.strip() else []
-    mistakes = tagged("mistake to avoid", "\n".join(reasons))
-    return "\n".join([*so_far, mistakes, f"{GO_ON if so_far else TRY_AGAIN} {NO_APOLOGY}"])
+    advice = [GO_ON if so_far else TRY_AGAIN, NO_APOLOGY]
+    if show_working and any(c.kind in _CALCULABLE and c.working is None for c in failures):
+        advice.insert(0, ADD_WORKING)
+    if any(claim.kind == "action" for claim in failures):
+        advice.insert(0, NO_ACTION)
+    return "\n".join([*so_far, tagged("mistake to avoid", "\n".join(reasons)), " ".join(advice)])
 
 
 def is_an_apology(passage: Checked) -> bool:

@@ -75,6 +75,13 @@ def cut_data(data: Any, limit: int) -> str:
     return json_text(kept) + note
 
 
+def has_lost_rows(text: str, data: Any) -> bool:
+    """Whether a text has a note that rows were cut from this data, and not only a long string."""
+    note = re.search(r"\[Cut to size\. Missing: (.*)\]", text)
+    cuts = re.findall(r"\d+ of \d+ (\w+)|and more", note[1]) if note else []
+    return any(unit != "characters" or not isinstance(data, dict | list) for unit in cuts)
+
+
 def _note(missing: list[str]) -> str:
     more = ", and more" if len(missing) > MAX_CUTS_NAMED else ""
     return f"\n[Cut to size. Missing: {', '.join(missing[:MAX_CUTS_NAMED])}{more}.]"

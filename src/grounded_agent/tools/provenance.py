@@ -17,6 +17,8 @@ from grounded_agent.types import CapturedToolResult, ConversationMessage, ToolCa
 from grounded_agent.types.results import json_text
 
 LONGEST_VALUE = 2000
+NOT_RUN = "The tool did not run"
+"""It opens the error of a call that never started, and so may be made again."""
 
 
 class Provenance:
@@ -39,7 +41,7 @@ class Provenance:
                 spellings = (text for text in _spellings(name, value) if len(text) < LONGEST_VALUE)
                 if not any(next(places_of(text, documents, evidence), None) for text in spellings):
                     raise ToolError(
-                        f"The tool did not run: {name}={json_text(value)[:80]} is not from the "
+                        f"{NOT_RUN}: {name}={json_text(value)[:80]} is not from the "
                         "user or from a tool's result. Look it up, or let the user give it."
                     )
 

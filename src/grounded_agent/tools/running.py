@@ -1,16 +1,17 @@
 """Run one call. Whatever goes wrong becomes a result that the gatherer can act on."""
 
 import asyncio
+import copy
 import logging
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from grounded_agent.errors import ConfigurationError, ToolError
 from grounded_agent.threads import run_in_thread, run_in_thread_if
 from grounded_agent.tools.callbacks import AgentToolCallbacks
 from grounded_agent.tools.context import Caller, Capture, ToolContext, current_capture
 from grounded_agent.tools.excerpts import cut_ahead
-from grounded_agent.tools.provenance import Provenance
+from grounded_agent.tools.provenance import NOT_RUN, Provenance
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import CapturedToolResult, ToolCall, ToolCallEvent, ToolResultEvent
 from grounded_agent.types.large import is_large
@@ -30,6 +31,24 @@ def failed(call: ToolCall, error: str) -> CapturedToolResult:
     return CapturedToolResult(
         call.name, None, arguments=call.arguments, id=call.id, error=sendable(error)
     )
+
+
+def writes_of(tool: AgentTool | None) -> Literal["declared", "inferred"] | None:
+    if tool is None or not tool.likely_writes:
+        return None
+    return "declared" if tool.writes else "inferred"
+
+
+def repeated(call: ToolCall, earlier: Sequence[CapturedToolResult]) -> CapturedToolResult | None:
+    """Return the answer to a write that must not start again in this turn, or None if it may."""
+    for result in (result for result in earlier if result.name == call.name):
+        if result.may_have_run:  # other arguments could still make it happen twice
+            return failed(call, f"{NOT_RUN}, as its last call may have taken effect. Do not retry.")
+        if result.arguments == call.arguments and not (result.error or "").startswith(NOT_RUN):
+            again = copy.copy(result)
+            again.id = call.id
+            return again
+    return None
 
 
 async def run_call(
@@ -153,7 +172,9 @@ class CapturingCallbacks(AgentToolCallbacks):
         return await self._wrapped.on_tool_error(tool_name, payload_input, error, *args, **kwargs)
 
     def _record(self, call: ToolCall, result: CapturedToolResult) -> None:
+        result.writes = writes_of(self._tools.get(call.name))
         if provenance := self._capture.caller.provenance:
+            result.step = len(provenance.results)
             provenance.results.append(result)
         self._capture.report(ToolCallEvent(call))
         self._capture.report(ToolResultEvent(result))

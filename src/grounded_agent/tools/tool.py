@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any, Literal, Protocol, get_type_hints
 
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.options import read_switch
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.docstrings import description_of, underlying
@@ -49,6 +50,8 @@ class AgentTool:
             any of the tool's parameters, and may raise a `ToolError` so that nobody is asked.
         ends_gathering: Once a call succeeds, the presenter starts and the gatherer is not asked
             whether it needs more.
+        writes: Whether it changes something. With True, fixed words report its failure, and the
+            same call is never started twice in a turn.
     """
 
     server: object = None
@@ -71,6 +74,7 @@ class AgentTool:
         needs_approval: NeedsApproval = False,
         summarize: Callable[..., str | Awaitable[str]] | None = None,
         ends_gathering: bool = False,
+        writes: bool | None = None,
     ) -> None:
         if not callable(func):
             raise ConfigurationError("A tool needs a function: AgentTool(func=your_function).")
@@ -88,7 +92,9 @@ class AgentTool:
         self.needs_approval = needs_approval
         self.summarize = summarize
         self.ends_gathering = ends_gathering
+        self.writes = writes
         try:
+            read_switch("writes", writes)
             self._check_settings()
             self._parameters = self._read_parameters(properties, required, self.enum_values)
             if unknown := [name for name in self.grounded if name not in self.properties]:
@@ -97,6 +103,13 @@ class AgentTool:
             self._check_summarize()
         except ConfigurationError as error:
             raise ConfigurationError(f"Tool {self.name!r}: {error}") from error.__cause__
+
+    @property
+    def likely_writes(self) -> bool | None:
+        """`writes`, or if that is unset, what the tool's other settings and its name suggest."""
+        if self.writes is not None:
+            return self.writes
+        return True if self.needs_approval else None
 
     def _read_parameters(
         self, properties: dict[str, Any] | None, required: list[str] | None, enums: dict[str, Any]

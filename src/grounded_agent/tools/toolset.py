@@ -16,7 +16,7 @@ from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.tools.mcp.config import MCPServerConfig
 from grounded_agent.tools.mcp.opening import OpenServers
 from grounded_agent.tools.provenance import Provenance
-from grounded_agent.tools.running import CapturingCallbacks, failed, run_call
+from grounded_agent.tools.running import CapturingCallbacks, failed, repeated, run_call, writes_of
 from grounded_agent.tools.tool import AgentTool
 from grounded_agent.types import (
     AgentProviderType,
@@ -57,8 +57,8 @@ class AgentTools:
         if servers:
             self.tools += OpenServers(servers, [tool.name for tool in self.tools]).tools
         names = [tool.name for tool in self.tools]
-        if repeated := [name for name in names if names.count(name) > 1]:
-            raise ConfigurationError(f"Two tools are named {repeated[0]!r}. Rename one.")
+        if twice := [name for name in names if names.count(name) > 1]:
+            raise ConfigurationError(f"Two tools are named {twice[0]!r}. Rename one.")
 
     @property
     def callbacks(self) -> AgentToolCallbacks:
@@ -138,6 +138,7 @@ class AgentTools:
         A call that waits for approval is announced as such, and holds up the later batches.
         """
         offered = self.offered
+        earlier = list(caller.provenance.results) if caller.provenance else []
         for batch in self._batches(calls):
             rulings = [await rule_on(offered.get(c.name), c, caller) for c in batch]
             ready = [ruling for ruling in rulings if not ruling.waits]
@@ -146,7 +147,7 @@ class AgentTools:
             caller.meter.start_tool_calls(len(new))
             for ruling in ready:
                 yield ToolCallEvent(ruling.call)
-            tasks = [asyncio.create_task(self._run(ruling, caller)) for ruling in ready]
+            tasks = [asyncio.create_task(self._run(ruling, caller, earlier)) for ruling in ready]
             try:
                 for finished in asyncio.as_completed(tasks):
                     result = await finished
@@ -184,17 +185,22 @@ class AgentTools:
             batches += [[call] for call in neighbours] if runs_alone else [neighbours]
         return batches
 
-    async def _run(self, ruling: Ruling, caller: Caller) -> CapturedToolResult:
+    async def _run(
+        self, ruling: Ruling, caller: Caller, earlier: Sequence[CapturedToolResult]
+    ) -> CapturedToolResult:
         call, offered = ruling.call, self.offered
         if (tool := offered.get(call.name)) is None:
             # The same words for a hidden tool, so that a model cannot learn that it exists.
             result = failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
         elif ruling.approval == "refused":
             result = failed(call, str(call.fault))
+        elif tool.writes and not ruling.approval and (repeat := repeated(call, earlier)):
+            result = repeat
         else:
             result = await run_call(tool, call, caller, self._callbacks_for(tool))
         result.approval, result.for_user = ruling.approval, result.for_user or ruling.for_user
         result.pauses = caller.provenance.pauses if caller.provenance else 0
+        result.step, result.writes = len(earlier), writes_of(tool)
         return result
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:

@@ -1,7 +1,7 @@
 """The parts of a feed, and the record of it that travels with the history."""
 
 from dataclasses import dataclass, field
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 
 @dataclass(frozen=True)
@@ -24,6 +24,8 @@ class ShownResult(TypedDict):
     arguments: dict[str, Any]
     data: Any
     """The result, less what the curator left out. `{}` keeps the place of an item in a list."""
+    is_cut: NotRequired[bool]
+    """Rows may be missing from `data`, since it was cut to size."""
 
 
 @dataclass(frozen=True)

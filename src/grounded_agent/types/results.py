@@ -56,6 +56,10 @@ class CapturedToolResult:
     is_hearsay: bool = field(default=False, repr=False)
     """It holds other agents' answers. A model's words are never evidence."""
     max_chars: int = MAX_RESULT_CHARS
+    writes: Literal["declared", "inferred"] | None = field(default=None, repr=False)
+    """Set if its tool changes something: by `writes=True`, or to judge by other signs."""
+    step: int = field(default=0, repr=False)
+    """It is the same for calls that were asked for together, and higher for later ones."""
     content: str = field(init=False)
     """The tool's text. Where it gave none, its data as JSON text."""
     structured_content: Any = field(init=False)

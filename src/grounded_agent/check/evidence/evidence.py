@@ -10,6 +10,7 @@ from grounded_agent.check.evidence.document import Document, cache
 from grounded_agent.check.evidence.echoes import reports_an_error
 from grounded_agent.check.evidence.labels import values_at
 from grounded_agent.check.evidence.load import are_alike
+from grounded_agent.check.evidence.pages import is_a_page
 from grounded_agent.check.evidence.records import (
     KEY,
     Cell,
@@ -50,6 +51,8 @@ class Evidence:
         self.withheld: list[tuple[Document, Document]] = []
         """Results as the gatherer read them, each with what of it a curator let through."""
         self._size = 0
+        self._cut: set[str] = set()
+        """The calls whose results were cut to size."""
         self._kinds: dict[Table, Table] = {}
         self._lineages: dict[Table, list[Table]] = {}
 
@@ -98,6 +101,7 @@ class Evidence:
     def add_feed(self, feed: ShownFeed, schemas: Mapping[str, Any] | None = None) -> None:
         """`schemas` are those of the results, by the call's id."""
         for result in feed.results:
+            self._cut.update([result["id"]] if result.get("is_cut") else ())
             schema = (schemas or {}).get(result["id"])
             self.add_result(
                 result["id"], result["name"], result["data"], result["arguments"], schema
@@ -211,6 +215,16 @@ class Evidence:
         for table in (table for result in self.results for table in result.contents.tables):
             by_kind.setdefault(self.kind(table), []).extend(table.records[:2])
         return [records[0] for records in by_kind.values() if len(records) == 1]
+
+    def is_partial(self, listing: Listing) -> bool:
+        """Whether a list may lack rows, since it is one page or was cut to size."""
+        return listing.owner.table.provenance.call_id in self._cut or is_a_page(listing)
+
+    def is_superseded(self, listing: Listing) -> bool:
+        """Whether the call that gave a list has run again."""
+        old = self.result_of(listing.owner.table)
+        newer = self.results[: self.results.index(old)] if old else []
+        return old is not None and any(_is_rerun(old, new) for new in newer)
 
     def result_of(self, table: Table) -> Document | None:
         return self._by_provenance.get(id(table.provenance))

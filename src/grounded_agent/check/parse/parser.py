@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import Any
 
-from grounded_agent.check.assertions import Assertion, Mood, Names, Tense, Weekday, Wording
+from grounded_agent.check.assertions import Assertion, Equals, Mood, Names, Tense, Weekday, Wording
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.match import Query
 from grounded_agent.check.languages import Cue, Language, detect
@@ -18,6 +18,7 @@ from grounded_agent.check.parse.relations import Relations
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.parse.states import States
 from grounded_agent.check.parse.unknown import UnknownNames
+from grounded_agent.check.parse.workings import pair_workings, periods_in
 from grounded_agent.check.subjects import ANY_RECORD, Referent, Subject
 from grounded_agent.check.text.normalize import words_of
 from grounded_agent.check.text.split import Passage
@@ -48,7 +49,7 @@ class Parser:
         """None for a passage with no word in it."""
         if passage.form == "blank":
             self._context.skip_blank()
-        if not any(map(str.isalnum, passage.text[passage.body :])):
+        if not (passage.workings or any(map(str.isalnum, passage.text[passage.body :]))):
             return None
         evidence = self._evidence
         sentence = Sentence(passage, self._language, evidence.today)
@@ -57,6 +58,9 @@ class Parser:
         found = self._finder.find(sentence)
         spans = [(mention.start, mention.end) for mention in found.names]
         values = reading.stated_values(sentence, spans, evidence)
+        workings, broken = pair_workings(sentence) if passage.workings else ({}, [])
+        if workings:  # such a value is a claim, even if it could be a name or an ordinary word
+            values = sorted({*values, *workings}, key=lambda value: value.start)
         spans += [(value.start, value.end) for value in values]
         self._mute(sentence, spans)
         says_yes = sentence.opens_with(Cue.YES)
@@ -78,7 +82,17 @@ class Parser:
         self._carried = sentence.cues & (Cue.PRODUCT | Cue.DIFFERENCE) if values else 0
 
         assertions: list[Assertion[Any]] = [*reader.names(values, self._context.columns)]
-        assertions += reader.values(values, self._context.columns)
+        for assertion in reader.values(values, self._context.columns):
+            predicate = assertion.predicate
+            if workings and isinstance(predicate, Equals) and predicate.value in workings:
+                predicate.working, predicate.periods = (
+                    workings[predicate.value],
+                    periods_in(sentence),
+                )
+            assertions.append(assertion)
+        for at, working in broken:
+            place = sentence.folded.place_of(at)
+            assertions.append(reader.assertion((place, place), "number", working))
         unknown = list(self._unknown.find(found, clauses, self._context.is_among_names))
         assertions += [reader.assertion(span, "name", name) for span, name in unknown]
         taken = [
@@ -324,10 +338,9 @@ class _Reader:
         cells = referent.cells[:MAX_MATCHES]
         if value.kind == "date" and not value.readings[0].day and len(sentence.values) > 1:
             others = (v for v in sentence.values if v.kind == "date" and v is not value)
+            gaps = ((min(v.end, value.end), max(v.start, value.start)) for v in others)
             if any(
-                sentence.has(Cue.RANGE, min(v.end, value.end), max(v.start, value.start))
-                and abs(v.start - value.start) < 20
-                for v in others
+                sentence.has(Cue.RANGE, *gap) and len(sentence.between(*gap)) < 3 for gap in gaps
             ):
                 return None  # "from July to September" is more than those two
         return referent if any(not subject.rules_out(cell.record) for cell in cells) else None

@@ -16,6 +16,7 @@ from grounded_agent.check.assertions import (
     Weekday,
 )
 from grounded_agent.check.evidence import Evidence, Fact
+from grounded_agent.check.expressions import Working
 from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.rules import (
     actions,
@@ -32,12 +33,14 @@ from grounded_agent.check.rules.breakdowns import breakdown, may_follow
 from grounded_agent.check.rules.case import NO_CLAIM, Case, Decision, Ledger, Rule
 from grounded_agent.check.rules.consistency import Vote, outvoted
 from grounded_agent.check.rules.lookup import Lookup
+from grounded_agent.check.rules.workings import Worked, unusable, with_outcome
 from grounded_agent.check.subjects import Referent
 
 # These come first for all of a sentence, since its other values may be worked out from theirs.
 _DIRECT = (
     Rule("wrong_number_in_name", Names, names.wrong_number_in_name, "fail"),
     Rule("mixed_records", Names, names.mixed_records, "fail"),
+    Rule("broken_working", Working, unusable, "fail", needs_words=False),
     Rule("known_name", Names, names.known_name),
     Rule("denied_value", Equals, values.denied_value, "fail"),
     Rule("wrong_count", Equals, counts.wrong_count, "fail"),
@@ -98,10 +101,27 @@ _OTHERS = (
     *actions.RULES,
     *relations.RULES,
 )
+_WORKINGS = (
+    Rule("working", Equals, with_outcome("working")),
+    *(
+        Rule(name, Equals, with_outcome(name), "fail", needs_words=False)
+        for name in ("broken_working", "unknown_operand", "wrong_result")
+    ),
+    *(
+        Rule(name, Equals, with_outcome(name), "fail")
+        for name in ("wrong_rows", "wrong_record", "wrong_field", "wrong_unit")
+    ),
+    *(
+        Rule(name, Equals, with_outcome(name), "doubt")
+        for name in ("minor_units", "guessed_record")
+    ),
+)
 _ODD_ONE_OUT = Rule("odd_one_out", Vote, outvoted, "fail")
 _BREAKDOWN = Rule("breakdown", Equals, breakdown)
-_STAGES = (_DIRECT, _INDIRECT, _OTHERS)
-RULES = (*_DIRECT, *_INDIRECT, *_OTHERS, _ODD_ONE_OUT, _BREAKDOWN)
+_STAGES = (_DIRECT, _INDIRECT, _OTHERS, ())
+# A working fails only at the very end, since any value of its sentence may be an operand.
+_STAGES_OF_A_WORKING = ((), (), _WORKINGS[:1], (*_WORKINGS, *_DIRECT, *_INDIRECT, *_OTHERS))
+RULES = (*_DIRECT, *_INDIRECT, *_OTHERS, *_WORKINGS, _ODD_ONE_OUT, _BREAKDOWN)
 _MAY_WAIT = ("not_in_data", "wrong_unit")
 _MOST_VOTES = 12
 
@@ -118,17 +138,15 @@ def judge(
     assertions: Sequence[Assertion[Any]], evidence: Evidence, ledger: Ledger
 ) -> list[Finding]:
     """Judge the assertions of one sentence, and note in the ledger what they said."""
-    waiting: list[Case[Any]] = [
-        (Lookup if isinstance(one.predicate, Equals) else Case)(one, evidence, ledger)
-        for one in assertions
-    ]
+    waiting = [_case_type(one.predicate)(one, evidence, ledger) for one in assertions]
     findings: dict[Case[Any], Finding] = {}
     # A weekday is judged by its date, which may stand after it.
     waiting.sort(key=lambda case: isinstance(case.predicate, Weekday))
     for stage in range(len(_STAGES)):
         cases, waiting = waiting, []
         for case in cases:
-            finding = _first_finding(case, _rules_for(case.predicate.__class__, stage))
+            rules = _rules_for(case.predicate.__class__, stage, isinstance(case, Worked))
+            finding = _first_finding(case, rules)
             if finding is None:
                 waiting.append(case)
             elif finding.decision is not NO_CLAIM:
@@ -181,15 +199,22 @@ def _vote(case: Case[Any], finding: Finding) -> Vote | None:
     return vote if is_a_row and len(referent.cells) <= SAMPLE else None
 
 
+def _case_type(predicate: object) -> type[Case[Any]]:
+    if not isinstance(predicate, Equals):
+        return Case
+    return Worked if predicate.working else Lookup
+
+
 @cache
-def _rules_for(predicate: type, stage: int) -> list[Rule]:
-    return [rule for rule in _STAGES[stage] if issubclass(predicate, rule.handles)]
+def _rules_for(predicate: type, stage: int, has_working: bool) -> list[Rule]:
+    stages = _STAGES_OF_A_WORKING if has_working else _STAGES
+    return [rule for rule in stages[stage] if issubclass(predicate, rule.handles)]
 
 
 def _first_finding(case: Case[Any], rules: Sequence[Rule]) -> Finding | None:
     for rule in rules:
         if decision := rule.judge(case):
-            if rule.name in _MAY_WAIT and isinstance(case, Lookup) and may_follow(case):
+            if rule.name in _MAY_WAIT and type(case) is Lookup and may_follow(case):
                 return Finding(case.assertion, rule, decision, (case, case.ledger.sentence))
             return Finding(case.assertion, rule, decision)
     return None

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from grounded_agent.check.assertions import Compares, Operation
-from grounded_agent.check.evidence import Cell, Record
+from grounded_agent.check.evidence import Record
+from grounded_agent.check.evidence.pages import is_a_size, totals_beside
 from grounded_agent.check.evidence.records import Listing, Table
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS
 from grounded_agent.check.rules.case import Decision
@@ -87,26 +88,6 @@ def _lists(case: Lookup) -> list[Listing]:
     return lists
 
 
-def _totals_beside(listing: Listing) -> Iterator[Cell]:
-    """The fields that may say how many there are in all, if this list is one page of them."""
-    for cell in listing.owner.cells[:MAX_CELLS]:
-        key = cell.field.key
-        is_a_size = key.has("total") and (
-            len(key.words) == 1 or key.has("size") or key.stems & listing.stems
-        )
-        if is_a_size and type(cell.raw) is int and cell.raw > listing.size and listing.rows:
-            yield cell
-
-
-def _is_a_size(total: Cell, listing: Listing) -> bool:
-    """A plain `total` beside a list of prices may be their sum."""
-    if len(total.field.key.words) > 1 or len(total.field.path) > 1:
-        return True
-    prices = [c.raw for row in listing.rows[:MAX_ROWS] for c in row.cells if c.field.is_money]
-    numbers = [price for price in prices if isinstance(price, int | float)]
-    return not prices or (isinstance(total.raw, int) and total.raw < max(numbers, default=0))
-
-
 def _is_of_a_part(case: Lookup, rows: Sequence[Record]) -> bool:
     """As "Lark Air has 3 flights" is, where some flights are another airline's."""
     is_of_one = case.predicate.count is not None and case.predicate.count.is_of_one_record
@@ -128,7 +109,7 @@ def count(case: Lookup) -> Decision | None:
         return None
     number, lists = case.value.readings[0], _lists(case)
     for listing in lists:
-        if totals := [cell for cell in _totals_beside(listing) if cell.raw == number]:
+        if totals := [cell for cell in totals_beside(listing) if cell.raw == number]:
             return Decision("supported", totals[:1], cells=totals[:1])
         may_be_meant = number <= listing.size and not case.rules_out(listing.owner)
         if may_be_meant and number in _sizes(case, listing):
@@ -187,8 +168,8 @@ def wrong_count(case: Lookup) -> Decision | None:
         found.fact.cell.field in case.named_fields or case.subject.reaches(found.fact.cell.record)
     ):
         return None
-    for total in _totals_beside(lists[0]) if len(lists) == 1 else ():
-        if number == lists[0].size and _is_a_size(total, lists[0]):
+    for total in totals_beside(lists[0]) if len(lists) == 1 else ():
+        if number == lists[0].size and is_a_size(total, lists[0]):
             return Decision("contradicted", [total], f"counts one page only: {stating(total)}")
     if count(case) or case.in_prose.found or (case.predicate.operations and not found):
         return None

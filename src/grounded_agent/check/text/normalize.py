@@ -92,6 +92,11 @@ class Folded:
             text = _LEFT_OUT.sub("", text)
         self.cased, self.lower = text, text.lower()
 
+    def place_of(self, position: int) -> int:
+        """Return where a position of the text as it was written is in the folded text."""
+        left_out = self._marked.count(_DROPPED, 0, position)
+        return position - left_out - self._marked.count(_ATTACHED, 0, position)
+
     def original(self, start: int, end: int) -> Span:
         """Where this span is in the text as it was written."""
         if len(self._places) == 1:

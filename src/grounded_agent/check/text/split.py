@@ -4,9 +4,11 @@ A cut depends only on the text up to the first word after it, so a stream is cut
 """
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from typing import Generic, Literal, NamedTuple, TypeVar
 
+from grounded_agent.check.expressions import Working
 from grounded_agent.check.languages import LANGUAGES
 from grounded_agent.check.text.normalize import fold
 
@@ -48,6 +50,8 @@ class Passage(NamedTuple):
     """A heading's level, or the indent of any other line."""
     body: int
     """Where the text begins, past a bullet or a number."""
+    workings: tuple[tuple[int, Working], ...] = ()
+    """Those that were taken out of the text, each with the place where it stood."""
 
     @property
     def is_numbered(self) -> bool:
@@ -60,9 +64,26 @@ class Splitter:
         self._held = ""
         self._start = start
         self._in_line = in_line
+        self._workings: deque[tuple[int, Working]] = deque()
 
-    def feed(self, chunk: str, *, last: bool = False) -> Iterator[Passage]:
-        """The passages that this chunk completes. With `last`, also what remains."""
+    def feed(self, piece: str | Working, *, last: bool = False) -> Iterator[Passage]:
+        """Yield the passages that this piece completes. With `last`, also what remains."""
+        if isinstance(piece, Working):
+            self._workings.append((self._start + len(self._held), piece))
+            last = last or bool(piece.fault)  # so that a broken one fails at once
+        yield from self._cut(piece if isinstance(piece, str) else "", last)
+        if last and self._workings:
+            yield Passage(self._start, "", "more", 0, 0, self._take_workings(self._start, True))
+
+    def _take_workings(self, start: int, takes_all: bool) -> tuple[tuple[int, Working], ...]:
+        """Remove and return the workings of the passage that starts here and has just ended."""
+        taken = []
+        while self._workings and (takes_all or self._workings[0][0] < self._start):
+            at, working = self._workings.popleft()
+            taken.append((at - start, working))
+        return tuple(taken)
+
+    def _cut(self, chunk: str, last: bool) -> Iterator[Passage]:
         text, at = self._held + chunk, 0
         if not last and len(text) <= LONG_PASSAGE and not _MAY_END.search(text):
             self._held = text
@@ -76,8 +97,11 @@ class Splitter:
             if end is None:
                 break
             passage = self._passage(window[:end], opening)
-            yield passage._replace(form="json", body=0) if is_json else passage
             at += end
+            if self._workings:
+                takes_all = last and at == len(text) and self._in_line
+                passage = passage._replace(workings=self._take_workings(passage.start, takes_all))
+            yield passage._replace(form="json", body=0) if is_json else passage
         self._held = text[at:]
 
     def _passage(self, text: str, opening: re.Match[str] | None) -> Passage:

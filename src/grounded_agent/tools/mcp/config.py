@@ -14,6 +14,7 @@ _LISTS: dict[str, tuple[type, ...]] = {
     "args": (list, tuple),
     "only": (list, tuple, set),
     "ends_gathering": (list, tuple, set),
+    "writes": (list, tuple, set),
     "needs_approval": (bool, list, tuple, set, Mapping),
 }
 
@@ -43,6 +44,8 @@ class MCPServerConfig:
     """For each tool, the arguments that must have a source."""
     ends_gathering: Sequence[str] = ()
     """The tools after whose result the presenter starts."""
+    writes: Sequence[str] = ()
+    """The tools that change something, as with `AgentTool(writes=True)`."""
 
     def __post_init__(self) -> None:
         self.type = self.type or ("stdio" if self.command else "streamable-http")

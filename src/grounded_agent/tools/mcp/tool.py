@@ -21,6 +21,7 @@ from grounded_agent.errors import ConfigurationError, ToolError
 from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.mcp.connection import Connection, UnreachableError, submit
 from grounded_agent.tools.parameters import wrong_arguments
+from grounded_agent.tools.provenance import NOT_RUN
 from grounded_agent.tools.running import UnknownOutcomeError
 from grounded_agent.tools.tool import AgentTool, Binder
 from grounded_agent.types import ToolResult, UIPayload, UISecurity
@@ -54,8 +55,18 @@ class MCPTool(AgentTool):
             grounded=config.grounded.get(own_name, ()),
             needs_approval=config.approval_rules.get(own_name, config.needs_approval is True),
             ends_gathering=own_name in config.ends_gathering,
+            writes=True if own_name in config.writes else None,
         )
         self.own_name = own_name
+
+    @property
+    def likely_writes(self) -> bool | None:
+        hints = self._described.get("annotations") or {}
+        if self.writes or self.needs_approval or hints.get("readOnlyHint") is False:
+            return True
+        if hints.get("readOnlyHint"):
+            return False
+        return hints.get("destructiveHint") or super().likely_writes
 
     def _read_parameters(self, *_: Any) -> Binder:
         return SchemaParameters(self._described["inputSchema"])
@@ -79,7 +90,7 @@ class MCPTool(AgentTool):
             )
         except UnreachableError as error:
             log.warning("%s", error)
-            raise ToolError("The tool did not run, as its server cannot be reached.") from error
+            raise ToolError(f"{NOT_RUN}, as its server cannot be reached.") from error
         except ConnectionClosedError as error:
             raise UnknownOutcomeError(
                 "The connection broke. The call may still have taken effect."
@@ -180,6 +191,7 @@ async def _listing(server: Connection) -> tuple[str, list[Json]]:
         *config.approval_rules,
         *config.grounded,
         *config.ends_gathering,
+        *config.writes,
     ]
     if unknown := [name for name in mentioned if name not in tools]:
         raise ConfigurationError(

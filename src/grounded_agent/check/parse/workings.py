@@ -1,0 +1,49 @@
+"""Pairing each working of a sentence with the value that it explains."""
+
+from grounded_agent.check.expressions import Working
+from grounded_agent.check.languages import Cue
+from grounded_agent.check.parse.sentence import Sentence
+from grounded_agent.check.text.words import unit_names
+from grounded_agent.check.values import DAY, MONTH, NUMERIC, Unit, Value
+
+_WORDS_BETWEEN = 3
+_HEDGES = Cue.ABOUT | Cue.BELOW | Cue.ABOVE | Cue.THE | Cue.A
+_LONG_PERIODS = {DAY._replace(size=7 * DAY.size), MONTH, MONTH._replace(size=12 * MONTH.size)}
+
+
+def pair_workings(sentence: Sentence) -> tuple[dict[Value, Working], list[tuple[int, Working]]]:
+    """Return the working of each value that has one, and the broken ones with their places."""
+    paired: dict[Value, Working] = {}
+    broken = []
+    values = [v for v in sentence.values if v.kind in NUMERIC or v.kind in ("date", "time")]
+    for at, working in sentence.passage.workings:
+        place = sentence.folded.place_of(at)
+        if working.fault:
+            broken.append((at, working))
+        elif value := _value_at(place, values, sentence):
+            paired[value] = working
+        elif not sentence.text[place : place + 1].isalnum():  # "<<1 / 2>>half" has its result
+            broken.append((at, working._replace(fault="has no value right after it")))
+    return paired, broken
+
+
+def periods_in(sentence: Sentence) -> frozenset[Unit]:
+    """Return the units of time that a sentence names. A word such as "annual" stands for any."""
+    units = map(unit_names(sentence.language).get, sentence.words)
+    named = {unit for unit in units if unit and unit.dimension == "duration"}
+    return frozenset(named | _LONG_PERIODS if sentence.cues & Cue.PERIOD else named)
+
+
+def _value_at(place: int, values: list[Value], sentence: Sentence) -> Value | None:
+    """Return the value after this place, or else one that ends there."""
+    for value in (value for value in values if value.end > place):
+        start = min(part.start for part in (value, *value.parts))
+        between = sentence.between(place, start)
+        hedges = sentence.find(_HEDGES, place, start)
+        if len(between) <= _WORDS_BETWEEN and all(
+            any(a <= sentence.starts[word] < b for a, b in hedges) for word in between
+        ):
+            return value if not sentence.text[place:start].count("|") else None
+        break
+    before = [value for value in values if value.end <= place][-1:]
+    return before[0] if before and not sentence.text[before[0].end : place].strip(" (") else None
