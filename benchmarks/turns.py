@@ -13,6 +13,7 @@ from collections import Counter
 from datetime import datetime
 from pathlib import Path
 
+from huggingface_hub import hf_hub_download
 from tokenizers import Tokenizer
 
 from grounded_agent import AgentTool, GroundedAgent, ToolCall
@@ -74,7 +75,7 @@ async def main(arguments):
     cases = json.loads(arguments.cases.read_text("utf-8"))
     answers = json.loads(arguments.answers.read_text("utf-8"))
     requests, replies, tokens = {}, {}, Counter()
-    tokenizer = Tokenizer.from_pretrained(TOKENIZER)
+    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json"))
     for case in cases:
         for number, question in enumerate(case["questions"]):
             key = f"{case['domain']}/{number}"

@@ -15,7 +15,10 @@ from grounded_agent.check.text.split import Passage
 from grounded_agent.check.text.words import stems_of
 from grounded_agent.check.values import Span
 
-_SIGN = re.compile(r"[~≈<>≤≥+=\u00d7÷✗❌→]|(?<=[\d ])x(?= {0,3}[$€£]?\d)|(?<=[\d€] )-(?= [$€£]?\d)")
+_SIGN = re.compile(
+    r"(?<![<>])[<>](?![<>])|[~≈≤≥+=\u00d7÷✗❌→]|"
+    r"(?<=[\d ])x(?= {0,3}[$€£]?\d)|(?<=[\d€] )-(?= [$€£]?\d)"
+)
 _SIGNS = {
     **dict.fromkeys("~≈", Cue.ABOUT),
     **dict.fromkeys("<≤", Cue.BELOW),

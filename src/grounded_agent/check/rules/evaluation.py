@@ -53,10 +53,10 @@ Result = Amount | Instant
 class Evaluation:
     """One run over a working's expression. It notes what the result rests on."""
 
-    def __init__(self, case: Lookup, time_unit: Unit) -> None:
+    def __init__(self, case: Lookup, time_unit: Unit, *, prefers_factors: bool = False) -> None:
         """`time_unit` is what the time between two times of day counts in."""
         self._case, self._time_unit = case, time_unit
-        self.operands = Operands(case)
+        self.operands = Operands(case, prefers_factors=prefers_factors)
         self.selections: list[Selection] = []
         self.subtracts_times = False
 

@@ -20,6 +20,7 @@ from grounded_agent.check.values import MONEY, NUMERIC, PERCENT, SECOND, Day, Un
 from grounded_agent.types.claims import Source
 
 _EXACT = 1e-9
+_USUAL = (7, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600, 86_400)
 _ROUND = (100, 1000, 10_000, 100_000, 1_000_000)
 _LARGEST_COUNT = 400
 _MILLISECOND = SECOND._replace(size=0.001)
@@ -56,8 +57,9 @@ class Sourced(NamedTuple):
 class Operands:
     """Collects the operands of one working. One that is nowhere raises a `WorkingError`."""
 
-    def __init__(self, case: Lookup) -> None:
-        self._case, self._value = case, case.value
+    def __init__(self, case: Lookup, *, prefers_factors: bool) -> None:
+        """With `prefers_factors`, a number such as 60 converts even if the data has it too."""
+        self._case, self._value, self._prefers_factors = case, case.value, prefers_factors
         self.found: list[Sourced] = []
         self.units: list[Unit] = []
         """Of the lengths of time that were multiplied or divided."""
@@ -100,6 +102,12 @@ class Operands:
         """Whether a number in a product is no operand, and so has to convert a unit."""
         if number.unit or abs(number.amount) in (0, 1):
             return False
+        if (
+            self._prefers_factors
+            and number.amount in _USUAL
+            and product.factors[0][1] is not number
+        ):
+            return True
         if number.amount == 100 and self._value.kind == ("money" if power < 0 else "percent"):
             has_it = any(f.cell.field.sort == "count" for f in self._facts(_value_of(number)))
             return not has_it or self._value.kind == "percent"

@@ -1,6 +1,7 @@
 """Rules on a value that has a working: its result, and whether that is about the right records."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import timedelta, timezone
 from decimal import Decimal, DecimalException
 
@@ -119,26 +120,34 @@ def _derived_from_field(case: Lookup) -> Decision:
 
 def _evaluate(case: Lookup, expression: Expression) -> Evaluation:
     """Return an evaluation whose result is the value, or raise with the right result."""
-    results = []
-    for time_unit in (MINUTE, HOUR, DAY):
-        evaluation = Evaluation(case, time_unit)
-        try:
-            result = evaluation.result(expression)
-            readings = list(_readings(case, result, evaluation.operands))
-        except (DecimalException, OverflowError, ValueError):
-            raise broken("gives a result that is out of range") from None
-        values = (case.value, *case.predicate.also)
-        if any(_is_result(case, value, reading) for value in values for reading in readings):
-            return evaluation
-        if cents := _from_bare_cents(case, result, evaluation.operands):
-            evaluation.operands.guesses_a_unit = True
-            if _is_result(case, case.value, cents):
-                return evaluation
-        results.append(readings[0])
-        if not evaluation.subtracts_times:
-            break
-    right = _printed(case.value, results[0])
-    raise WorkingError("wrong_result", f"is not the result of its working, which is {right}")
+    first = Evaluation(case, MINUTE)
+    if (right := _instead(case, first, expression)) is None:
+        return first
+    others = [Evaluation(case, unit) for unit in (HOUR, DAY) if first.subtracts_times]
+    for other in (*others, Evaluation(case, MINUTE, prefers_factors=True)):
+        with suppress(WorkingError):
+            if _instead(case, other, expression) is None:
+                return other
+    why = f"is not the result of its working, which is {_printed(case.value, right)}"
+    raise WorkingError("wrong_result", why)
+
+
+def _instead(case: Lookup, evaluation: Evaluation, expression: Expression) -> Result | None:
+    """Return the working's result, or None if the value is that result."""
+    operands = evaluation.operands
+    try:
+        result = evaluation.result(expression)
+        readings = list(_readings(case, result, operands))
+    except (DecimalException, OverflowError, ValueError):
+        raise broken("gives a result that is out of range") from None
+    values = (case.value, *case.predicate.also)
+    if any(_is_result(case, value, reading) for value in values for reading in readings):
+        return None
+    cents = _from_bare_cents(case, result, operands)
+    if cents and _is_result(case, case.value, cents):
+        operands.guesses_a_unit = True
+        return None
+    return readings[0]
 
 
 def _readings(case: Lookup, result: Result, operands: Operands) -> Iterator[Result]:
