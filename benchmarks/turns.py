@@ -2,7 +2,7 @@
 
     python benchmarks/turns.py [CASES.json ANSWERS.json] [--requests FILE] [--replies FILE]
 
-Each request that has no answer yet, first or repair, is written to `--requests`. Have a model answer
+Each request with no answer yet, first or repair, is written to `--requests`. Have a model answer
 those, add its texts to the answers under the same keys, and run this again. It needs `tokenizers`.
 """
 
@@ -75,7 +75,7 @@ async def main(arguments):
     cases = json.loads(arguments.cases.read_text("utf-8"))
     answers = json.loads(arguments.answers.read_text("utf-8"))
     requests, replies, tokens = {}, {}, Counter()
-    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json"))
+    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).compile()
     for case in cases:
         for number, question in enumerate(case["questions"]):
             key = f"{case['domain']}/{number}"
@@ -93,9 +93,9 @@ async def main(arguments):
                 "doubts": [f"{claim.rule}: {claim.reason}" for claim in reply.doubts],
             }
             first, *repairs = presenter.written
-            tokens["text"] += len(tokenizer.encode(without_workings(first)))
-            tokens["first"] += len(tokenizer.encode(first))
-            tokens["repairs"] += sum(len(tokenizer.encode(text)) for text in repairs)
+            tokens["text"] += len(tokenizer.encode(without_workings(first)).ids)
+            tokens["first"] += len(tokenizer.encode(first).ids)
+            tokens["repairs"] += sum(len(tokenizer.encode(text).ids) for text in repairs)
     for path, data in ((arguments.requests, requests), (arguments.replies, replies)):
         if path:
             path.write_text(json.dumps(data, ensure_ascii=False, indent=1), "utf-8")

@@ -21,7 +21,7 @@ from grounded_agent.types import ConversationMessage, Usage
 BUDGET = 300
 TOKENIZER = Tokenizer.from_file(
     hf_hub_download("HuggingFaceTB/SmolLM2-135M-Instruct", "tokenizer.json")
-)
+).compile()
 
 
 def tokens_of(*parts):

@@ -184,8 +184,8 @@ def test_a_paged_or_ambiguous_list_fails_with_no_number(data):
 )
 def test_what_does_not_parse_is_ordinary_text_to_verify(body):
     assert parse_working(body).fault
-    report = verify(f"It is <<{body}>>€30.", [{"result": SHOP}])
-    assert "€30" in [claim.text for claim in report.failures]
+    report = verify(f"It is <<{body}>>€30.17.", [{"result": SHOP}])
+    assert "€30.17" in [claim.text for claim in report.failures]
     assert not any(claim.working for claim in report.claims)
 
 

@@ -10,7 +10,7 @@ from grounded_agent.check.evidence.records import Cell, Fact
 from grounded_agent.check.languages import DEFAULT
 from grounded_agent.check.limits import MAX_CELLS
 from grounded_agent.check.text.normalize import fold
-from grounded_agent.check.text.words import unit_names
+from grounded_agent.check.text.words import key_stems, unit_names
 from grounded_agent.check.values import (
     CENTS,
     MINUTE,
@@ -226,7 +226,7 @@ def _unit_nearby(cell: Cell, dimension: str) -> Unit | None:
                 unit = unit_names(DEFAULT).get(fold(other.raw))
                 if unit and unit.dimension == dimension == "money" and unit.size != 1:
                     size = unit.size
-                elif unit and unit.dimension == dimension:
+                elif unit and unit.dimension == dimension and not _is_anothers(other, cell):
                     found.append((len(field.stems & cell.field.stems), unit))
             elif other.raw in (2, 3, 6) and other is not cell and field.key.has("exponent"):
                 size = 10 ** -float(other.raw) if dimension == "money" else None
@@ -235,3 +235,12 @@ def _unit_nearby(cell: Cell, dimension: str) -> Unit | None:
             unit = best.pop() if len(best) == 1 else None
             return unit._replace(size=size) if unit and size else unit
     return MONEY._replace(size=size) if size else None
+
+
+def _is_anothers(unit: Cell, cell: Cell) -> bool:
+    """Whether a unit belongs to another number, as `target_currency` does to `target_amount`."""
+    own = unit.field.key.stems - key_stems("unit")
+    if not own or not own.isdisjoint(cell.field.stems):
+        return False
+    numbers = (c for c in unit.record.cells[:MAX_CELLS] if type(c.raw) in (int, float))
+    return any(not own.isdisjoint(number.field.key.stems) for number in numbers)

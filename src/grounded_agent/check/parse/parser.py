@@ -63,6 +63,8 @@ class Parser:
             values = sorted({*values, *workings}, key=lambda value: value.start)
         spans += [(value.start, value.end) for value in values]
         self._mute(sentence, spans)
+        if rows := [(label.start, label.end) for label in found.labels if tells_its_row(label)]:
+            sentence.mute(rows, reading.ARITHMETIC)  # "savings" may be an account
         says_yes = sentence.opens_with(Cue.YES)
         inherited = self._context.topic_for(sentence)
         mood: Mood = "confirmed" if says_yes or self._said_yes else "stated"

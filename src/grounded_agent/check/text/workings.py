@@ -28,6 +28,7 @@ from grounded_agent.check.values import PERCENT
 
 # The words of the notation, which is the same in every language.
 Keyword = Literal["where", "and", "or", "in", "contains"]
+Conversion = Literal["as", "in", "to"]
 Constant = Literal["true", "false", "null"]
 Alias = Literal["avg", "average"]
 
@@ -155,6 +156,9 @@ class _Parser:
 
     def whole(self) -> Expression:
         expression = self._sum()
+        if self._token.lower() in get_args(Conversion):  # "as date" only names the result's kind
+            while self._kind == "word":
+                self._advance()
         if self._token not in ("", "="):  # what follows "=" is the writer's own result
             raise _Fault
         return expression
