@@ -10,6 +10,15 @@ from support.server import Answer
 
 pytestmark = pytest.mark.downloads
 ROOT = Path(__file__).parents[1]
+GUARDED = """
+import asyncio
+from grounded_agent import Guard
+
+def write(note):
+    return "It costs €89." if note else "It costs €79."
+
+print(asyncio.run(Guard().run(write, [{"result": {"price_eur": 89}}])).text)
+"""
 
 
 @pytest.fixture
@@ -56,3 +65,4 @@ def test_a_git_url_with_no_extra(source, tmp_path):
     others = {"server": ["serve"], "voice": ["voice"], "mcp": ["chat", "--mcp", "x"]}
     for extra, arguments in others.items():
         assert f'"grounded-agent[{extra}]"' in run([chat[0], *arguments], cwd=tmp_path)[2]
+    assert run([tmp_path / "env/bin/python", "-I", "-c", GUARDED]) == (0, "It costs €89.\n", "")

@@ -18,7 +18,7 @@ from support.command import run
 from support.server import Answer
 from support.turns import price, scripted
 
-from grounded_agent import AgentTool, ChainAgent, GroundedAgent, ToolCall, errors
+from grounded_agent import AgentTool, ChainAgent, GroundedAgent, Guard, ToolCall, errors
 from grounded_agent.testing import ScriptedModel
 
 PRICE = ToolCall("price", {"product": "Halo"})
@@ -86,6 +86,31 @@ async def test_the_spans_of_a_turn(otel, server, provider):
         "grounded_agent.role": "gatherer",
     }
     assert sum(point.sum for point in otel.points("gen_ai.client.token.usage")) == 3 * 22
+
+
+async def test_a_guard_alone_has_one_span_for_all_its_attempts(otel):
+    def write(note):
+        return "It is €89." if note else "It is €79."
+
+    tools = [{"result": price("Halo")}]
+    with otel.tracer.start_as_current_span("request") as request:
+        await Guard().run(write, tools)
+        await Guard(on_ungrounded="off").run(write, tools)
+
+    [gate] = otel.named("gate")
+    assert (gate.parent.span_id, len(otel.named(""))) == (request.context.span_id, 2)
+    assert dict(gate.attributes) == {
+        "grounded_agent.mode": "repair",
+        "grounded_agent.claims": 2,
+        "grounded_agent.failed_claims": 1,
+    }
+
+
+async def test_a_guards_span_ends_when_its_reader_leaves(otel):
+    async with aclosing(Guard().stream(lambda _: "Hello. Goodbye.", [])) as events:
+        await anext(events)
+        assert otel.named("gate") == []
+    assert len(otel.named("gate")) == 1
 
 
 async def test_outcomes_and_verdicts_are_counted_with_what_was_held_back(otel):

@@ -62,7 +62,9 @@ class Anthropic(EventStream):
         check_alternating(body["messages"])
         items = []
         for message in body["messages"]:
-            for block in message["content"]:
+            content = message["content"]
+            blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+            for block in blocks:
                 if block["type"] == "text":
                     assert block["text"].strip(), "empty text"
                     items.append((message["role"], block["text"]))
@@ -78,7 +80,8 @@ class Anthropic(EventStream):
 
     def events(self, answer):
         usage = {"input_tokens": 10, "cache_read_input_tokens": 5, "output_tokens": 1}
-        yield {"type": "message_start", "message": {"role": "assistant", "usage": usage}}
+        message = {"role": "assistant", "content": [], "usage": usage}
+        yield {"type": "message_start", "message": message}
         yield {"type": "ping"}
         blocks = []
         if answer.thinks:
