@@ -131,6 +131,13 @@ def test_minor_units_that_the_data_does_not_name_are_a_doubt():
     check("It is <<1299 / 100>>⟨$12.99⟩, or <<(1299 + 450) / 100>>⟨$17.49⟩ in sum.", data)
 
 
+def test_a_factor_may_convert_an_operand_to_the_unit_of_a_rate():
+    data = {"energy_wh": 24_500, "cost_cents": 1078, "miles_per_kwh": 3.8, "size_bytes": 5 * 10**9}
+    check("That is <<1078 / (24500 / 1000)>>‹44p›, for <<24500 / 1000 * 3.8>>‹93 miles›.", data)
+    check("It is <<5000000000 / 1000000000>>‹5 GB›.", data | {"gigabyte": 10**9})
+    check("That is <<24500 * 1000 * 3.8>>«93,100,000 miles».", data)
+
+
 def test_a_claim_has_its_working_and_its_operands():
     [claim] = report_on("You save <<89 - 59 = 30>>€30.", SHOP).claims
     assert (claim.verdict, claim.working, claim.start) == ("derived", "89 - 59", 25)

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterable
 from contextlib import suppress
 from functools import partial
 from types import MethodType
-from typing import Any, Self
+from typing import Any, Self, TypeGuard
 
 from grounded_agent.agents.agent import Agent
 from grounded_agent.agents.builtin import (
@@ -71,9 +71,7 @@ class AgentAdapter(BuiltinAgent):
 
     def __init__(self, agent: Agent) -> None:
         self._agent, self.name, self.id = agent, agent.name, agent.id
-        # By its real class, since a mock claims the class of its `spec`.
-        is_real = type(agent) is agent.__class__
-        self._builtin = agent if is_real and isinstance(agent, BuiltinAgent) else None
+        self._builtin = agent if _is_builtin(agent) else None
         """The agent, if it is a built-in one whose `process_request` was overridden."""
         self.takes_roles = self._builtin is not None and self._builtin.takes_roles
 
@@ -102,7 +100,7 @@ class AgentAdapter(BuiltinAgent):
         if self._builtin:
             return [self._builtin.reply_guard]
         inner = (one.unwrapped for one in agents_within(self))
-        return [one.reply_guard for one in inner if isinstance(one, BuiltinAgent)]
+        return [one.reply_guard for one in inner if _is_builtin(one)]
 
     def outer_events(self, request: Request) -> Events:
         return self._with_budget_and_span(
@@ -194,6 +192,11 @@ class AgentAdapter(BuiltinAgent):
         return ConversationMessage(
             "assistant", streamed or output.text, output.citations, truncated=output.truncated
         )
+
+
+def _is_builtin(agent: Agent) -> TypeGuard[BuiltinAgent]:
+    """Whether its real class is ours. A mock claims the class of its `spec`."""
+    return issubclass(type(agent), BuiltinAgent)
 
 
 def _copy(agent: Agent, copies: dict[int, Agent]) -> Agent:

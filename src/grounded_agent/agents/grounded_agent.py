@@ -32,6 +32,8 @@ from grounded_agent.compat import explain_missing_names
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding import prompts
 from grounded_agent.grounding.curators import Curate, Curator, DataBlockCurator, curate_function
+from grounded_agent.grounding.curators import PerToolCurator as PerToolCurator
+from grounded_agent.grounding.curators import ToolOutputCurator as ToolOutputCurator
 from grounded_agent.grounding.examples import Example, example_messages
 from grounded_agent.grounding.feed import Feed, curate_again, make_feed, primary_result
 from grounded_agent.grounding.prompts import DEFAULT_PRESENTER_PROMPT as DEFAULT_PRESENTER_PROMPT

@@ -1,5 +1,7 @@
 """Which of a squad's agents answers."""
 
+from typing import TYPE_CHECKING
+
 from grounded_agent.classifiers.classifier import Classifier, ClassifierCallbacks, ClassifierResult
 from grounded_agent.classifiers.model_classifier import (
     AnthropicClassifier,
@@ -10,7 +12,7 @@ from grounded_agent.classifiers.model_classifier import (
     OpenAIClassifier,
     OpenAIClassifierOptions,
 )
-from grounded_agent.compat import alias_submodules
+from grounded_agent.compat import alias_submodules, explain_missing_names
 
 __all__ = [
     "AnthropicClassifier",
@@ -26,3 +28,6 @@ __all__ = [
 ]
 
 alias_submodules(__name__, "anthropic_classifier bedrock_classifier openai_classifier")
+
+if not TYPE_CHECKING:
+    __getattr__ = explain_missing_names(__name__)

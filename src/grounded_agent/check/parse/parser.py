@@ -55,10 +55,10 @@ class Parser:
         sentence = Sentence(passage, self._language, evidence.today)
         self._language = sentence.detected
         sentence.values = [reading.as_spaced_id(v, sentence, evidence) for v in sentence.values]
+        workings, broken = pair_workings(sentence) if passage.workings else ({}, [])
         found = self._finder.find(sentence)
         spans = [(mention.start, mention.end) for mention in found.names]
         values = reading.stated_values(sentence, spans, evidence)
-        workings, broken = pair_workings(sentence) if passage.workings else ({}, [])
         if workings:  # such a value is a claim, even if it could be a name or an ordinary word
             values = sorted({*values, *workings}, key=lambda value: value.start)
         spans += [(value.start, value.end) for value in values]

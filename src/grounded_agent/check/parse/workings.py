@@ -1,11 +1,14 @@
 """Pairing each working of a sentence with the value that it explains."""
 
+import re
+
 from grounded_agent.check.expressions import Working
 from grounded_agent.check.languages import Cue
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.text.words import unit_names
 from grounded_agent.check.values import DAY, MONTH, NUMERIC, Unit, Value
 
+_NUMBER_WITH_LETTERS = re.compile(r"(\d{1,15}(?:\.(\d{1,9}))?)[a-z]{1,2}")
 _WORDS_BETWEEN = 3
 _HEDGES = Cue.ABOUT | Cue.BELOW | Cue.ABOVE | Cue.THE | Cue.A
 _LONG_PERIODS = {DAY._replace(size=7 * DAY.size), MONTH, MONTH._replace(size=12 * MONTH.size)}
@@ -15,6 +18,8 @@ def pair_workings(sentence: Sentence) -> tuple[dict[Value, Working], list[tuple[
     """Return the working of each value that has one, and the broken ones with their places."""
     paired: dict[Value, Working] = {}
     broken = []
+    places = {sentence.folded.place_of(at) for at, _ in sentence.passage.workings}
+    sentence.values = [_as_number(v, sentence) if v.start in places else v for v in sentence.values]
     values = [v for v in sentence.values if v.kind in NUMERIC or v.kind in ("date", "time")]
     for at, working in sentence.passage.workings:
         place = sentence.folded.place_of(at)
@@ -32,6 +37,18 @@ def periods_in(sentence: Sentence) -> frozenset[Unit]:
     units = map(unit_names(sentence.language).get, sentence.words)
     named = {unit for unit in units if unit and unit.dimension == "duration"}
     return frozenset(named | _LONG_PERIODS if sentence.cues & Cue.PERIOD else named)
+
+
+def _as_number(value: Value, sentence: Sentence) -> Value:
+    """Make a number of what looks like an id, as "44p" and "3x" do, since it has a working."""
+    found = value.kind == "id" and _NUMBER_WITH_LETTERS.fullmatch(
+        sentence.text, value.start, value.end
+    )
+    if not found:
+        return value
+    return Value(
+        "number", value.start, value.end, (float(found[1]),), step=10 ** -len(found[2] or "")
+    )
 
 
 def _value_at(place: int, values: list[Value], sentence: Sentence) -> Value | None:

@@ -20,7 +20,7 @@ from grounded_agent.check.values import MONEY, NUMERIC, PERCENT, SECOND, Day, Un
 from grounded_agent.types.claims import Source
 
 _EXACT = 1e-9
-_USUAL = (7, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600, 86_400)
+_USUAL = (7, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600, 86_400, 10**6, 10**9, 2**20, 2**30)
 _ROUND = (100, 1000, 10_000, 100_000, 1_000_000)
 _LARGEST_COUNT = 400
 _MILLISECOND = SECOND._replace(size=0.001)
@@ -151,26 +151,40 @@ class Operands:
         value, operands = self._value, operands[:MAX_SOURCES]
         units = {unit for one in operands for unit in one.units(value.unit) if unit}
         units.update(self.units)
-        known = [100.0] if value.kind == "percent" else []
-        known += [0.01] if PERCENT in units else []
-        if value.unit and value.kind != "percent":
-            ours = [unit for unit in units if unit.dimension == value.unit.dimension]
-            known += (unit.size / value.unit.size for unit in ours if value.unit.size)
+        known = [factor for unit in units for factor in self._conversions(unit)]
+        known += [100] if value.kind == "percent" else []
         # A rate is for a period, and may be given for another: "€59 a month is €708 a year".
         periods = {*self._case.predicate.periods, *(u for u in units if u.dimension == "duration")}
         if not (value.unit and value.unit.dimension == "duration"):
-            known += (a.size / b.size for a in periods for b in periods)
+            known += {a.size / b.size for a in periods for b in periods if a != b}
         bare = [f for one in operands if one.is_raw for f in one.facts[:1] if _is_bare(f)]
         numbers = [abs(fact.value.readings[0]) for fact in bare]
-        has_cents = value.kind == "money" and any(n >= 100 and n % 1 == 0 for n in numbers)
-        if operands[1:] and not has_cents and any(number <= 100 for number in numbers):
-            known.append(0.01)  # a rate such as `tax: 19`
-        guessed = [0.01] if bare and (has_cents or value.kind in ("money", "percent")) else []
-        guessed += [1e-6] if has_cents and min(numbers) >= 10_000 else []
+        prices = [
+            n
+            for n, f in zip(numbers, bare, strict=True)
+            if value.kind == "money" or f.cell.field.is_money
+        ]
+        has_cents = any(number >= 100 and number % 1 == 0 for number in prices)
+        has_a_rate = operands[1:] and any(number <= 100 for number in numbers)  # such as `tax: 19`
+        known += [0.01] if has_a_rate and not has_cents else []
+        guessed = [0.01] if has_cents or (bare and value.kind == "percent") else []
+        guessed += [0.01] if has_cents and has_a_rate else []
+        guessed += [1e-6] if has_cents and min(prices) >= 10_000 else []
         if bare and value.unit and value.kind == "quantity" and value.unit.size:
             sizes = (1, 0.001, 60) if value.unit.dimension == "duration" else (1,)
             guessed += (size / value.unit.size for size in sizes if size < value.unit.size)
-        return list({factor for factor in known if factor not in (0, 1)}), guessed
+        return [factor for factor in known if factor not in (0, 1)], guessed
+
+    def _conversions(self, unit: Unit) -> list[float]:
+        """Return the factors from an operand's unit to the value's, or to that of a rate."""
+        ours = self._value.unit
+        if unit is PERCENT:
+            return [0.01]
+        if ours and ours.dimension == unit.dimension:
+            return [unit.size / ours.size] if ours.size else []
+        if unit.dimension in ("money", "duration"):
+            return [unit.size] if unit.dimension == "money" else []
+        return [1000.0**-power for power in range(1, 5)]  # bytes, at a price for each gigabyte
 
     def _find(self, number: Number) -> Sourced | None:
         if number not in self._known:
