@@ -183,7 +183,7 @@ def test_a_paged_or_ambiguous_list_fails_with_no_number(data):
         "9 ** 9 ** 9",
         "(" * 50 + "89" + ")" * 50,
         "89 +",
-        "price_eur * 2",
+        "2 * price_eur",
         "sum(price_eur * sum(stock))",
         "2027-02-30 - 1 day",
         "",

@@ -126,10 +126,11 @@ def _read_cases(data: Any) -> Iterator[Case]:
         raise InvalidInputError(_BAD_FORMAT)
     name, today = str(data.get("id", "")), _parse_today(data.get("today"))
     if "reply" in data:
-        options = {key: data[key] for key in ("question", "history", "prompt") if data.get(key)}
+        keys = ("question", "history", "prompt", "available_tools")
+        options = {key: data[key] for key in keys if data.get(key)}
         yield Case(name, data["reply"], data.get("tools") or [], options | {"today": today})
         return
-    conversation = _Conversation()
+    conversation, offered = _Conversation(), _offered_tools(data.get("request", data))
     for position, item in enumerate(_messages(data), 1):
         if not isinstance(item, dict):
             raise InvalidInputError(f"Message {position} is not an object.")
@@ -137,8 +138,16 @@ def _read_cases(data: Any) -> Iterator[Case]:
             history = list(conversation.history)
             question = history.pop()["text"] if conversation.ends_with_question else ""
             options = {"question": question, "history": history, "today": today}
+            options |= {"available_tools": offered or None}
             label = f"{name} message {position}".strip()
             yield Case(label, reply, list(conversation.tools), options)
+
+
+def _offered_tools(request: Any) -> list[dict[str, Any]]:
+    """Return the tools that a recorded request lists, in any provider's form."""
+    listed = _objects(request.get("tools")) if isinstance(request, dict) else []
+    tools = ((_objects([tool.get("function")]) or [tool])[0] for tool in listed)
+    return [tool for tool in tools if isinstance(tool.get("name"), str)]
 
 
 def _parse_today(given: Any) -> date | None:

@@ -32,9 +32,11 @@ function show(target, claim) {
   hide();
   anchor = target;
   const isAsked = claim.verdict === "echoed" && claim.sources[0]?.origin === "call";
-  const heading = isAsked ? "Taken from the request" : VERDICTS[claim.verdict];
+  const isDone = claim.ok && claim.kind === "action" && claim.sources[0]?.origin === "call";
+  const heading = isDone ? "This was done" : isAsked ? "Taken from the request" : VERDICTS[claim.verdict];
+  const sources = isDone ? claim.sources.map(({ tool }) => element("p", {}, asWords(tool))) : claim.sources.map(describe);
   card.className = claim.ok ? "" : "failed";
-  card.replaceChildren(element("strong", {}, heading ?? "This could not be confirmed"), ...claim.sources.map(describe));
+  card.replaceChildren(element("strong", {}, heading ?? "This could not be confirmed"), ...sources);
   card.hidden = false;
   anchor.setAttribute("aria-describedby", card.id);
   place();
