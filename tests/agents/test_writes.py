@@ -24,7 +24,7 @@ class Cards:
         gatherer = gatherer or ScriptedModel([*script, "DONE"])
         self.agent = GroundedAgent(gatherer=gatherer, presenter=self.presenter, tools=[tool])
 
-    async def freeze_card(self, card: str):
+    async def freeze_card(self, card: str, note: str = ""):
         """Freeze a card."""
         self.started.append(card)
         if card == "slow":
@@ -63,7 +63,8 @@ async def test_a_write_that_a_later_try_makes_good_is_presented():
         ([freeze("0000"), freeze("0000")], ["0000"]),
         ([freeze(), freeze()], ["4417"]),
         ([freeze("slow"), freeze("slow"), freeze()], ["slow"]),
-        ([freeze(), freeze("9052")], ["4417", "9052"]),
+        ([freeze(), freeze("9052"), freeze()], ["4417", "9052", "4417"]),
+        ([freeze(), ToolCall("freeze_card", {"card": "4417", "note": ""})], ["4417"]),
     ],
 )
 async def test_a_retry_does_not_start_a_write_again(script, started):
@@ -71,6 +72,19 @@ async def test_a_retry_does_not_start_a_write_again(script, started):
     reply = await cards.agent.run("Freeze it")
     assert cards.started == started
     assert len({result.id for result in reply.tools}) == len(script)
+
+
+async def test_no_call_of_a_step_starts_after_one_that_timed_out():
+    cards = Cards([freeze("slow"), freeze("slow")], timeout=0.05, parallel=False)
+    assert ((await cards.agent.run("Freeze it")).text, cards.started) == (
+        WORDS.maybe_done,
+        ["slow"],
+    )
+
+
+async def test_a_fallback_says_that_a_write_was_done():
+    reply = await Cards(freeze(), presenter=["Your reference is ZX-99812."] * 2).agent.run("Go")
+    assert reply.text.startswith(WORDS.carried_out)
 
 
 async def test_a_model_that_takes_over_does_not_start_a_write_again():

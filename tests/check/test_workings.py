@@ -61,7 +61,15 @@ TRIP = {
         At ‹€59› a month, that is <<59 * 12>>‹€708› a year.
         Das sind <<89 - 59>>‹30 €› weniger.
         差額は<<89 - 59>>‹30ユーロ›です。
+        You pay <<89 * (100 - 15) / 100>>‹€75.65›.
         You save <<89 - 59>>«€31».
+        You save <<89 - 59>>only «€59».
+        The total is <<89 + 59>>«-€148».
+        That is <<(89 - 59) / 59>>«0.5%».
+        It comes to <<89 * 3>>«€267».
+        It comes to <<89 * (1 + 1)>>«€178».
+        It comes to <<12 + 5>>«€17».
+        The ‹Halo› and the ‹Drift› come to <<89 + 134>>«€223».
         You save <<89 - 58>>«€31».
         You pay <<(89 + 59) * 1000>>«€148,000».
         You pay <<89 * 7>>«€623».
@@ -93,6 +101,8 @@ def test_arithmetic(reply):
         The first was on <<min(date)>>‹February 27›.
         You spent <<sum(amount where merchant = "Lidl")>>«€149.03» at ‹Aldi›.
         You spent <<sum(amount)>>«€174.48» at ‹Lidl›.
+        You spent <<sum(amount where amount > 0)>>«€174.48» at ‹Lidl›.
+        You spent <<sum(amount where merchant = "Lidl GmbH")>>«€0» at ‹Lidl›.
         That makes <<count(status = "settled")>>«three» open.
         You spent <<sum(cost)>>«€174.48».
         You spent <<sum(merchant)>>«€174.48».
@@ -136,6 +146,18 @@ def test_a_factor_may_convert_an_operand_to_the_unit_of_a_rate():
     check("That is <<1078 / (24500 / 1000)>>‹44p›, for <<24500 / 1000 * 3.8>>‹93 miles›.", data)
     check("It is <<5000000000 / 1000000000>>‹5 GB›.", data | {"gigabyte": 10**9})
     check("That is <<24500 * 1000 * 3.8>>«93,100,000 miles».", data)
+
+
+def test_a_scale_word_is_a_factor():
+    check(
+        "That is <<(1250000 + 1410500) / 1000000>>‹$2.66 million›.", {"q1": 1250000, "q2": 1410500}
+    )
+
+
+def test_times_keep_the_zones_that_the_data_gives_them():
+    data = {"departs": "2027-04-10T10:50:00+01:00", "arrives": "2027-04-10T14:35:00-04:00"}
+    check("It takes <<14:35 - 10:50>>‹8 hours 45 minutes›.", data)
+    check("It takes <<14:35 - 10:50>>«3 hours 45 minutes».", data)
 
 
 def test_a_claim_has_its_working_and_its_operands():
@@ -206,6 +228,8 @@ def test_what_does_not_parse_is_ordinary_text_to_verify(body):
         (f"a <<{'1 + ' * 9000}1>>b", "a b"),
         ("a <<<1>>b", "a <b"),
         ("a <<", "a "),
+        ("a << median(price) >>b", "a b"),
+        ("`1 << 3` and `8 >> 1`", "`1 << 3` and `8 >> 1`"),
         ("1 < 2, cout << x, << Bonjour >> <", "1 < 2, cout << x, << Bonjour >> <"),
     ],
 )
@@ -213,7 +237,7 @@ def test_what_is_taken_out(text, shown):
     assert without_workings(text) == shown
 
 
-PIECES = ["<", "<<", ">", ">>", "89 - 59", " ", "\n", "x", "sum(", ")", "1" * 300, "€30. "]
+PIECES = ["<", "<<", ">", ">>", "89 - 59", " ", "\n", "x", "`", "sum(", ")", "1" * 300, "€30. "]
 
 
 @given(st.lists(st.sampled_from(PIECES)), st.lists(st.integers(0, 700)), st.booleans())

@@ -25,6 +25,7 @@ class Fallback:
     yes: str = "yes"
     no: str = "no"
     done: str = "What you approved was done."
+    carried_out: str = "What you asked for was done."
     refused: str = "You did not approve that, so nothing was done."
     not_done: str = "Sorry, that did not work, and it was not done."
     partly_done: str = "Only part of that was done. The rest was not."
@@ -57,20 +58,27 @@ class Fallback:
         rows = [row for row in by_record.items() if any(c.field.sort != "id" for c in row[1])]
         lines = list(dict.fromkeys(self._line(*row) for row in rows))
         if lines:
-            intro = f"{self.done} {self.intro}" if _has_acted(results) else self.intro
+            intro = f"{done} {self.intro}" if (done := self._done(results)) else self.intro
             return "\n".join([intro, "", *lines[:MAX_RECORDS]])
         if results and all(result.error is not None for result in results):
             if any(result.writes and result.may_have_run for result in results):
                 return self.maybe_done
             return self.not_done if any(result.writes for result in results) else self.failed
-        if results and all(map(_is_empty, results)) and not _has_acted(results):
+        if results and all(map(_is_empty, results)) and not self._done(results):
             return self.nothing
         return self.without_values(results)
 
     def without_values(self, results: Sequence[CapturedToolResult]) -> str:
         """Return one sentence for a reply that has no record to list."""
         # A user who read "I can't confirm that" of a booking would book again.
-        return self.done if _has_acted(results) else self.unsure
+        return self._done(results) or self.unsure
+
+    def _done(self, results: Sequence[CapturedToolResult]) -> str:
+        """Return the words that say that an action succeeded, or "" if none did."""
+        done = [result for result in results if result.error is None]
+        if any(result.approval == "approved" for result in done):
+            return self.done
+        return self.carried_out if any(result.writes == "declared" for result in done) else ""
 
     def _line(self, record: Record, cells: list[Cell]) -> str:
         fields = "; ".join(self._field(cell) for cell in cells[:MAX_FIELDS])
@@ -115,13 +123,9 @@ def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolRe
     last = max((result.pauses for result in asked), default=0)
     undone = [result for result in asked if result.pauses == last and result.error is not None]
     writes = [result for result in results if result.writes == "declared" and not result.approval]
-    done_at = {result.name: result.step for result in results if result.error is None}
+    done_at = {r.name: r.step for r in sorted(results, key=lambda r: r.step) if r.error is None}
     failed = (result for result in writes if result.error is not None)
     return undone + [r for r in failed if r.may_have_run or done_at.get(r.name, -1) <= r.step]
-
-
-def _has_acted(results: Sequence[CapturedToolResult]) -> bool:
-    return any(result.approval == "approved" and result.error is None for result in results)
 
 
 def _is_empty(result: CapturedToolResult) -> bool:

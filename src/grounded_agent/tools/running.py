@@ -4,6 +4,7 @@ import asyncio
 import copy
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Literal
 
 from grounded_agent.errors import ConfigurationError, ToolError
@@ -39,16 +40,32 @@ def writes_of(tool: AgentTool | None) -> Literal["declared", "inferred"] | None:
     return "declared" if tool.writes else "inferred"
 
 
-def repeated(call: ToolCall, earlier: Sequence[CapturedToolResult]) -> CapturedToolResult | None:
+def repeated(
+    tool: AgentTool, call: ToolCall, earlier: Sequence[CapturedToolResult]
+) -> CapturedToolResult | None:
     """Return the answer to a write that must not start again in this turn, or None if it may."""
-    for result in (result for result in earlier if result.name == call.name):
-        if result.may_have_run:  # other arguments could still make it happen twice
-            return failed(call, f"{NOT_RUN}, as its last call may have taken effect. Do not retry.")
-        if result.arguments == call.arguments and not (result.error or "").startswith(NOT_RUN):
+    own = [result for result in earlier if result.name == call.name]
+    if any(result.may_have_run for result in own):  # other arguments could still do it twice
+        refusal = f"{NOT_RUN}, as its last call may have taken effect. Do not retry."
+        return replace(failed(call, refusal), step=len(earlier))
+    for result in reversed(own):
+        if _meant(tool, result.arguments) != _meant(tool, call.arguments):
+            continue
+        # Freezing, unfreezing and freezing again is no retry.
+        since = (r for r in earlier if r.step > result.step and r.writes and r.error is None)
+        if not (result.error or "").startswith(NOT_RUN) and (result.error or not any(since)):
             again = copy.copy(result)
             again.id = call.id
             return again
     return None
+
+
+def _meant(tool: AgentTool, arguments: dict[str, Any]) -> dict[str, Any]:
+    """Return a call's arguments as the tool would get them, so that "20" is the same as 20."""
+    try:
+        return tool.validated(arguments)
+    except Exception:
+        return arguments
 
 
 async def run_call(
@@ -81,7 +98,10 @@ async def run_call(
         else:
             log.exception("Tool %s failed", tool.name)
         await notify("on_tool_error", error)
-        return await _failure(call, error)
+        result = await _failure(call, error)
+        if tool.writes and isinstance(error, TimeoutError | ConnectionResetError):
+            result.may_have_run = True
+        return result
     await notify("on_tool_end", result.result)
     return result
 

@@ -138,8 +138,11 @@ class AgentTools:
         A call that waits for approval is announced as such, and holds up the later batches.
         """
         offered = self.offered
-        earlier = list(caller.provenance.results) if caller.provenance else []
+        results = caller.provenance.results if caller.provenance else []
+        step = len(results)
         for batch in self._batches(calls):
+            # Calls that were asked for together all run, unless one may already have taken effect.
+            earlier = [*results[:step], *(one for one in results[step:] if one.may_have_run)]
             rulings = [await rule_on(offered.get(c.name), c, caller) for c in batch]
             ready = [ruling for ruling in rulings if not ruling.waits]
             # A call that waits is counted now, so that no approval is spent on one that cannot run.
@@ -147,7 +150,9 @@ class AgentTools:
             caller.meter.start_tool_calls(len(new))
             for ruling in ready:
                 yield ToolCallEvent(ruling.call)
-            tasks = [asyncio.create_task(self._run(ruling, caller, earlier)) for ruling in ready]
+            tasks = [
+                asyncio.create_task(self._run(ruling, caller, earlier, step)) for ruling in ready
+            ]
             try:
                 for finished in asyncio.as_completed(tasks):
                     result = await finished
@@ -186,7 +191,7 @@ class AgentTools:
         return batches
 
     async def _run(
-        self, ruling: Ruling, caller: Caller, earlier: Sequence[CapturedToolResult]
+        self, ruling: Ruling, caller: Caller, earlier: Sequence[CapturedToolResult], step: int
     ) -> CapturedToolResult:
         call, offered = ruling.call, self.offered
         if (tool := offered.get(call.name)) is None:
@@ -194,13 +199,13 @@ class AgentTools:
             result = failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
         elif ruling.approval == "refused":
             result = failed(call, str(call.fault))
-        elif tool.writes and not ruling.approval and (repeat := repeated(call, earlier)):
-            result = repeat
+        elif tool.writes and not ruling.approval and (repeat := repeated(tool, call, earlier)):
+            result, step = repeat, repeat.step
         else:
             result = await run_call(tool, call, caller, self._callbacks_for(tool))
         result.approval, result.for_user = ruling.approval, result.for_user or ruling.for_user
         result.pauses = caller.provenance.pauses if caller.provenance else 0
-        result.step, result.writes = len(earlier), writes_of(tool)
+        result.step, result.writes = step, writes_of(tool)
         return result
 
     def _callbacks_for(self, tool: AgentTool) -> list[AgentToolCallbacks]:

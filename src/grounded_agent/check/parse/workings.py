@@ -36,6 +36,7 @@ def periods_in(sentence: Sentence) -> frozenset[Unit]:
     """Return the units of time that a sentence names. A word such as "annual" stands for any."""
     units = map(unit_names(sentence.language).get, sentence.words)
     named = {unit for unit in units if unit and unit.dimension == "duration"}
+    named |= {DAY} if sentence.cues & Cue.NIGHTS else set()
     return frozenset(named | _LONG_PERIODS if sentence.cues & Cue.PERIOD else named)
 
 
@@ -56,11 +57,15 @@ def _value_at(place: int, values: list[Value], sentence: Sentence) -> Value | No
     for value in (value for value in values if value.end > place):
         start = min(part.start for part in (value, *value.parts))
         between = sentence.between(place, start)
-        hedges = sentence.find(_HEDGES, place, start)
-        if len(between) <= _WORDS_BETWEEN and all(
-            any(a <= sentence.starts[word] < b for a, b in hedges) for word in between
-        ):
-            return value if not sentence.text[place:start].count("|") else None
+        # "<<1 / 2>>half of €60" has its result in a word.
+        is_its_own = (
+            not sentence.has(Cue.PRODUCT, place, start) and "|" not in sentence.text[place:start]
+        )
+        is_after_a_value = any(other.end <= place <= other.end + 2 for other in values)
+        if is_its_own and len(between) <= (0 if is_after_a_value else _WORDS_BETWEEN):
+            is_next = not between or sentence.text[place].isalnum()
+            if is_next or sentence.has(_HEDGES, place, start):
+                return value
         break
     before = [value for value in values if value.end <= place][-1:]
     return before[0] if before and not sentence.text[before[0].end : place].strip(" (") else None

@@ -2,7 +2,7 @@
 
 import calendar
 from collections.abc import Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 from functools import reduce
 from typing import NamedTuple
@@ -32,6 +32,7 @@ from grounded_agent.check.rules.operands import Operands, Sourced
 from grounded_agent.check.values import DAY, MINUTE, MONTH, PERCENT, Unit
 
 _ROUNDINGS = {"round": ROUND_HALF_UP, "floor": ROUND_FLOOR, "ceil": ROUND_CEILING}
+_WHOLE = Decimal(100)
 _ANY_DAY = date(2000, 1, 3)
 
 
@@ -67,16 +68,11 @@ class Evaluation:
                 self.operands.add_number(expression)
                 return Amount(amount / 100) if unit is PERCENT else Amount(amount, unit)
             case Moment():
-                self.operands.add_moment(expression)
-                return self._instant(expression)
+                return self._instant(expression, self.operands.add_moment(expression))
             case Column(name):
                 return self._cell(row[name] if row else [])
-            case Sum(terms):
-                signed = [(sign, self.result(term, row)) for sign, term in terms]
-                first = (
-                    signed[0][1] if signed[0][0] > 0 else self._add(Amount(Decimal()), signed[0])
-                )
-                return reduce(self._add, signed[1:], first)
+            case Sum():
+                return self._sum(expression, row)
             case Product():
                 return self._product(expression, row)
             case Function():
@@ -84,7 +80,7 @@ class Evaluation:
             case Aggregate():
                 return self._aggregate(expression)
 
-    def _instant(self, moment: Moment) -> Instant:
+    def _instant(self, moment: Moment, zone: tzinfo | None) -> Instant:
         evidence = self._case.evidence
         if moment.clock == "now" and evidence.now:
             return Instant(evidence.now, True, True)
@@ -92,7 +88,9 @@ class Evaluation:
         if day is None and moment.time_of_day is None:
             raise broken("needs today's date, which is not known")
         at = datetime.combine(day or _ANY_DAY, moment.time_of_day or time())
-        return Instant(at, day is not None, moment.time_of_day is not None)
+        return Instant(
+            at.replace(tzinfo=at.tzinfo or zone), day is not None, moment.time_of_day is not None
+        )
 
     def _cell(self, cells: Sequence[Cell]) -> Result:
         """Return the number or the moment in a row's field. A list there counts as its sum."""
@@ -107,6 +105,19 @@ class Evaluation:
         self.operands.add_cells(facts[:1])
         at = datetime.combine(day or _ANY_DAY, time()) + timedelta(minutes=parts.get("time", 0))
         return Instant(at, day is not None, "time" in parts)
+
+    def _sum(self, expression: Sum, row: Row | None, *, is_of_percents: bool = False) -> Result:
+        """Add and subtract. Among percentages, 100 is the whole: `100 - 15`."""
+        numbers = [term.amount for _, term in expression.terms if isinstance(term, Number)]
+        if len(numbers) == len(expression.terms) > 1 and set(numbers) <= {0, 1}:
+            raise broken("makes up a number from ones")
+        has_a_whole = is_of_percents or self._case.value.kind == "percent"
+        terms = [
+            (sign, Amount(_WHOLE) if has_a_whole and _is_100(term) else self.result(term, row))
+            for sign, term in expression.terms
+        ]
+        first = terms[0][1] if terms[0][0] > 0 else self._add(Amount(Decimal()), terms[0])
+        return reduce(self._add, terms[1:], first)
 
     def _add(self, left: Result, term: tuple[int, Result]) -> Result:
         sign, right = term
@@ -147,8 +158,20 @@ class Evaluation:
             if isinstance(factor, Number) and self.operands.is_a_factor(factor, power, product):
                 free.append((power, factor))
                 amount = Amount(factor.amount)
+            elif isinstance(factor, Sum):
+                by_100 = any(power < 0 and _is_100(other) for power, other in product.factors)
+                amount = _amount(
+                    self._sum(
+                        factor,
+                        row,
+                        is_of_percents=by_100
+                        and len(factor.terms) == 2
+                        and _is_100(factor.terms[0][1]),
+                    )
+                )
             else:
                 amount = _amount(self.result(factor, row))
+            self.operands.divides |= power < 0
             if power < 0 and not amount.number:
                 raise broken("divides by zero")
             if power < 0 and unit and amount.unit:  # how often one length goes into another
@@ -204,6 +227,10 @@ def as_instant(result: Result) -> Instant | None:
         return result
     at = None if result.unit else unix_time(float(result.number))
     return Instant(at, True, True) if at else None
+
+
+def _is_100(expression: Expression) -> bool:
+    return isinstance(expression, Number) and expression.amount == _WHOLE and not expression.unit
 
 
 def _amount(result: Result) -> Amount:

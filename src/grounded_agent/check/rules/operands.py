@@ -1,8 +1,9 @@
 """Where a working's operands come from, and which other numbers it may use to convert units."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta, timezone, tzinfo
 from decimal import Decimal
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from math import isclose, log
 from typing import NamedTuple
 
@@ -10,15 +11,17 @@ from grounded_agent.check.evidence import Fact
 from grounded_agent.check.evidence.compare import LARGEST, amounts, unit_of
 from grounded_agent.check.evidence.labels import unix_time
 from grounded_agent.check.evidence.match import Query
+from grounded_agent.check.evidence.records import Listing
 from grounded_agent.check.expressions import Moment, Number, Product, Sum
-from grounded_agent.check.limits import MAX_MATCHES, MAX_SOURCES
+from grounded_agent.check.limits import MAX_CELLS, MAX_MATCHES, MAX_SOURCES, SAMPLE
 from grounded_agent.check.rules.aggregates import WorkingError
 from grounded_agent.check.rules.case import Citable, Cited
 from grounded_agent.check.rules.lookup import Lookup
 from grounded_agent.check.rules.reasons import shown
-from grounded_agent.check.values import MONEY, NUMERIC, PERCENT, SECOND, Day, Unit, Value
+from grounded_agent.check.values import DAY, MONEY, NUMERIC, PERCENT, SECOND, Day, Unit, Value
 from grounded_agent.types.claims import Source
 
+SCALES = (10**3, 10**6, 10**9)
 _EXACT = 1e-9
 _USUAL = (7, 12, 24, 30, 52, 60, 100, 365, 1000, 1024, 3600, 86_400, 10**6, 10**9, 2**20, 2**30)
 _ROUND = (100, 1000, 10_000, 100_000, 1_000_000)
@@ -63,6 +66,7 @@ class Operands:
         self.found: list[Sourced] = []
         self.units: list[Unit] = []
         """Of the lengths of time that were multiplied or divided."""
+        self.divides = False
         self.converts = False
         """The working has a factor that changes the unit."""
         self.guesses_a_unit = False
@@ -70,16 +74,19 @@ class Operands:
         self._known: dict[Number, Sourced | None] = {}
 
     def add_number(self, number: Number) -> None:
-        if abs(number.amount) in (0, 1):
+        is_free = abs(number.amount) in (0, 1)
+        if is_free and not number.amount.as_tuple().exponent:  # "1.00" may be a price
             return
-        if (found := self._find(number)) is None:
+        if found := self._find(number):
+            self.found.append(found)
+        elif not is_free:
             raise _nowhere(number.text)
-        self.found.append(found)
 
     def add_cells(self, facts: Sequence[Fact]) -> None:
         self.found += (Sourced([fact]) for fact in facts)
 
-    def add_moment(self, moment: Moment) -> None:
+    def add_moment(self, moment: Moment) -> tzinfo | None:
+        """Note a date or a time, and return the zone that the data gives it, if any."""
         evidence = self._case.evidence
         today = Sourced([Cited(Source(origin="prompt", value=str(evidence.today)))])
         now = evidence.now and evidence.now.hour * 60 + evidence.now.minute
@@ -97,6 +104,10 @@ class Operands:
                 raise _nowhere(moment.text)
             self.found.append(found)
         self.found += [today] if moment.clock else []
+        facts = self.found[-1].facts if moment.time_of_day and self.found[-1].is_raw else []
+        zones = {fact.value.zones for fact in facts}
+        hours = zones.pop() if len(zones) == 1 else ()
+        return timezone(timedelta(hours=hours[0])) if len(hours) == 1 else None
 
     def is_a_factor(self, number: Number, power: int, product: Product) -> bool:
         """Whether a number in a product is no operand, and so has to convert a unit."""
@@ -115,7 +126,24 @@ class Operands:
         if power < 0 and number.amount in sizes:  # the mean of what is written out
             self._known[number] = self._find(number) or Sourced([])
         found = self._find(number)
+        if found and power > 0 and found.places and isinstance(found.places[0], Listing):
+            return not found.is_worked_out and not self._may_multiply(found.places, product)
         return found is None or (power > 0 and self._is_there_by_chance(number, found, product))
+
+    def _may_multiply(self, lists: Sequence[Citable], product: Product) -> bool:
+        """Whether a list's size may multiply: it is named, or the other factor is not in it."""
+        others = (self._find(part) for _, part in product.factors if isinstance(part, Number))
+        rows = {fact.cell.record.table for one in others if one for fact in one.facts}
+        texts = (
+            text for message in self._case.evidence.messages[:1] for text in message.contents.texts
+        )
+        asked = (cell.stems for text in texts for cell in text.sentences[:SAMPLE])
+        stems = self._case.wording.sentence.union(*asked)
+        return any(
+            not stems.isdisjoint(one.stems) or (one.rows[2:] and one.rows[0].table not in rows)
+            for one in lists
+            if isinstance(one, Listing)
+        )
 
     def _is_there_by_chance(self, number: Number, found: Sourced, product: Product) -> bool:
         """Whether a round multiplier of a large amount only happens to be in the data too."""
@@ -153,6 +181,7 @@ class Operands:
         units.update(self.units)
         known = [factor for unit in units for factor in self._conversions(unit)]
         known += [100] if value.kind == "percent" else []
+        known += (1 / scale for scale in SCALES if value.step > 1)  # "$2.66 million"
         # A rate is for a period, and may be given for another: "€59 a month is €708 a year".
         periods = {*self._case.predicate.periods, *(u for u in units if u.dimension == "duration")}
         if not (value.unit and value.unit.dimension == "duration"):
@@ -270,8 +299,10 @@ class Operands:
         return [] if is_hidden else [fact for fact in facts if not fact.cell.field.is_money]
 
     def _other(self, number: Number) -> Sourced | None:
-        """Find a number as the size of a list, as this year, or as an amount in minor units."""
+        """Find a number as a list's size, the days of a stay, this year, or minor units."""
         evidence, value = self._case.evidence, _value_of(number)
+        if stay := next(self._stays(number.amount), None):
+            return Sourced(stay, is_worked_out=True, is_raw=False)
         if lists := [one for one in evidence.listings if one.size == number.amount]:
             return Sourced(lists, is_raw=False)
         if evidence.today and number.amount == evidence.today.year:
@@ -283,6 +314,21 @@ class Operands:
             return None
         self.guesses_a_unit = True
         return Sourced(facts[:MAX_SOURCES], is_raw=False)
+
+    def _stays(self, days: Decimal) -> Iterator[list[Fact]]:
+        """Yield the two dates of a record that are this far apart, as those of a stay are."""
+        case = self._case
+        records = [*case.subject.records()[:SAMPLE], *case.evidence.only_records[:SAMPLE]]
+        for record in records if case.value.kind == "money" else ():
+            facts = (Fact(v, cell) for cell in record.cells[:MAX_CELLS] for v in cell.plain_values)
+            dates = [
+                (f.value.readings[0].nearest(None), f) for f in facts if f.value.kind == "date"
+            ]
+            for (first, one), (last, other) in (
+                pairwise(dates) if len(dates) == 2 or DAY in case.predicate.periods else ()
+            ):
+                if first and last and abs((last - first).days) == days:
+                    yield [one, other]
 
 
 def _value_of(number: Number) -> Value:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from datetime import timedelta, timezone
-from decimal import Decimal, DecimalException
+from decimal import Decimal
 
 from grounded_agent.check.assertions import Compares, Operation
 from grounded_agent.check.evidence import Cell, Fact
-from grounded_agent.check.expressions import Expression, Working
+from grounded_agent.check.expressions import Condition, Expression, Working
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, MAX_SOURCES
 from grounded_agent.check.rules.aggregates import Selection, WorkingError, broken, decimal
 from grounded_agent.check.rules.case import Case, Decision
@@ -20,7 +20,7 @@ from grounded_agent.check.rules.evaluation import (
     in_unit,
 )
 from grounded_agent.check.rules.lookup import Lookup
-from grounded_agent.check.rules.operands import Operands
+from grounded_agent.check.rules.operands import SCALES, Operands
 from grounded_agent.check.rules.reasons import described, stating
 from grounded_agent.check.values import (
     CENTS,
@@ -138,7 +138,7 @@ def _instead(case: Lookup, evaluation: Evaluation, expression: Expression) -> Re
     try:
         result = evaluation.result(expression)
         readings = list(_readings(case, result, operands))
-    except (DecimalException, OverflowError, ValueError):
+    except (ArithmeticError, ValueError):
         raise broken("gives a result that is out of range") from None
     values = (case.value, *case.predicate.also)
     if any(_is_result(case, value, reading) for value in values for reading in readings):
@@ -157,10 +157,17 @@ def _readings(case: Lookup, result: Result, operands: Operands) -> Iterator[Resu
         yield from _in_each_zone(case, instant, operands)
     elif isinstance(result, Instant) or result.unit or operands.converts:
         yield result
+        if isinstance(result, Amount) and operands.converts and value.step > 1:  # "$2.66 million"
+            yield from (Amount(result.number * scale) for scale in SCALES)
     elif value.unit is PERCENT:  # a share, or a difference of percentages
         has_percents = any(PERCENT in one.units(PERCENT) for one in operands.found if one.is_raw)
         share = Amount(result.number * 100)
-        yield from (result, share) if has_percents or abs(result.number) > 10 else (share, result)
+        if operands.divides and not has_percents and abs(result.number) <= 1:
+            yield share
+        else:
+            yield from (
+                (result, share) if has_percents or abs(result.number) > 1 else (share, result)
+            )
     else:
         yield from (Amount(result.number * scale) for scale in _scales(value, operands))
 
@@ -237,7 +244,7 @@ def _may_drop_sign(case: Lookup, result: Amount) -> bool:
     """Whether words may say the sign, as in "€30 less". A balance of -30 is not one of €30."""
     fields = (field for field in case.named_fields if field.key.has("balance"))
     is_said = case.value.is_unsigned or case.predicate.operations & Operation.DIFFERENCE
-    return bool(is_said or result.unit or not any(fields))
+    return bool(is_said or result.unit or (case.value.readings[0] >= 0 and not any(fields)))
 
 
 def _printed(value: Value, result: Result) -> str:
@@ -257,7 +264,7 @@ def _objection(case: Lookup, evaluation: Evaluation) -> Outcome | None:
             return objection
     facts = [one.facts for one in evaluation.operands.found[:MAX_CELLS] if one.facts]
     of_a_record = None if evaluation.selections else _of_another_record(case, facts)
-    return of_a_record or _of_a_field(case, facts) or _of_the_currency(case, evaluation.operands)
+    return of_a_record or _of_a_field(case, facts) or _of_the_money(case, evaluation.operands)
 
 
 def _of_the_filter(case: Lookup, selection: Selection) -> Outcome | None:
@@ -266,38 +273,49 @@ def _of_the_filter(case: Lookup, selection: Selection) -> Outcome | None:
     why = "has a working that reads other rows than the sentence names"
     wrong = Decision("misattributed", [selection.listing], why)
     conditions = [one for alternative in alternatives for one in alternative]
-    if not (rows and selection.rows) or any(one.operator == "!=" for one in conditions):
-        return None
-    for name in {one.column.name for one in conditions if isinstance(one.operand, str)}:
-        chosen = [cell for row in selection.rows for cell in row[name]]
-        others = [cell for cell in chosen[0].field.cells[:MAX_ROWS] if cell.stems] if chosen else []
-        is_named = any(cell.stems and cell.stems & case.wording.sentence for cell in chosen)
-        if not is_named and any(cell.stems <= case.wording.clause for cell in others):
-            return "wrong_rows", wrong
+    # "Apart from Lidl" names the rows that it leaves out, in words that may not be known.
+    is_sure = all(one.operator != "!=" for one in conditions)
+    if is_sure and _names_another_value(case, selection, conditions):
+        return "wrong_rows", wrong
     named = {at for at, row in enumerate(rows) if not case.subject.sure.rules_out(row)}
     if not named or len(named) == len(rows) or selection.aggregate.name in ("min", "max"):
         return None
+    is_sure = is_sure and case.assertion.names_its_subject
+    if not selection.rows:  # "none at Lidl in May" is true, but not for a misspelt name
+        columns = (one for one in conditions if isinstance(one.operand, str))
+        return ("wrong_rows", wrong) if is_sure and any(columns) and len(conditions) == 1 else None
     if alternatives and named.isdisjoint(selection.places):
-        return "wrong_rows" if case.assertion.names_its_subject else "guessed_record", wrong
+        return "wrong_rows" if is_sure else "guessed_record", wrong
     is_a_part = any(operand.value.kind == case.value.kind for operand in case.ledger.here)
-    if len(named) > 1 and not (alternatives or is_a_part) and case.assertion.names_its_subject:
-        return "wrong_rows" if case.predicate.near & Operation.SUM else "guessed_record", wrong
+    has_others = len(named) > 1 and not named.issuperset(selection.places)
+    if has_others and case.assertion.names_its_subject and not is_a_part:
+        is_sure = is_sure and bool(case.predicate.near & Operation.SUM)
+        return "wrong_rows" if is_sure else "guessed_record", wrong
     return None
 
 
+def _names_another_value(case: Lookup, selection: Selection, conditions: list[Condition]) -> bool:
+    """Whether the clause has another value of a condition's field: "open" for "settled"."""
+    for name in {one.column.name for one in conditions if isinstance(one.operand, str)}:
+        chosen = [cell for row in selection.rows for cell in row[name]]
+        others = [cell for cell in chosen[0].field.cells[:MAX_ROWS] if cell.stems] if chosen else []
+        is_named = any(cell.stems & case.wording.sentence for cell in chosen)
+        if not is_named and any(cell.stems <= case.wording.clause for cell in others):
+            return True
+    return False
+
+
 def _of_another_record(case: Lookup, operands: list[list[Fact]]) -> Outcome | None:
-    """Object if the working has another record's value in place of the named one's."""
-    cells = [fact.cell for facts in operands for fact in facts]
-    own = {
-        c.field.path
-        for c in cells
-        if case.subject.reaches(c.record) and not case.rules_out(c.record)
-    }
+    """Object if the working has another record's value in place of a named one's."""
+    used = [fact.cell for facts in operands for fact in facts]
     for facts in operands if case.subject.sure else ():
         cell = facts[0].cell
-        if all(case.rules_out(fact.cell.record) for fact in facts) and cell.field.path not in own:
-            ours = (c for record in case.subject.records() for c in record.cells[:MAX_CELLS])
-            if right := next((c for c in ours if c.field is cell.field), None):
+        if not all(case.rules_out(fact.cell.record) for fact in facts):
+            continue
+        alike = [other.record for other in used if other.field.path == cell.field.path]
+        for named in (one for one in case.subject.sure if not any(map(one.reaches, alike))):
+            ours = (c for c in cell.field.cells[:MAX_ROWS] if named.reaches(c.record))
+            if right := next((c for c in ours if not case.rules_out(c.record)), None):
                 why = f"has a working with {described(cell)}, but {stating(right)}"
                 is_sure = case.assertion.names_its_subject and not case.assertion.turns
                 decision = Decision("misattributed", facts[:1], why, [right], is_worked_out=True)
@@ -327,9 +345,15 @@ def _of_a_field(case: Lookup, operands: list[list[Fact]]) -> Outcome | None:
     return "wrong_field", Decision("contradicted", [right], why, [right])
 
 
-def _of_the_currency(case: Lookup, operands: Operands) -> Outcome | None:
-    """Object to a sum of euros that is given in dollars. An exchange rate would have no unit."""
+def _of_the_money(case: Lookup, operands: Operands) -> Outcome | None:
+    """Object to a count given as money, or a sum of euros in dollars. A rate would have no unit."""
     unit = case.value.unit
+    facts = [fact for operand in operands.found[:MAX_SOURCES] for fact in operand.facts]
+    has_an_amount = any(f.value.kind in NUMERIC and f.cell.field.sort != "count" for f in facts)
+    if case.value.kind == "money" and not has_an_amount:
+        return "wrong_unit", Decision(
+            "contradicted", facts, "has a working with no amount of money"
+        )
     if not (unit and unit.currencies):
         return None
     for operand in (found := operands.found[:MAX_SOURCES]):

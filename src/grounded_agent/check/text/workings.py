@@ -21,8 +21,9 @@ from grounded_agent.check.expressions import (
     Sum,
     Working,
 )
-from grounded_agent.check.languages import DEFAULT
+from grounded_agent.check.languages import LANGUAGES
 from grounded_agent.check.limits import MAX_WORKING_CHARS, MAX_WORKING_DEPTH
+from grounded_agent.check.text.normalize import fold
 from grounded_agent.check.text.words import unit_names
 from grounded_agent.check.values import PERCENT
 
@@ -34,18 +35,20 @@ Alias = Literal["avg", "average"]
 
 _OPENING = re.compile(r"<<(?=[^<])")
 _CLOSING_OR_LINE_END = re.compile(r">>|(?=\n)")
-_OPERATOR = re.compile(r"<< +[^\W\d]")
+_WORDS = re.compile(r"<< +[^\W\d](?![^<>\n]*[\d(][^<>\n]*>>)")  # "cout << x", "<< Bonjour >>"
 _TOKEN = re.compile(
     r"""\s*(?:(?P<moment>\d{4}-\d\d-\d\d(?:[T ](?=\d\d:))?(?P<time>\d\d:\d\d(?::\d\d(?:\.\d+)?)?
             (?:Z|[+-]\d\d:\d\d(?!\d))?)?|\d\d?:\d\d(?::\d\d)?(?:\ ?[aApP][mM]\b)?)
-        |[$€£¥]?(?P<number>\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:[.,]\d+)?|\.\d+)(?:\ ?[$€£¥])?
+        |[$€£¥]?(?P<number>\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)
+            |\d+(?:[.,]\d+)?|\.\d+)(?:\ ?[$€£¥])?
         |(?P<string>"[^"]*"|'[^']*'|\u201c[^\u201d]*\u201d)
         |(?P<word>`[^`]+`|[^\W\d][\w.]*(?:\[\*?\][\w.]*)*)
-        |(?P<sign>[<>!=]=|[-+*/()%,=<>\u00d7÷\u2212≈]))""",
+        |(?P<sign>[<>!=]=|[-+*/()%,=<>\u00d7÷\u2212\u2013≈]))""",
     re.VERBOSE,
 )
-_SIGNS = {"\u00d7": "*", "÷": "/", "\u2212": "-", "==": "=", "≈": "="}
+_SIGNS = {"\u00d7": "*", "÷": "/", "\u2212": "-", "\u2013": "-", "==": "=", "≈": "="}
 _COMPARISONS = ("=", "!=", "<", "<=", ">", ">=")
+_NO_UNITS = ("x", *get_args(Keyword), *get_args(Conversion))
 _CONSTANTS = dict(zip(get_args(Constant), (True, False, None), strict=True))
 
 
@@ -56,6 +59,8 @@ class WorkingFilter:
         """If workings were asked for, a broken one is taken out too. Otherwise it is text."""
         self._were_asked_for = were_asked_for
         self._held = ""
+        self._is_in_code = False
+        """An odd number of backticks has gone by."""
         self._is_skipping = False
         """The rest of a working that was too long is still to come."""
 
@@ -72,6 +77,7 @@ class WorkingFilter:
             opening = _OPENING.search(text, at)
             start = opening.start() if opening else max(at, len(text) - _open_brackets(text, last))
             if start > at:
+                self._is_in_code ^= text.count("`", at, start) % 2 == 1
                 yield text[at:start]
             at = start
             if at == len(text) or not (opening or last):
@@ -95,8 +101,7 @@ class WorkingFilter:
             working = Working(body[2:].strip(), len(body) - is_long, fault=fault)
         else:
             return None
-        # "cout << x" and "<< Bonjour >>" are no attempts at one.
-        if working.fault and (not self._were_asked_for or _OPERATOR.match(text)):
+        if working.fault and (not self._were_asked_for or self._is_in_code or _WORDS.match(text)):
             return text[:2]
         self._is_skipping = is_long
         return working
@@ -115,17 +120,18 @@ def _open_brackets(text: str, last: bool) -> int:
 
 def parse_working(body: str) -> Working:
     """Parse what stands between the brackets. It is never passed to `eval`."""
+    parser = _Parser(body)
     try:
-        parser = _Parser(body)
         expression = parser.whole()
     except _Fault as fault:
-        return Working(body.strip(), len(body) + 4, fault=str(fault))
+        rest = " ".join(body[parser.end :].split())[:20]
+        unread = f'cannot be read at "{rest}"' if rest else "is incomplete"
+        return Working(body.strip(), len(body) + 4, fault=str(fault) or unread)
     return Working(body[: parser.end].strip(), len(body) + 4, expression)
 
 
 class _Fault(ValueError):
-    def __init__(self, why: str = "cannot be read") -> None:
-        super().__init__(why)
+    """A working cannot be parsed. With no message, that is for the token ahead."""
 
 
 class _Parser:
@@ -134,7 +140,8 @@ class _Parser:
     def __init__(self, text: str) -> None:
         self._text, self._depth, self._is_in_rows = text, 0, False
         self._kind, self._token, self._next = "", "", 0
-        self._advance()
+        self.end = 0
+        """Where the tokens that have been read end."""
 
     def _advance(self) -> str:
         """Move to the next token, and return the one before it."""
@@ -155,6 +162,7 @@ class _Parser:
             raise _Fault
 
     def whole(self) -> Expression:
+        self._advance()
         expression = self._sum()
         if self._token.lower() in get_args(Conversion):  # "as date" only names the result's kind
             while self._kind == "word":
@@ -208,10 +216,13 @@ class _Parser:
     def _number(self) -> Number:
         text = self._advance()
         is_grouped = re.fullmatch(r"[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?", text)
-        amount = Decimal(text.replace(",", "" if is_grouped else "."))
+        digits = text.replace(".", "") if "," in text and not is_grouped else text
+        amount = Decimal(digits.replace(",", "" if is_grouped else "."))
         if self._takes("%"):
             return Number(f"{text}%", amount, PERCENT)
-        unit = unit_names(DEFAULT).get(self._token.lower()) if self._kind == "word" else None
+        is_a_unit = self._kind == "word" and self._token.lower() not in _NO_UNITS
+        units = (unit_names(language).get(fold(self._token)) for language in LANGUAGES)
+        unit = next(filter(None, units), None) if is_a_unit else None
         if unit is None:
             return Number(text, amount)
         text = f"{text} {self._advance()}"
