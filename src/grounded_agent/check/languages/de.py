@@ -1,6 +1,13 @@
 """German."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "und oder als statt anstatt gegenuber sowie dann",
@@ -80,6 +87,66 @@ _ORDINALS = counted(
     1,
 ) | {"dreisigst": 30, "dreissigst": 30}
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": """
+            niedrigst- geringst- wenigst- | niedriger geringer weniger | hoher mehr | hochst- meist-
+        """,
+        "size": "kleinst- | kleiner | groser grosser | grost- grosst-",
+        "price": """
+            gunstigst- billigst- preiswertest- | gunstiger billiger preiswerter | teurer | teuerst-
+        """,
+        "rating": """
+            schlechtesten_bewertet | schlechter_bewertet | besser_bewertet | bestbewertet-
+            besten_bewertet besten_bewertet- best-_bewertung
+        """,
+        "length": "kurzest- | kurzer | langer | langst-",
+        "speed": "langsamst- | langsamer | schneller | schnellst-",
+        "distance": "nachstgelegen- | naher | weiter_entfernt | weitest-",
+        "weight": "leichtest- | leichter | schwerer | schwerst-",
+        "warmth": "kaltest- | kalter | warmer | warmst-",
+        "time": "fruhest- | fruher | spater | spatest- neuest-",
+        "turn": "nachst- | | | letzt-",
+    },
+    roles={
+        "rise": "gestiegen stieg stiegen steigt gewachsen erhoht zugenommen",
+        "fall": "gesunken sank sanken sinkt gefallen fiel gesenkt zuruckgegangen",
+        "up": "anstieg",
+        "down": "ruckgang",
+        "above": "uber",
+        "below": "unter",
+        "before": "vor",
+        "after": "nach",
+        "than": "als",
+        "since": "von vom",
+        "to": "nach auf bis zum zur",
+        "past": """
+            vorjahr vormonat vorwoche zuvor vorher bisher letzt-_monat letzt-_jahr letzt-_woche
+        """,
+        "steadily": "jeden_monat jedes_jahr jede_woche",
+        "rest": "die_anderen die_ubrigen alle_anderen",
+        "all": "alle",
+        "both": "beide",
+        "none": "keiner keines keins keine_davon",
+        "only": "nur einzig-",
+        "absent": """
+            es_gibt_kein- gibt_es_kein- es_gibt_kein sie_haben_kein- haben_sie_kein- du_hast_kein-
+        """,
+        "unfound": "ich_habe_kein- ich_sehe_kein- ich_finde_kein- ich_konnte_kein-",
+        "narrow": """
+            zweit- dritt- einer_der eine_der eines_der ander- weiter- ubrig- auser ohne pro je
+            durchschnitt zusammen seit direkt direkt- direktflug morgens abends neu- fast passend-
+        """,
+        "back": "zuruck ruckflug ruckfahrt ruckweg geschlossen",
+        "has": "hat haben bietet am",
+        "own": "ihr ihr- dein dein-",
+        "things": "option optionen angebot angebote artikel eintrag eintrage zahlung zahlungen",
+        "filler": "derzeit aktuell deutlich etwas gefunden finden",
+        "idiom": "nicht_nur nicht_mehr vor_allem",
+    },
+    endings="e en er es em",
+)
+
 GERMAN = Language(
     code="de",
     letters="äöüßé",
@@ -96,6 +163,7 @@ GERMAN = Language(
     abbreviations="hr fr bzw ggf inkl zzgl evtl usw mio mrd",
     apologies="entschuldigung entschuldige entschuldigen korrektur",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("null ein/eins/eine/einen/einem/einer zwei drei vier funf/fuenf sechs")
         | counted("sieben acht neun zehn elf zwolf/zwoelf dreizehn vierzehn funfzehn sechzehn", 7)
@@ -173,6 +241,8 @@ GERMAN = Language(
         "none": "kein keine",
         "true": "ja",
         "false": "nein",
+        "origin": "von abfahrt abflug",
+        "destination": "nach ziel ankunft",
         "reads": "suche suchen hole",
     },
 )

@@ -1,6 +1,13 @@
 """English. It is also the second choice in any other language, since most data is in English."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "and or than versus vs instead_of rather_than compared unlike plus then",
@@ -199,11 +206,128 @@ _KEYS = {
     "vague": "lot status error success ok more next open valid note notes data result message done",
     # These say what kind a value is, and so cannot tell two fields of that kind apart.
     "generic": "price amount value time date number count day",
+    # The columns that "cheapest", "longest" and the like may speak of.
+    "price": "price prices cost costs fare fares rate rent premium total amount",
+    "extent": "size capacity area volume population storage",
+    "distance": "distance",
+    "weight": "weight mass",
+    "area": "area size sqm sqft",
+    "warmth": "temp temperature high low",
+    "pace": "speed mbps throughput",
+    # The two ends of a way or a change.
+    "origin": "from origin source departure depart departs dep start starts pickup sender",
+    "destination": "to destination dest target arrival arrive arrives arr end ends dropoff new",
+    "older": "old previous prev prior last before original former yesterday",
+    "newer": "new now current this after today",
+    "period": "day week month quarter year period",
+    "change": "change delta growth",
+    # The values of a row that does not count among its like.
+    "void": """
+        cancelled canceled unavailable sold full closed failed declined rejected expired inactive
+        discontinued refunded reversed draft total booked
+    """,
+    # A list goes on past the rows that it shows.
+    "continues": "more next cursor truncated continuation",
+    "paging": "has is page token url link cursor pagination meta paging links info results",
+    "order": "sort order orderby",
+    # An error that says that there is nothing, and not that the look-up broke.
+    "empty": "found exist exists empty none 404",
     "reads": """
         get list search find look lookup query fetch read check show view retrieve browse select
         calculate
     """,
 }
+
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": """
+            lowest least fewest | lower less fewer | higher more greater | highest most greatest
+            best_seller best_selling bestseller top_seller top_selling
+        """,
+        "size": "smallest | smaller | larger bigger | largest biggest",
+        "price": """
+            cheapest least_expensive most_affordable best_price lowest_priced lowest_cost
+            prices_start_at prices_start_from fares_start_at rates_start_at | cheaper less_expensive
+            more_affordable | dearer pricier costlier more_expensive | dearest priciest costliest
+            most_expensive highest_priced
+        """,
+        "rating": """
+            lowest_rated worst_rated | lower_rated | higher_rated better_rated | highest_rated
+            best_rated top_rated best_rating best_reviewed
+        """,
+        "length": "shortest | shorter | longer | longest",
+        "speed": "slowest | slower | faster quicker | fastest quickest",
+        "distance": "nearest closest | nearer closer | farther further_away | farthest furthest",
+        "weight": "lightest | lighter | heavier | heaviest",
+        "area": "| | roomier more_spacious | roomiest most_spacious",
+        "warmth": "coldest coolest | colder cooler | warmer hotter | warmest hottest",
+        "time": "earliest soonest | earlier sooner | later | latest newest most_recent",
+        "turn": "next | | | last",
+    },
+    roles={
+        "rise": """
+            rose risen rising increased increasing grew grown growing climbed jumped went_up gone_up
+            going_up up_from
+        """,
+        "fall": """
+            fell fallen falling decreased decreasing dropped dropping shrank shrunk shrinking
+            went_down gone_down going_down down_from
+        """,
+        "up": "up increase rise",
+        "down": "down decrease drop",
+        "above": "above over exceeds exceeded",
+        "below": "below under",
+        "before": "before",
+        "after": "after",
+        "than": "than",
+        "since": "from",
+        "to": "to until till",
+        "past": """
+            last_week last_month last_year last_quarter last_time previous previously prior
+            a_year_ago
+        """,
+        "steadily": """
+            every_day every_week every_month every_quarter every_year each_week each_month each_year
+        """,
+        "rest": "the_other the_others the_rest any_other all_other",
+        "all": "all every",
+        "both": "both",
+        "none": "none neither",
+        "only": "only",
+        "absent": """
+            there_is_no there_s_no there_are_no there_were_no there_aren_t_any there_isn_t_any
+            there_are_currently_no you_have_no you_currently_have_no you_don_t_have_any
+            you_do_not_have_any
+        """,
+        "unfound": """
+            found_no see_no don_t_see_any don_t_see_a don_t_see_an do_not_see_any couldn_t_find_any
+            could_not_find_any didn_t_find_any did_not_find_any can_t_find_any
+        """,
+        "narrow": """
+            second third fourth fifth 2_nd 3_rd one_of among some_of other others another else
+            alternative remaining except apart aside besides excluding including per each average
+            combined together overall after before since until within without between nonstop
+            non_stop direct morning afternoon evening weekend new more further additional almost
+            nearly usually such matching suitable eligible possible
+        """,
+        "back": "back return returning reverse reversed revert reverted inbound closed",
+        "has": "has have had offers offer gets got shows",
+        "own": "your my",
+        "things": """
+            option options one ones item items result results entry entries record records choice
+            payment payments transaction transactions
+        """,
+        "filler": """
+            actually currently now right_now still also well far by_far clearly slightly much
+            comfortably bit little good_news moment at_the_moment on_file i_found so_far
+            unfortunately sorry
+        """,
+        "idiom": """
+            at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
+            most_likely all_set in_all at_all all_day after_all
+        """,
+    },
+)
 
 ENGLISH = Language(
     code="en",
@@ -255,6 +379,7 @@ ENGLISH = Language(
         correction corrected reply_so_far oops
     """,
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero one two three four five six seven eight nine ten eleven twelve")
         | counted("thirteen fourteen fifteen sixteen seventeen eighteen nineteen", 13)

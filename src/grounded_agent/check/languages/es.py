@@ -1,6 +1,13 @@
 """Spanish."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "y o que frente_a en_lugar_de en_vez_de luego",
@@ -73,6 +80,60 @@ _HUNDREDS = counted(
     "doscient trescient cuatrocient quinient seiscient setecient ochocient novecient", 200, 100
 )
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": """
+            mas_baj- menor | mas_baj- menor menos | mas_alt- mayor mas | mas_alt- mayor mas_vendid-
+        """,
+        "size": "mas_pequen- = mas_grande",
+        "price": "mas_barat- mas_economic- menos_car- mejor_precio = mas_car-",
+        "rating": "peor_valorad- = mejor_valorad- mejor_valoracion",
+        "length": "mas_cort- = mas_larg-",
+        "speed": "mas_lent- = mas_rapid-",
+        "distance": "mas_cercan- mas_cerca = mas_lejan- mas_lejos",
+        "weight": "mas_liger- = mas_pesad-",
+        "warmth": "mas_fri- = mas_calid- mas_caluros-",
+        "time": "mas_tempran- = mas_tarde mas_reciente",
+        "turn": "proxim- | | | ultim-",
+    },
+    roles={
+        "rise": "subio subido subieron aumentado aumentaron crecio crecido subiendo",
+        "fall": "bajado bajaron disminuyo disminuido cayo caido bajando",
+        "up": "aumento subida",
+        "down": "bajo bajada descenso",
+        "above": "por_encima supera",
+        "below": "por_debajo",
+        "before": "antes",
+        "after": "despues",
+        "than": "que",
+        "since": "de del desde",
+        "to": "a al hasta hacia",
+        "past": "mes_pasado ano_pasado semana_pasada anterior",
+        "steadily": "cada_mes cada_ano cada_semana todos_los_meses",
+        "rest": "los_otros las_otras los_demas las_demas",
+        "all": "todos todas",
+        "both": "ambos ambas",
+        "none": "ninguno ninguna_de",
+        "only": "solo solamente unic-",
+        "absent": """
+            no_hay no_tienes no_tiene_ningun no_tiene_ninguna no_hay_ningun no_hay_ninguna
+            no_tienes_ningun no_tienes_ninguna
+        """,
+        "unfound": "no_encontre no_he_encontrado no_veo",
+        "narrow": """
+            segund- tercer tercer- uno_de una_de entre otr- excepto salvo sin cada promedio junt-
+            direct- nuev- casi
+        """,
+        "back": "vuelta regreso cerrado",
+        "has": "tiene tienen ofrece",
+        "own": "tu tus su sus",
+        "things": "opcion opciones articulo articulos pago pagos",
+        "filler": "actualmente ahora mucho poco ningun ninguna",
+        "idiom": "al_menos por_lo_menos",
+    },
+    endings="o a os as",
+)
+
 SPANISH = Language(
     code="es",
     letters="áéíóúüñ",
@@ -89,6 +150,7 @@ SPANISH = Language(
     abbreviations="sra srta dra ej",
     apologies="disculpa disculpe disculpas perdon correccion",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("cero un/uno/una dos tres cuatro cinco seis siete ocho nueve diez once")
         | counted("doce trece catorce quince dieciseis diecisiete dieciocho diecinueve veinte", 12)
@@ -158,6 +220,8 @@ SPANISH = Language(
         "failure": "no_encontrado",
         "none": "ningun ninguna",
         "true": "si",
+        "origin": "origen salida",
+        "destination": "destino llegada",
         "reads": "buscar obtener consultar listar",
     },
 )

@@ -1,6 +1,13 @@
 """French."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "et ou que contre au_lieu_de puis",
@@ -71,6 +78,65 @@ _CUES = {
     Cue.SOLD_OUT: "rupture_de_stock epuise epuisee epuises epuisees indisponible indisponibles",
 }
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": """
+            plus_bas plus_basse plus_faible le_moins_de | plus_bas plus_basse moins moins_eleve
+            moins_elevee | plus plus_eleve plus_elevee | plus_eleve plus_elevee le_plus_de
+        """,
+        "size": "plus_petit plus_petite = plus_grand plus_grande plus_gros plus_grosse",
+        "price": "moins_cher moins_chere meilleur_prix = plus_cher plus_chere",
+        "rating": "moins_bien_note moins_bien_notee = mieux_note mieux_notee meilleure_note",
+        "length": "plus_court plus_courte = plus_long plus_longue",
+        "speed": "plus_lent plus_lente = plus_rapide",
+        "distance": "plus_proche = plus_eloigne plus_eloignee",
+        "weight": "plus_leger plus_legere = plus_lourd plus_lourde",
+        "warmth": "plus_froid plus_froide = plus_chaud plus_chaude",
+        "time": "plus_tot = plus_tard plus_recent plus_recente",
+        "turn": "prochain prochaine | | | dernier derniere",
+    },
+    roles={
+        "rise": "augmente augment- grimpe en_hausse",
+        "fall": "a_baisse ont_baisse diminue chute en_baisse",
+        "up": "hausse augmentation",
+        "down": "baisse diminution",
+        "above": "au_dessus depasse",
+        "below": "en_dessous au_dessous",
+        "before": "avant",
+        "after": "apres",
+        "than": "que qu",
+        "since": "de du depuis",
+        "to": "a au vers",
+        "past": """
+            mois_dernier an_dernier annee_derniere semaine_derniere precedent precedent- auparavant
+        """,
+        "steadily": "chaque_mois chaque_annee chaque_semaine",
+        "rest": "les_autres",
+        "all": "tous toutes",
+        "both": "les_deux",
+        "none": "aucun_des aucune_des aucun_d_entre aucune_d_entre",
+        "only": "seul seul-",
+        "absent": """
+            il_n_y_a_pas_de il_n_y_a_pas_d il_n_y_a_aucun il_n_y_a_aucune vous_n_avez_pas_de
+            vous_n_avez_pas_d vous_n_avez_aucun vous_n_avez_aucune
+        """,
+        "unfound": """
+            n_ai_trouve_aucun n_ai_trouve_aucune n_ai_pas_trouve_de ne_vois_aucun ne_vois_aucune
+        """,
+        "narrow": """
+            deuxieme troisieme second seconde un_des une_des parmi autre autres sauf hors sans par
+            moyenne ensemble direct direct- matin soir nouveau nouvelle presque
+        """,
+        "back": "retour ferme",
+        "has": "a ont offre",
+        "own": "votre vos ton ta tes",
+        "things": "option options offre offres article articles paiement paiements",
+        "filler": "actuellement nettement peu",
+        "idiom": "au_moins au_plus au_plus_tard non_plus",
+    },
+    endings="e s es",
+)
+
 FRENCH = Language(
     code="fr",
     letters="àâçéèêëîïôùûüœ",
@@ -88,6 +154,7 @@ FRENCH = Language(
     abbreviations="mme mlle env",
     apologies="desole_pour desolee_pour excusez pardon",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero un/une deux trois quatre cinq six sept huit neuf dix onze douze")
         | counted("treize quatorze quinze seize", 13)
@@ -150,6 +217,8 @@ FRENCH = Language(
         "none": "aucun aucune",
         "true": "oui",
         "false": "non",
+        "origin": "origine",
+        "destination": "arrivee",
         "reads": "chercher rechercher obtenir lister",
     },
 )

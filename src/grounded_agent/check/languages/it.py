@@ -1,6 +1,13 @@
 """Italian."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "ed o oppure che contro invece_di poi",
@@ -65,6 +72,57 @@ _CUES = {
     Cue.SOLD_OUT: "esaurito esaurita esauriti esaurite",
 }
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": """
+            piu_bass- minore | piu_bass- meno | piu_alt- piu | piu_alt- maggiore piu_vendut-
+        """,
+        "size": "piu_piccol- = piu_grande",
+        "price": "piu_economic- meno_car- meno_costos- piu_conveniente = piu_car- piu_costos-",
+        "rating": "peggio_valutat- = meglio_valutat- piu_votat-",
+        "length": "piu_breve piu_cort- = piu_lung-",
+        "speed": "piu_lent- = piu_veloce piu_rapid-",
+        "distance": "piu_vicin- = piu_lontan-",
+        "weight": "piu_legger- = piu_pesante",
+        "warmth": "piu_fredd- = piu_cald-",
+        "time": "piu_presto = piu_tardi piu_recente",
+        "turn": "prossim- | | | ultim-",
+    },
+    roles={
+        "rise": "aumentat- salit- cresciut- in_aumento",
+        "fall": "diminuit- sces- calat- in_calo",
+        "up": "aumento",
+        "down": "calo",
+        "above": "sopra supera",
+        "below": "sotto",
+        "before": "prima",
+        "after": "dopo",
+        "than": "di del della dell dello dei delle che rispetto",
+        "since": "da dal dalle",
+        "to": "a al alle ad verso",
+        "past": "mese_scorso anno_scorso settimana_scorsa precedente",
+        "steadily": "ogni_mese ogni_anno ogni_settimana",
+        "rest": "gli_altri degli_altri le_altre altri_due",
+        "all": "tutti tutte",
+        "both": "entrambi entrambe",
+        "none": "nessuno nessuna_delle",
+        "only": "solo soltanto unic-",
+        "absent": "non_ci_sono non_c_e non_risultano non_hai non_ha_nessun non_ha_nessuna",
+        "unfound": "non_ho_trovato non_vedo",
+        "narrow": """
+            second- terz- uno_dei una_delle tra fra altr- tranne senza ogni media insieme dirett-
+            nuov- quasi
+        """,
+        "back": "ritorno indietro chiuso",
+        "has": "ha hanno offre",
+        "own": "tuo tua tuoi tue suo sua",
+        "things": "opzione opzioni articolo articoli pagamento pagamenti",
+        "filler": "attualmente molto poco nessun nessuna",
+        "idiom": "al_piu_presto non_solo",
+    },
+    endings="o a i e",
+)
+
 ITALIAN = Language(
     code="it",
     letters="àèéìòù",
@@ -82,6 +140,7 @@ ITALIAN = Language(
     abbreviations="sig dott ecc es",
     apologies="scusi scusa mi_scuso correzione",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero un/uno/una due tre quattro cinque sei sette otto nove dieci undici")
         | counted("dodici tredici quattordici quindici sedici diciassette diciotto diciannove", 12)
@@ -143,6 +202,8 @@ ITALIAN = Language(
         "error": "errore",
         "failure": "errore non_trovato",
         "none": "nessun nessuna",
+        "origin": "partenza",
+        "destination": "destinazione arrivo",
         "reads": "cerca ottieni elenca",
     },
 )

@@ -1,6 +1,13 @@
 """Japanese."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "および または",
@@ -42,6 +49,43 @@ _CUES = {
     Cue.SOLD_OUT: "在庫切れ 売り切れ",
 }
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": """
+            最も低い 一番低い 最も少ない 一番少ない | 低い 低く 少ない 少なく | 高い
+            高く 多い 多く | 最も高い 一番高い 最も多い 一番多い
+        """,
+        "size": "最も小さい 一番小さい | 小さい | 大きい | 最も大きい 一番大きい",
+        "price": "最も安い 一番安い 最安 最安値 | 安い 安く | 高価 | 最も高価 一番高価",
+        "length": "最も短い 一番短い 最短 | 短い | 長い | 最も長い 一番長い 最長",
+        "speed": "| | 速い | 最も速い 一番速い 最速",
+        "distance": "最も近い 一番近い 最寄り | 近い | 遠い | 最も遠い 一番遠い",
+        "weight": "最も軽い 一番軽い | 軽い | 重い | 最も重い 一番重い",
+        "area": "最も狭い 一番狭い | 狭い | 広い | 最も広い 一番広い",
+        "time": "最も早い 一番早い | 早い 早く | | 最新",
+        "turn": "次の 次回 | | | 最後の 前回",
+    },
+    roles={
+        "rise": "上がり 上がっ 上昇 増え 増加 値上がり",
+        "fall": "下がり 下がっ 下落 減り 減っ 減少 値下がり",
+        "than": "より",
+        "to": "から",
+        "past": "先月 昨年 去年 先週 前月 前年 以前",
+        "steadily": "毎月 毎年",
+        "rest": "他の ほかの",
+        "all": "すべて 全て",
+        "both": "どちらも 両方",
+        "only": "だけ のみ 唯一",
+        "absent": "はありません がありません はございません",
+        "unfound": "見つかりません",
+        "narrow": "番目 以外 次に 平均 直行 あたり のうち 条件",
+        "back": "帰り 復路",
+        "things": "もの",
+        "filler": "の は が を に で も です ます した ました ご お 現在",
+    },
+    is_head_last=True,
+)
+
 JAPANESE = Language(
     code="ja",
     letters="\u3040-\u30ff",
@@ -50,6 +94,7 @@ JAPANESE = Language(
     is_unspaced=True,
     apologies="訂正",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("零 一 二 三 四 五 六 七 八 九 十")
         | {"百": 100, "千": 1000, "万": 10**4, "億": 10**8},

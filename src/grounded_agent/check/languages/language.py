@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import count
+from typing import Literal, NamedTuple
 
 from grounded_agent.check.lazy import lazy
 
@@ -139,6 +140,82 @@ class Numerals:
     """The words for `zero`, `double`, `half` and `thousand` in numbers that are said aloud."""
 
 
+Role = Literal[
+    "least",  # these four are the degrees of a scale
+    "less",
+    "more",
+    "most",
+    "rise",
+    "fall",
+    "up",  # as "rise", but only beside an amount
+    "down",
+    "above",
+    "below",
+    "before",
+    "after",
+    "than",
+    "since",  # leads the old value, or the place of departure
+    "to",  # joins that to the new one
+    "past",  # an earlier period: "last month"
+    "steadily",  # "every month"
+    "rest",  # "the others"
+    "all",
+    "both",
+    "none",
+    "only",
+    "absent",  # "there are no"
+    "unfound",  # "I found no"
+    "narrow",  # only some rows are meant, and no field may say which: "second", "except"
+    "back",  # the way may be the opposite of a record's
+    "has",
+    "own",  # "your"
+    "things",  # a noun for the rows of any list
+    "filler",  # says nothing of which rows are meant
+    "idiom",  # holds one of the other phrases in another sense: "at least"
+]
+_DEGREES: tuple[Role, ...] = ("least", "less", "more", "most")
+
+
+class Phrase(NamedTuple):
+    words: list[str]
+    roles: set[Role]
+    scale: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class RelationWords:
+    """The phrases that compare records, or speak of all or none of them."""
+
+    degrees: Mapping[str, str] = field(default_factory=dict)
+    """By scale, the phrases for "least | less | more | most".
+
+    Where the comparative and the superlative are the same words, it is "low = high".
+    """
+    roles: Mapping[Role, str] = field(default_factory=dict)
+    endings: str = ""
+    """What a hyphen in a phrase stands for."""
+    is_head_last: bool = False
+    """The words for "than", "only" and "there is no" follow what they speak of."""
+
+    @lazy
+    def phrases(self) -> dict[str, list[Phrase]]:
+        """By their first word, the longest first."""
+        lists = [(role, "", phrases) for role, phrases in self.roles.items()]
+        for scale, degrees in self.degrees.items():
+            low, same, high = degrees.partition("=")
+            parts = [low, low, high, high] if same else degrees.split("|")
+            lists += zip(_DEGREES, [scale] * 4, parts, strict=True)
+        known: dict[str, Phrase] = {}
+        for role, scale, phrases in lists:
+            for ending in self.endings.split() or [""]:
+                for text in phrases.replace("-", ending).split():
+                    known.setdefault(text, Phrase(WORD.findall(text), set(), scale)).roles.add(role)
+        found: dict[str, list[Phrase]] = {}
+        for phrase in sorted(known.values(), key=lambda phrase: -len(phrase.words)):
+            found.setdefault(phrase.words[0], []).append(phrase)
+        return found
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Language:
     code: str
@@ -158,6 +235,7 @@ class Language:
     """Their full stop ends no sentence."""
     apologies: str = ""
     cues: Mapping[int, str] = field(default_factory=dict)
+    relations: RelationWords = RelationWords()
     numerals: Numerals = Numerals()
     calendar: Calendar = Calendar()
     units: Mapping[str, str] = field(default_factory=dict)

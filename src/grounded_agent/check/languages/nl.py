@@ -1,6 +1,13 @@
 """Dutch."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "en of dan tegenover in_plaats_van",
@@ -65,6 +72,58 @@ _CUES = {
     Cue.SOLD_OUT: "uitverkocht volgeboekt",
 }
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": "laagste laagst minste | lager minder | hoger meer | hoogste hoogst meeste",
+        "size": "kleinste kleinst | kleiner | groter | grootste grootst",
+        "price": """
+            goedkoopste goedkoopst voordeligste | goedkoper voordeliger | duurder | duurste duurst
+        """,
+        "rating": """
+            slechtst_beoordeelde | slechter_beoordeeld | beter_beoordeeld | best_beoordeelde
+            best_beoordeeld
+        """,
+        "length": "kortste kortst | korter | langer | langste langst",
+        "speed": "langzaamste | langzamer | sneller | snelste snelst",
+        "distance": "dichtstbijzijnde | dichterbij | verder_weg | verste",
+        "weight": "lichtste lichtst | lichter | zwaarder | zwaarste zwaarst",
+        "warmth": "koudste | kouder | warmer | warmste",
+        "time": "vroegste | eerder vroeger | later | nieuwste meest_recente",
+        "turn": "volgende eerstvolgende | | | laatste",
+    },
+    roles={
+        "rise": "gestegen steeg stijgt gegroeid verhoogd toegenomen",
+        "fall": "gedaald daalde daalt verlaagd afgenomen",
+        "up": "stijging",
+        "down": "daling",
+        "above": "boven",
+        "below": "onder",
+        "after": "na",
+        "than": "dan",
+        "since": "van vanaf",
+        "to": "naar tot",
+        "past": "vorige_maand vorig_jaar vorige_week voorheen",
+        "steadily": "elke_maand elk_jaar elke_week",
+        "rest": "de_andere de_rest",
+        "all": "alle allemaal",
+        "both": "beide allebei",
+        "none": "geen_van geen_enkele",
+        "only": "alleen enige",
+        "absent": "er_zijn_geen er_is_geen zijn_er_geen u_heeft_geen u_hebt_geen je_hebt_geen",
+        "unfound": "ik_heb_geen ik_zie_geen ik_vond_geen",
+        "narrow": """
+            tweede derde een_van op_een_na andere overige behalve zonder per gemiddeld samen sinds
+            directe rechtstreekse nieuwe bijna
+        """,
+        "back": "terug terugreis retour gesloten",
+        "has": "heeft hebben biedt",
+        "own": "uw je jouw",
+        "things": "optie opties artikel artikelen betaling betalingen",
+        "filler": "momenteel nu veel iets gevonden",
+        "idiom": "niet_alleen niet_meer",
+    },
+)
+
 DUTCH = Language(
     code="nl",
     letters="éèëïöóá",
@@ -81,6 +140,7 @@ DUTCH = Language(
     abbreviations="dhr mevr bijv incl excl resp",
     apologies="excuses sorry_voor correctie",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted(
             "nul een twee drie vier vijf zes zeven acht negen tien elf twaalf dertien"
@@ -143,6 +203,8 @@ DUTCH = Language(
         "failure": "fout niet_gevonden",
         "none": "geen",
         "false": "nee",
+        "origin": "van vertrek",
+        "destination": "naar bestemming aankomst",
         "reads": "zoek zoeken haal",
     },
 )

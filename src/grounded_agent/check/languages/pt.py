@@ -1,6 +1,13 @@
 """Portuguese."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "ou que contra em_vez_de depois",
@@ -69,6 +76,55 @@ _HUNDREDS = counted(
     "duzent trezent quatrocent quinhent seiscent setecent oitocent novecent", 200, 100
 )
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": "mais_baix- | mais_baix- menos | mais_alt- mais | mais_alt- mais_vendid-",
+        "size": "menor = maior",
+        "price": "mais_barat- mais_economic- melhor_preco = mais_car-",
+        "rating": "pior_avaliad- = melhor_avaliad- mais_bem_avaliad- melhor_avaliacao",
+        "length": "mais_curt- = mais_long-",
+        "speed": "mais_lent- = mais_rapid-",
+        "distance": "mais_proxim- mais_perto = mais_distante mais_longe",
+        "weight": "mais_leve = mais_pesad-",
+        "warmth": "mais_fri- = mais_quente",
+        "time": "mais_cedo = mais_tarde mais_recente",
+        "turn": "proxim- | | | ultim-",
+    },
+    roles={
+        "rise": "subiu subiram aumentou aumentaram cresceu subindo",
+        "fall": "caiu cairam baixou desceu diminuiu caindo",
+        "up": "aumento",
+        "down": "queda",
+        "above": "acima ultrapassa",
+        "below": "abaixo",
+        "before": "antes",
+        "after": "depois",
+        "than": "que",
+        "since": "de da do das desde",
+        "to": "para a as ao ate",
+        "past": "mes_passado ano_passado semana_passada anterior",
+        "steadily": "todos_os_meses cada_mes cada_ano",
+        "rest": "os_outros as_outras os_demais",
+        "all": "todos todas",
+        "both": "ambos ambas",
+        "none": "nenhum_dos nenhuma_das nenhum_deles nenhuma_delas",
+        "only": "apenas somente so unic-",
+        "absent": "nao_ha nao_existem voce_nao_tem",
+        "unfound": "nao_encontrei nao_vejo",
+        "narrow": """
+            segund- terceir- um_dos uma_das entre outr- exceto sem cada media junt- diret- nov-
+            quase
+        """,
+        "back": "volta regresso fechado",
+        "has": "tem oferece",
+        "own": "seu sua seus suas",
+        "things": "opcao opcoes item itens pagamento pagamentos",
+        "filler": "atualmente agora muito pouco nenhum nenhuma",
+        "idiom": "pelo_menos ao_menos",
+    },
+    endings="o a os as",
+)
+
 PORTUGUESE = Language(
     code="pt",
     letters="áàâãçéêíóôõú",
@@ -85,6 +141,7 @@ PORTUGUESE = Language(
     abbreviations="sra dra av",
     apologies="desculpe desculpa perdao correcao",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero um/uma dois/duas tres quatro cinco seis sete oito nove dez onze")
         | counted("doze treze catorze/quatorze quinze dezesseis/dezasseis", 12)
@@ -151,6 +208,8 @@ PORTUGUESE = Language(
         "none": "nenhum nenhuma",
         "true": "sim",
         "false": "nao",
+        "origin": "origem partida",
+        "destination": "chegada",
         "reads": "pesquisar procurar obter",
     },
 )

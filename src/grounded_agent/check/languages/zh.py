@@ -1,6 +1,13 @@
 """Chinese."""
 
-from grounded_agent.check.languages.language import Calendar, Cue, Language, Numerals, counted
+from grounded_agent.check.languages.language import (
+    Calendar,
+    Cue,
+    Language,
+    Numerals,
+    RelationWords,
+    counted,
+)
 
 _CUES = {
     Cue.AND: "和 或 以及 还有",
@@ -43,6 +50,44 @@ _CUES = {
     Cue.SOLD_OUT: "缺货 售罄",
 }
 
+_RELATIONS = RelationWords(
+    degrees={
+        "amount": "最低 最少 | 低 少 | 高 多 | 最高 最多",
+        "size": "最小 | 小 | 大 | 最大",
+        "price": "最便宜 最实惠 | 便宜 | 贵 | 最贵",
+        "length": "最短 | 短 | 长 | 最长",
+        "speed": "最慢 | 慢 | 快 | 最快",
+        "distance": "| 近 | 远 | 最远",
+        "weight": "最轻 | 轻 | 重 | 最重",
+        "warmth": "最冷 | 冷 | 热 | 最热",
+        "time": "最早 | 早 | 晚 | 最晚 最新",
+        "turn": "下一 下次 | | | 最近一 最后一",
+    },
+    roles={
+        "rise": "上涨 上升 增加 增长 涨",
+        "fall": "下降 下跌 减少 降",
+        "above": "高于 超过 超出",
+        "below": "低于",
+        "than": "比",
+        "since": "从 由",
+        "to": "到 至 飞往 开往",
+        "past": "上个月 上月 去年 上周 之前",
+        "steadily": "每个月 逐月 逐年",
+        "rest": "其他 其余",
+        "all": "都 全部 所有",
+        "only": "只有 唯一",
+        "absent": "没有",
+        "unfound": "没有找到 未找到 没找到",
+        "narrow": "第二 第三 之一 除 另 平均 直飞 直达 别的 其中 符合",
+        "back": "返程 回程 返回",
+        "has": "有",
+        "own": "您的 你的",
+        "things": "选项 记录",
+        "filler": "的 是 了 为 更 要 您 你 目前 现在 任何",
+        "idiom": "比较 比如 多少 大约 大概 降落",
+    },
+)
+
 CHINESE = Language(
     code="zh",
     letters="\u4e00-\u9fff",
@@ -51,6 +96,7 @@ CHINESE = Language(
     is_unspaced=True,
     apologies="更正",
     cues=_CUES,
+    relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("零 一 二/两 三 四 五 六 七 八 九 十")
         | {"百": 100, "千": 1000, "万": 10**4, "亿": 10**8},
