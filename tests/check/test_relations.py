@@ -7,9 +7,9 @@ import pytest
 from support.marked import TODAY, lines, marked, report_on, resolve, unmarked
 
 from grounded_agent import verify
+from grounded_agent.check import Checker
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.evidence.calls import Call, CallLog
-from grounded_agent.check import Checker
 from grounded_agent.types.claims import Report
 
 TENTS = {
@@ -51,7 +51,9 @@ TWO = {"items": [{"name": "Alpenglow", "price": 240}, {"name": "Bivouac", "price
 def relations(reply, result, **options):
     """Checks the marks of the relations alone, and that each which passes has a source."""
     report = report_on(reply, result, **options)
-    claims, doubts = ([c for c in found if c.kind == "relation"] for found in (report.claims, report.doubts))
+    claims, doubts = (
+        [c for c in found if c.kind == "relation"] for found in (report.claims, report.doubts)
+    )
     found = marked(unmarked(reply), Report(claims=claims, doubts=doubts))
     assert found == reply, f"{found!r} {[(c.rule, c.reason) for c in claims + doubts]}"
     assert all(claim.sources for claim in claims if claim.ok)
@@ -176,7 +178,7 @@ def test_a_row_may_be_called_what_the_reply_has_called_it():
         ("The moisture is ‹above› the limit.", SILO),
         ("The moisture is «under» the limit.", SILO),
         ("The moisture is 16.5, «below» the limit of 14.", SILO),
-        ("The index is «up» 3.2% today.", {"index": "Dry Bulk", "change_percent": -3.2}),
+        ("The index is «down» 3.2% today.", {"index": "Dry Bulk", "change_percent": 3.2}),
         ("I have set up 38 kg of feed.", HIVE),
     ],
 )
@@ -191,10 +193,10 @@ def test_the_direction_of_a_comparison_or_a_change(reply, result):
         ("«All» four are in stock.", TENTS),
         ("‹All› four cost less than €250.", TENTS),
         ("«All» four cost less than €200.", TENTS),
-        ("«None» of them are waterproof.", TENTS),
+        ("«None of them» are waterproof.", TENTS),
         ("‹Both› the Alpenglow and the Cirrus are waterproof.", TENTS),
         ("The Cirrus is €180 and the Bivouac €95. «Both» are waterproof.", TENTS),
-        ("All the winter tents are waterproof.", TENTS),
+        ("‹All› the winter tents are waterproof.", TENTS),
         ("Not all tents are waterproof.", TENTS),
         ("«Only» the Cirrus is waterproof.", TENTS),
         ("The Cirrus is the «only» waterproof tent.", TENTS),
@@ -377,8 +379,8 @@ NAMES = ["Arvona", "Belkor", "Cazuri", "Dovrel", "Elmira", "Fenwik", "Gorsey", "
 SCALES = {
     "price": ("cheapest", "most expensive", "cheaper", "more expensive"),
     "weight_kg": ("lightest", "heaviest", "lighter", "heavier"),
-    "distance_km": ("nearest", "farthest", "closer", "farther"),
-    "duration_minutes": ("fastest", "slowest", "faster", "slower"),
+    "temperature": ("coldest", "warmest", "colder", "warmer"),
+    "duration_minutes": ("shortest", "longest", "shorter", "longer"),
     "rating": ("lowest rated", "highest rated", "lower rated", "higher rated"),
 }
 

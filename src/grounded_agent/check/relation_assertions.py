@@ -9,6 +9,9 @@ from grounded_agent.check.subjects import ANY_RECORD, Referent, Subject
 from grounded_agent.check.text.words import key_stems, read_key
 from grounded_agent.check.values import Value
 
+Against = Literal["side", "unsaid", "rest", "past", "each step"]
+"""What is compared with: the other side, nothing, "the others", or what came before."""
+
 
 class Side(NamedTuple):
     """What a stretch of a sentence picks records by."""
@@ -24,13 +27,19 @@ class Scope(NamedTuple):
 
     stems: frozenset[str] = frozenset()
     """Of its own phrase: "the cheapest economy fare"."""
+    conditions: frozenset[str] = frozenset()
+    """Those of them that stand apart from its noun: "the cheapest for teams"."""
     values: Sequence[Value] = ()
     context: frozenset[str] = frozenset()
     """Of the lines that lead in to it, and of the user's last messages."""
+    asked: frozenset[str] = frozenset()
+    """Of the question alone."""
     is_narrowed: bool = False
     """A word such as "second" or "except" narrows them, in a way that no field shows."""
     may_be_narrowed: bool = False
     """The user had such a word."""
+    was_asked_for: bool = False
+    """The user had a superlative, which the question's other words may narrow."""
     is_in_the_datas_language: bool = True
 
 
@@ -55,7 +64,7 @@ class Direction(NamedTuple):
     measure: frozenset[str]
     """The stems of what there is more or less of."""
     gap: Value | None = None
-    against: Literal["side", "past", "each step", "rest"] = "side"
+    against: Against = "side"
     is_summed: bool = False
     """The other side's rows are taken together."""
 

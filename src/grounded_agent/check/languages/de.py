@@ -134,8 +134,8 @@ _RELATIONS = RelationWords(
         """,
         "unfound": "ich_habe_kein- ich_sehe_kein- ich_finde_kein- ich_konnte_kein-",
         "narrow": """
-            zweit- dritt- einer_der eine_der eines_der ander- weiter- ubrig- auser ohne pro je
-            durchschnitt zusammen seit direkt direkt- direktflug morgens abends neu- fast passend-
+            zweit- dritt- einer_der eine_der eines_der ander- weiter- ubrig- auser ohne direkt
+            direkt- direktflug morgens abends davon der_beiden von_beiden
         """,
         "back": "zuruck ruckflug ruckfahrt ruckweg geschlossen",
         "has": "hat haben bietet am",
@@ -143,6 +143,10 @@ _RELATIONS = RelationWords(
         "things": "option optionen angebot angebote artikel eintrag eintrage zahlung zahlungen",
         "filler": "derzeit aktuell deutlich etwas gefunden finden",
         "idiom": "nicht_nur nicht_mehr vor_allem",
+        "qualify": "pro je durchschnitt zusammen seit neu- fast passend- daher deshalb",
+        "loose": "uber unter",
+        "bound": "limit grenze budget ziel durchschnitt",
+        "inverse": "sparen sparst spart",
     },
     endings="e en er es em",
 )
@@ -227,6 +231,8 @@ GERMAN = Language(
         "order": "bestellung bestellungen",
         "invoice": "rechnung rechnungen",
         "due": "fallig",
+        "appointment": "termin termine",
+        "flight": "flug fluge",
     },
     keys={
         "count": "anzahl menge",

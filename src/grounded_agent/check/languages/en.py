@@ -221,6 +221,7 @@ _KEYS = {
     "newer": "new now current this after today",
     "period": "day week month quarter year period",
     "change": "change delta growth",
+    "rank": "rank ranking position place pace priority",  # whose highest may be the lowest number
     # The values of a row that does not count among its like.
     "void": """
         cancelled canceled unavailable sold full closed failed declined rejected expired inactive
@@ -231,7 +232,7 @@ _KEYS = {
     "paging": "has is page token url link cursor pagination meta paging links info results",
     "order": "sort order orderby",
     # An error that says that there is nothing, and not that the look-up broke.
-    "empty": "found exist exists empty none 404",
+    "empty": "found exist exists empty no none 404",
     "reads": """
         get list search find look lookup query fetch read check show view retrieve browse select
         calculate
@@ -262,7 +263,7 @@ _RELATIONS = RelationWords(
         "area": "| | roomier more_spacious | roomiest most_spacious",
         "warmth": "coldest coolest | colder cooler | warmer hotter | warmest hottest",
         "time": "earliest soonest | earlier sooner | later | latest newest most_recent",
-        "turn": "next | | | last",
+        "turn": "next | | | last final",
     },
     roles={
         "rise": """
@@ -290,28 +291,29 @@ _RELATIONS = RelationWords(
             every_day every_week every_month every_quarter every_year each_week each_month each_year
         """,
         "rest": "the_other the_others the_rest any_other all_other",
-        "all": "all every",
-        "both": "both",
-        "none": "none neither",
+        "all": "all every all_of_them all_of_these all_of_those",
+        "both": "both both_of_them both_of_these both_of_those",
+        "none": "none neither none_of_them none_of_these none_of_those neither_of_them",
         "only": "only",
         "absent": """
             there_is_no there_s_no there_are_no there_were_no there_aren_t_any there_isn_t_any
             there_are_currently_no you_have_no you_currently_have_no you_don_t_have_any
-            you_do_not_have_any
+            you_do_not_have_any no
         """,
         "unfound": """
             found_no see_no don_t_see_any don_t_see_a don_t_see_an do_not_see_any couldn_t_find_any
             could_not_find_any didn_t_find_any did_not_find_any can_t_find_any
         """,
         "narrow": """
-            second third fourth fifth 2_nd 3_rd one_of among some_of other others another else
-            alternative remaining except apart aside besides excluding including per each average
-            combined together overall after before since until within without between nonstop
-            non_stop direct morning afternoon evening weekend new more further additional almost
-            nearly usually such matching suitable eligible possible
+            second third fourth fifth 2_nd 3_rd other others another alternative remaining except
+            apart aside besides excluding without nonstop non_stop direct morning afternoon evening
+            weekend upgrade downgrade of_those of_these of_them of_the_two of_the_three
         """,
-        "back": "back return returning reverse reversed revert reverted inbound closed",
-        "has": "has have had offers offer gets got shows",
+        "back": """
+            back return returning reverse reversed revert reverted inbound closed will ll off range
+            ranges
+        """,
+        "has": "has have had offers offer gets got shows include includes",
         "own": "your my",
         "things": """
             option options one ones item items result results entry entries record records choice
@@ -319,13 +321,22 @@ _RELATIONS = RelationWords(
         """,
         "filler": """
             actually currently now right_now still also well far by_far clearly slightly much
-            comfortably bit little good_news moment at_the_moment on_file i_found so_far
-            unfortunately sorry
+            comfortably bit little good_news moment at_the_moment on_file so_far unfortunately sorry
+            recorded listed reported registered showing on_record
         """,
         "idiom": """
             at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
-            most_likely all_set in_all at_all all_day after_all
+            most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
+            snow_is_falling rain_falling
         """,
+        "qualify": """
+            among one_of some_of including per each average combined together overall after before
+            since until within between new more further additional almost nearly usually such
+            matching suitable eligible possible else so therefore that_makes
+        """,
+        "loose": "over under prices_start_at prices_start_from fares_start_at rates_start_at",
+        "bound": "limit cap threshold budget target goal quota allowance minimum maximum average",
+        "inverse": "save saves saved saving savings",
     },
 )
 

@@ -121,8 +121,8 @@ _RELATIONS = RelationWords(
         """,
         "unfound": "no_encontre no_he_encontrado no_veo",
         "narrow": """
-            segund- tercer tercer- uno_de una_de entre otr- excepto salvo sin cada promedio junt-
-            direct- nuev- casi
+            segund- tercer tercer- uno_de una_de otr- excepto salvo sin direct- de_los_dos
+            de_las_dos de_ellos de_ellas
         """,
         "back": "vuelta regreso cerrado",
         "has": "tiene tienen ofrece",
@@ -130,6 +130,9 @@ _RELATIONS = RelationWords(
         "things": "opcion opciones articulo articulos pago pagos",
         "filler": "actualmente ahora mucho poco ningun ninguna",
         "idiom": "al_menos por_lo_menos",
+        "qualify": "entre cada promedio junt- nuev- casi asi_que",
+        "bound": "presupuesto",
+        "inverse": "ahorra ahorras",
     },
     endings="o a os as",
 )
@@ -210,6 +213,7 @@ SPANISH = Language(
         "invoice": "factura facturas",
         "appointment": "cita citas",
         "due": "vence vencimiento",
+        "flight": "vuelo vuelos",
     },
     keys={
         "count": "cantidad",

@@ -124,8 +124,8 @@ _RELATIONS = RelationWords(
             n_ai_trouve_aucun n_ai_trouve_aucune n_ai_pas_trouve_de ne_vois_aucun ne_vois_aucune
         """,
         "narrow": """
-            deuxieme troisieme second seconde un_des une_des parmi autre autres sauf hors sans par
-            moyenne ensemble direct direct- matin soir nouveau nouvelle presque
+            deuxieme troisieme second seconde un_des une_des autre autres sauf hors sans direct
+            direct- matin soir des_deux
         """,
         "back": "retour ferme",
         "has": "a ont offre",
@@ -133,6 +133,9 @@ _RELATIONS = RelationWords(
         "things": "option options offre offres article articles paiement paiements",
         "filler": "actuellement nettement peu",
         "idiom": "au_moins au_plus au_plus_tard non_plus",
+        "qualify": "parmi par moyenne ensemble nouveau nouvelle presque donc",
+        "bound": "budget",
+        "inverse": "economisez economise",
     },
     endings="e s es",
 )

@@ -109,16 +109,16 @@ _RELATIONS = RelationWords(
         "only": "solo soltanto unic-",
         "absent": "non_ci_sono non_c_e non_risultano non_hai non_ha_nessun non_ha_nessuna",
         "unfound": "non_ho_trovato non_vedo",
-        "narrow": """
-            second- terz- uno_dei una_delle tra fra altr- tranne senza ogni media insieme dirett-
-            nuov- quasi
-        """,
+        "narrow": "second- terz- uno_dei una_delle altr- tranne senza dirett- dei_due delle_due",
         "back": "ritorno indietro chiuso",
         "has": "ha hanno offre",
         "own": "tuo tua tuoi tue suo sua",
         "things": "opzione opzioni articolo articoli pagamento pagamenti",
         "filler": "attualmente molto poco nessun nessuna",
         "idiom": "al_piu_presto non_solo",
+        "qualify": "tra fra ogni media insieme nuov- quasi quindi",
+        "bound": "budget",
+        "inverse": "risparmia risparmi",
     },
     endings="o a i e",
 )
@@ -191,6 +191,8 @@ ITALIAN = Language(
         "invoice": "fattura fatture",
         "bill": "bolletta bollette",
         "due": "scadenza scade",
+        "appointment": "appuntamento appuntamenti",
+        "flight": "volo voli",
     },
     keys={
         "count": "quantita",

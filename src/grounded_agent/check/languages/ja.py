@@ -78,10 +78,11 @@ _RELATIONS = RelationWords(
         "only": "だけ のみ 唯一",
         "absent": "はありません がありません はございません",
         "unfound": "見つかりません",
-        "narrow": "番目 以外 次に 平均 直行 あたり のうち 条件",
+        "narrow": "番目 以外 次に 直行",
         "back": "帰り 復路",
         "things": "もの",
         "filler": "の は が を に で も です ます した ました ご お 現在",
+        "qualify": "平均 あたり のうち 条件",
     },
     is_head_last=True,
 )
@@ -117,6 +118,14 @@ JAPANESE = Language(
     ),
     units={"JPY": "円", "USD CAD AUD": "ドル", "duration-day": "日間", "degree": "度"},
     not_units="年",
-    synonyms={"price": "価格 料金 値段", "rating": "評価", "total": "合計", "balance": "残高"},
+    synonyms={
+        "price": "価格 料金 値段",
+        "rating": "評価",
+        "total": "合計",
+        "balance": "残高",
+        "order": "注文",
+        "invoice": "請求",
+        "appointment": "予約",
+    },
     keys={"money": "価格 料金 金額 残高", "score": "評価", "name": "名前 名称", "id": "電話 番号"},
 )

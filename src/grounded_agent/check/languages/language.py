@@ -166,6 +166,10 @@ Role = Literal[
     "absent",  # "there are no"
     "unfound",  # "I found no"
     "narrow",  # only some rows are meant, and no field may say which: "second", "except"
+    "qualify",  # as "narrow", but too common to mean that in the user's words
+    "loose",  # it has other senses, and needs more to go by: "over"
+    "inverse",  # more of it is less in the data: "save"
+    "bound",  # "limit", "budget"
     "back",  # the way may be the opposite of a record's
     "has",
     "own",  # "your"

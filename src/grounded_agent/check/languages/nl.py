@@ -112,8 +112,8 @@ _RELATIONS = RelationWords(
         "absent": "er_zijn_geen er_is_geen zijn_er_geen u_heeft_geen u_hebt_geen je_hebt_geen",
         "unfound": "ik_heb_geen ik_zie_geen ik_vond_geen",
         "narrow": """
-            tweede derde een_van op_een_na andere overige behalve zonder per gemiddeld samen sinds
-            directe rechtstreekse nieuwe bijna
+            tweede derde een_van op_een_na andere overige behalve zonder directe rechtstreekse
+            daarvan van_de_twee
         """,
         "back": "terug terugreis retour gesloten",
         "has": "heeft hebben biedt",
@@ -121,6 +121,10 @@ _RELATIONS = RelationWords(
         "things": "optie opties artikel artikelen betaling betalingen",
         "filler": "momenteel nu veel iets gevonden",
         "idiom": "niet_alleen niet_meer",
+        "qualify": "per gemiddeld samen sinds nieuwe bijna dus",
+        "loose": "onder",
+        "bound": "limiet grens budget doel gemiddelde",
+        "inverse": "bespaart",
     },
 )
 
@@ -191,6 +195,8 @@ DUTCH = Language(
         "order": "bestelling bestellingen",
         "invoice": "factuur facturen",
         "parcel": "pakket pakketten",
+        "appointment": "afspraak afspraken",
+        "flight": "vlucht vluchten",
     },
     keys={
         "count": "aantal",

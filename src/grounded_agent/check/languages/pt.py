@@ -112,8 +112,7 @@ _RELATIONS = RelationWords(
         "absent": "nao_ha nao_existem voce_nao_tem",
         "unfound": "nao_encontrei nao_vejo",
         "narrow": """
-            segund- terceir- um_dos uma_das entre outr- exceto sem cada media junt- diret- nov-
-            quase
+            segund- terceir- um_dos uma_das outr- exceto sem diret- dos_dois das_duas deles delas
         """,
         "back": "volta regresso fechado",
         "has": "tem oferece",
@@ -121,6 +120,9 @@ _RELATIONS = RelationWords(
         "things": "opcao opcoes item itens pagamento pagamentos",
         "filler": "atualmente agora muito pouco nenhum nenhuma",
         "idiom": "pelo_menos ao_menos",
+        "qualify": "entre cada media junt- nov- quase portanto",
+        "bound": "orcamento",
+        "inverse": "economiza poupa",
     },
     endings="o a os as",
 )
@@ -198,6 +200,7 @@ PORTUGUESE = Language(
         "shipping": "frete",
         "invoice": "fatura faturas",
         "due": "vencimento",
+        "flight": "voo voos",
     },
     keys={
         "count": "quantidade",

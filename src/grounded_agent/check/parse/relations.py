@@ -7,16 +7,19 @@ from typing import Any, Literal, NamedTuple
 
 from grounded_agent.check.assertions import Assertion, Compares, Has, IsOneOf
 from grounded_agent.check.evidence import Evidence
+from grounded_agent.check.evidence.calls import Call
 from grounded_agent.check.evidence.echoes import reports_an_error
 from grounded_agent.check.languages import DEFAULT, Cue, Language
 from grounded_agent.check.languages.language import Role
 from grounded_agent.check.lazy import lazy
+from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.context import Topic
 from grounded_agent.check.parse.mentions import Mention, Mentions, tells_its_row
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.relation_assertions import (
     Absent,
+    Against,
     Direction,
     Extreme,
     Quantifies,
@@ -26,7 +29,7 @@ from grounded_agent.check.relation_assertions import (
 )
 from grounded_agent.check.subjects import ANY_RECORD, Referent
 from grounded_agent.check.text.normalize import words_of
-from grounded_agent.check.text.words import read_key, stems_of
+from grounded_agent.check.text.words import key_stems, read_key, stems_of
 from grounded_agent.check.values import NUMERIC, Span, Value
 
 _CHANGES: set[Role] = {"rise", "fall", "up", "down"}
@@ -38,6 +41,7 @@ _HIGH: set[Role] = {"most", "more", "rise", "up", "above", "after"}
 _MOST_RELATIONS, _MOST_WORDS, _LINES_KEPT = 4, 120, 20
 _MESSAGES_READ, _CHARS_READ, _LONGEST_LABEL = 3, 1000, 40
 _NEAR = 4  # words
+_YEARS = range(1900, 2100)
 
 
 class _Mark(NamedTuple):
@@ -88,10 +92,10 @@ class Relations:
         sentence = clauses.sentence
         is_prose = sentence.is_understood and sentence.passage.form != "json"
         if is_prose and not sentence.asks and len(sentence.words) <= _MOST_WORDS:
-            reader = _Reader(self, clauses, found, inherited, others)
+            reader = _Reader(self, clauses, found, inherited, others, make)
             for span, predicate in reader.relations():
-                if (assertion := make(span, "relation", predicate)).is_stated:
-                    yield assertion
+                if reader.is_stated(span[0]):
+                    yield make(span, "relation", predicate)
         if sentence.passage.form == "heading" or sentence.text.rstrip().endswith(":"):
             self.lead_in = sentence
         elif sentence.passage.form in ("item", "row") and sentence.values and not found.names:
@@ -106,11 +110,8 @@ class Relations:
     def failed_tool(self, things: frozenset[str]) -> str | None:
         """The name of a tool for these things, if no call of any such tool has worked."""
         calls = [c for c in self.evidence.log.calls if things & read_key(c.name).stems]
-        for call in calls:
-            has_failed = call.state != "done" or reports_an_error(call.result)
-            if not has_failed or read_key(str(call.result)).has("empty"):
-                return None
-        return calls[-1].name if calls and not calls[-1].is_earlier else None
+        is_unknown = calls and all(map(_has_broken, calls)) and not calls[-1].is_earlier
+        return calls[-1].name if is_unknown else None
 
 
 class _Reader:
@@ -123,10 +124,11 @@ class _Reader:
         found: Mentions,
         inherited: Topic,
         others: Sequence[Assertion[Any]],
+        make: Callable[..., Assertion[Any]],
     ) -> None:
         self._reply, self._clauses, self._sentence = reply, clauses, clauses.sentence
         self._found, self._inherited, self._others = found, inherited, others
-        self._language = clauses.sentence.language
+        self._language, self._make = clauses.sentence.language, make
 
     def relations(self) -> Iterator[tuple[Span, Any]]:
         if len(self._others) + len(self._found.labels) > 1:
@@ -146,6 +148,16 @@ class _Reader:
                 )
             if stated:
                 yield (mark.start, mark.end), stated
+
+    def is_stated(self, position: int) -> bool:
+        """A word such as "budget" quotes the user's value, but what is under it is stated."""
+        sentence, clause = self._sentence, self._clauses.at(position)
+        if clause.mood != "quoted" or sentence.has(
+            Cue.IF | Cue.CAN, clause.scope_start, clause.end
+        ):
+            return clause.mood in ("stated", "confirmed")
+        quotes = sentence.find(Cue.QUOTE, clause.scope_start, clause.end)
+        return bool(quotes) and all(self._find("bound", *span) for span in quotes)
 
     # The parts of the sentence
 
@@ -188,7 +200,8 @@ class _Reader:
     def _stems(self, start: int, end: int, *, with_names: bool = False) -> frozenset[str]:
         """Of the words in a span that have no role, and are in no value."""
         sentence = self._sentence
-        parts: list[_Mark | Value] = [*self._marks, *self._values]
+        parts: list[_Mark | Value] = [m for m in self._marks if "bound" not in m.roles]
+        parts += self._values
         used = {at for part in parts for at in sentence.between(part.start, part.end)}
         used |= set() if with_names else self._taken
         free = [at for at in sentence.between(start, end) if at not in used]
@@ -225,39 +238,55 @@ class _Reader:
         )
         return after[0].end if is_a_gloss else clause.end
 
+    def _says_something(self, clause: Clause) -> bool:
+        return bool(clause.names or clause.values or self._stems(*_span(clause)))
+
     def _spoken_of(self, position: int) -> Side:
         """What stands before a position in its clause, or else what the clause refers back to."""
         at = self._clauses.index(position)
         clause = self._clauses.all[at]
-        own = self._side(clause.start, position)
+        start = clause.start
+        if at > 1 and self._sentence.text[start] == ")":  # "Storage (€5) costs"
+            start = self._clauses.all[at - 2].start
+        own = self._side(start, position)
         has_a_pronoun = self._sentence.has(Cue.PRONOUN, clause.start, position)
-        if own.subject or (own.stems and not has_a_pronoun):
+        is_dated = any(value.kind == "date" for value in own.values)
+        if own.subject or ((own.stems or is_dated) and not has_a_pronoun):
             return own
         if not at:
             return own._replace(subject=self._inherited.names) if has_a_pronoun else own
-        earlier = [
-            c for c in self._clauses.all[:at] if c.names or c.values or self._stems(*_span(c))
-        ]
+        earlier = [*filter(self._says_something, self._clauses.all[:at])]
         named = [c for c in earlier[-2:] if c.names] or earlier[-1:]
         side = self._side(named[-1].start if named else 0, position)
         return side._replace(subject=side.subject or self._clauses.all[at - 1].subject.sure)
 
+    def _narrows(self, start: int, end: int) -> bool:
+        return bool(self._find("narrow", start, end) or self._find("qualify", start, end))
+
     def _scope(self, *spans: Span) -> Scope:
         sentence, reply = self._sentence, self._reply
         said = [*reply.asked, *([reply.lead_in.words] if reply.lead_in else [])]
-        roles = (roles for words in said for _, roles, _ in _phrases_in(words, self._language))
+        roles = {
+            role
+            for words in said
+            for _, found, _ in _phrases_in(words, self._language)
+            for role in found
+        }
         limits = (one for one in self._others if isinstance(one.predicate, Compares))
         is_narrowed = any(
-            self._find("narrow", start, end) or sentence.has(Cue.NOT, start, end)
-            for start, end in spans
+            self._narrows(start, end) or sentence.has(Cue.NOT, start, end) for start, end in spans
         )
+        function = self._language.function
+        stems = [frozenset(stems_of([w for w in words if w not in function])) for words in said]
         return Scope(
-            frozenset().union(*(self._stems(*span, with_names=True) for span in spans)),
-            [v for v in self._values if any(start <= v.start < end for start, end in spans)],
-            frozenset(stem for words in said for stem in stems_of(words)) - self._language.function,
-            is_narrowed or any(a <= one.start < b for one in limits for a, b in spans),
-            any("narrow" in found for found in roles),
-            self._language is DEFAULT,
+            stems=frozenset().union(*(self._stems(*span, with_names=True) for span in spans)),
+            values=[v for v in self._values if any(a <= v.start < b for a, b in spans)],
+            context=frozenset().union(*stems),
+            asked=stems[0] if reply.asked else frozenset(),
+            is_narrowed=is_narrowed or any(a <= x.start < b for x in limits for a, b in spans),
+            may_be_narrowed="narrow" in roles,
+            was_asked_for=not roles.isdisjoint(("least", "most")),
+            is_in_the_datas_language=self._language is DEFAULT,
         )
 
     # Superlatives
@@ -273,40 +302,81 @@ class _Reader:
         return sentence.has(Cue.THE, since, mark.start) and not self._gap(mark)
 
     def _extreme(self, mark: _Mark) -> Extreme | None:
-        sentence, at = self._sentence, self._clauses.index(mark.start)
-        clause = self._clauses.all[at]
-        if self._find("narrow", clause.start, mark.start) or clause.has(Cue.UNLIKE):
-            return None  # "the second cheapest", "than the cheapest"
-        verbs = [*sentence.find(Cue.COPULA, *_span(clause)), *self._has(*_span(clause))]
-        verbs += [(i, i + 1) for i in range(*_span(clause)) if sentence.text[i : i + 2] == ": "]
-        before = max((end for _, end in verbs if end <= mark.start), default=None)
-        after = min((start for start, _ in verbs if start >= mark.end), default=None)
-        end = self._with_gloss(clause)
-        own = self._side(mark.end, end)
-        if before is not None and not self._is_possessive(before):  # "Halo is the cheapest"
-            if self._is_an_object(before, mark):
-                return None
-            first = self._spoken_of(before)
-            holder = Side(first.subject or own.subject, [*first.values, *own.values], first.stems)
-            spans = [(before, clause.end), *self._relative_clause(at)]
-        elif after is None and not (own.subject or own.values):  # "Halo, the cheapest"
-            holder, spans = self._apposed(at, mark), [_span(clause)]
-        else:  # "the cheapest is Halo"
-            holder = self._side(clause.start, end)
-            spans = [(clause.scope_start, mark.end if after is None else after)]
-            spans += [] if after else self._words_after(mark)
-        scope = self._scope(*spans)
+        sentence, clause = self._sentence, self._clauses.at(mark.start)
+        is_counted = mark.scale == "turn" and any(v.start == mark.end + 1 for v in clause.values)
+        if is_counted or self._narrows(0, mark.start) or clause.has(Cue.UNLIKE):
+            return None  # "the next 3 days", "the second cheapest", "than the cheapest"
+        holder, phrase = self._holder(mark)
+        if "loose" in mark.roles and (holder.subject or holder.stems):
+            return None  # "team prices start at"
+        fronted = self._fronted(clause, holder)
+        nouns = sentence.nouns_after(mark.end)
+        tail = sentence.ends[nouns[-1]] if nouns else mark.end, phrase[1]
+        apart = [] if self._language.is_unspaced else [tail, *fronted]
+        conditions = frozenset().union(*(self._stems(*span, with_names=True) for span in apart))
+        scope = self._scope(phrase, *fronted)._replace(conditions=conditions - self._owned(clause))
         stems = frozenset(sentence.content(mark.start, mark.end))
         return Extreme(mark.scale, "most" in mark.roles, holder, scope, stems)
 
-    def _has(self, start: int, end: int) -> list[Span]:
-        return [(mark.start, mark.end) for mark in self._find("has", start, end)]
+    def _holder(self, mark: _Mark) -> tuple[Side, Span]:
+        """What the superlative is said of, and the span of its own phrase."""
+        clause, until = self._clauses.at(mark.start), self._first_after(mark)
+        end, verbs = self._with_gloss(clause), self._verbs(clause)
+        own = self._side(mark.end, end)
+        if before := [stop for _, stop in verbs if stop <= mark.start]:  # "Halo is the cheapest"
+            first = self._spoken_of(before[-1])
+            holder = Side(first.subject or own.subject, [*first.values, *own.values], first.stems)
+            is_an_object = self._is_an_object(before[-1], mark)
+            return Side() if is_an_object else holder, (before[-1], clause.end)
+        if verbs:  # "the cheapest that is open is Halo"
+            start, stop = next((verb for verb in verbs[::-1] if verb[0] < until), verbs[0])
+            first_name = min((n.start for n in clause.names if n.start >= stop), default=stop)
+            is_direct = not self._side(stop, first_name).stems or self._language.is_unspaced
+            return self._side(clause.start, end if is_direct else first_name), (clause.start, start)
+        if own.subject or own.values:  # "the cheapest costs €5"
+            is_direct = not own.subject or self._words_apart(mark.end, until) < 3
+            return self._side(clause.start, end) if is_direct else Side(), (clause.start, until)
+        return self._apposed(mark), (mark.start, clause.end)  # "Halo, the cheapest"
 
-    def _is_possessive(self, end: int) -> bool:
-        """Whether the "'s" that ends here follows a name, and so is no verb."""
-        return (
-            any(name.end == end - 2 for name in self._names) and self._sentence.text[end - 2] == "'"
-        )
+    def _verbs(self, clause: Clause) -> list[Span]:
+        """Each "is" and "has" in the clause, and a label's colon."""
+        sentence, start, end = self._sentence, clause.start, clause.end
+        possessives = {name.end + 1 for name in self._names}
+        verbs = [
+            (a, b)
+            for a, b in sentence.find(Cue.COPULA, start, end)
+            if a not in possessives or b - a > 1
+        ]
+        verbs += [(mark.start, mark.end) for mark in self._find("has", start, end)]
+        colon = sentence.text.find(": ", start, end)
+        return sorted([*verbs, (colon, colon + 1)] if colon >= 0 else verbs)
+
+    def _fronted(self, clause: Clause, holder: Side) -> list[Span]:
+        """The clauses beside this one that may set a condition: "For teams, ...", "... if you"."""
+        at = self._clauses.index(clause.start)
+        sentence = self._sentence
+        opens_with_a_preposition = sentence.words[
+            0
+        ] in self._language.function and not sentence.opens_with(Cue.THE | Cue.PRONOUN | Cue.YES)
+        after = [
+            c
+            for c in self._clauses.all[at + 1 : at + 2]
+            if c.has(Cue.IF | Cue.NOT) and not c.has(Cue.BUT | Cue.AND)
+        ]
+        before = [
+            first
+            for first in self._clauses.all[: min(at, 1)]
+            if opens_with_a_preposition
+            and not (self._verbs(first) or clause.has(Cue.AND | Cue.BUT))
+            if not any(name.referent in holder.subject for name in first.names)
+        ]
+        return list(map(_span, [*before, *after]))
+
+    def _owned(self, clause: Clause) -> set[str]:
+        """The stems of the nouns after "your", which narrow nothing: "on your account"."""
+        sentence = self._sentence
+        owners = self._find("own", *_span(clause)) if not self._language.is_unspaced else []
+        return {sentence.stems[at] for m in owners for at in sentence.nouns_after(m.end)[:1]}
 
     def _is_an_object(self, since: int, mark: _Mark) -> bool:
         """Whether a preposition stands before it: "it is close to the cheapest"."""
@@ -322,27 +392,23 @@ class _Reader:
             for at in sentence.between(since, mark.start)
         )
 
-    def _relative_clause(self, at: int) -> list[Span]:
-        """The clauses after this one, if they set a condition on it."""
-        return [_span(c) for c in self._clauses.all[at + 1 : at + 2] if c.has(Cue.IF | Cue.NOT)]
-
-    def _words_after(self, mark: _Mark) -> list[Span]:
-        """Up to the first name or value after the mark."""
+    def _first_after(self, mark: _Mark) -> int:
+        """Where the first name or value after the mark starts, or else its clause ends."""
         parts: list[Mention | Value] = [*self._names, *self._values]
         starts = [part.start for part in parts if part.start >= mark.end]
-        return [(mark.end, min([*starts, self._clauses.at(mark.start).end]))]
+        return min([*starts, self._clauses.at(mark.start).end])
 
-    def _apposed(self, at: int, mark: _Mark) -> Side:
+    def _apposed(self, mark: _Mark) -> Side:
         """What a superlative with no verb stands beside."""
+        at = self._clauses.index(mark.start)
         clause = self._clauses.all[at]
-        if self._language.is_unspaced:  # these need no verb
+        since = max([clause.start, *(n.end for n in clause.names if n.end <= mark.start)])
+        is_bare = not (self._stems(since, mark.start) or self._is_an_object(since, mark))
+        if self._language.is_unspaced or (is_bare and since > clause.start):
             return self._spoken_of(mark.start)
-        if clause.has(Cue.AND | Cue.BUT) or self._is_an_object(clause.start, mark):
+        if not is_bare or clause.has(Cue.AND | Cue.BUT):
             return Side()
-        if self._stems(clause.start, mark.start, with_names=True):
-            return Side()
-        following = [c for c in self._clauses.all[at + 1 : at + 2] if c.names and c.is_an_item]
-        if following:
+        if following := [c for c in self._clauses.all[at + 1 : at + 2] if c.names and c.is_an_item]:
             return self._side(*_span(following[0]))
         return self._spoken_of(mark.start) if at else Side()
 
@@ -350,57 +416,79 @@ class _Reader:
 
     def _gap(self, mark: _Mark) -> Value | None:
         """The amount right before the mark, or just after it: "€30 more", "up by 5%"."""
-        clause = self._clauses.at(mark.start)
-        for value in clause.values:
-            is_an_end = self._leads("to", value.start) or self._is_old(value)
-            if value.kind not in NUMERIC or value.is_ordinal or is_an_end:
-                continue
+        amounts = filter(self._may_be_a_gap, self._clauses.at(mark.start).values)
+        for value in amounts:
             if value.end <= mark.start and self._words_apart(value.end, mark.start) <= 1:
                 if not self._sentence.has(Cue.COPULA, value.end, mark.start):
                     return value
             elif value.start >= mark.end and not mark.roles & _PREPOSITIONS:
-                is_led = self._find("than", mark.end, value.start)
-                if self._words_apart(mark.end, value.start) <= 2 and not is_led:
+                between = mark.end, value.start
+                is_apart = self._find("than", *between) or self._find("to", *between)
+                if self._words_apart(*between) <= 2 and not is_apart:
                     return value
         return None
+
+    def _may_be_a_gap(self, value: Value) -> bool:
+        is_a_year = (
+            value.kind == "number" and value.readings[0] in _YEARS and value.end - value.start == 4
+        )
+        is_an_end = self._leads("to", value.start) or self._is_old(value)
+        return value.kind in NUMERIC and not (value.is_ordinal or is_a_year or is_an_end)
 
     def _is_old(self, value: Value) -> bool:
         """Whether "from" leads the value. That word may end the mark itself: "up from"."""
         since = self._language.relations.phrases.get(self._sentence.word_before(value.start), ())
         return any("since" in phrase.roles and not phrase.words[1:] for phrase in since)
 
+    def _compares(self, mark: _Mark, gap: Value | None) -> bool:
+        """Whether the word compares here, and compares the data's own figures."""
+        sentence, clause = self._sentence, self._clauses.at(mark.start)
+        is_of_a_rank = not key_stems("rank").isdisjoint(sentence.stems)
+        if is_of_a_rank or self._find("inverse", *_span(clause)) or not mark.roles & _DIRECTIONS:
+            return False
+        if gap:
+            return gap.kind == "quantity" or not mark.roles & {"before", "after"}
+        if "loose" in mark.roles:
+            return bool(self._find("bound", mark.end, clause.end))
+        conditions = (m for m in self._marks if m.roles & {"narrow", "qualify"} and m is not mark)
+        return bool(mark.roles & _CHANGES) or all(
+            sentence.has(Cue.SUM, m.start, m.end) and m.start > mark.end for m in conditions
+        )
+
     def _direction(self, mark: _Mark) -> Direction | None:
-        if not mark.roles & _DIRECTIONS:
-            return None
         gap = self._gap(mark)
+        if not self._compares(mark, gap):
+            return None
         sides = self._change(mark, gap) if mark.roles & _CHANGES else self._comparison(mark, gap)
         if sides is None:
             return None
         ours, (start, end) = sides
-        theirs, clause = self._side(start, end), self._clauses.at(mark.start)
+        theirs = self._side(start, end)
         ours, theirs = (
             side._replace(values=[v for v in side.values if v is not gap])
             for side in (ours, theirs)
         )
-        against: Literal["side", "past", "each step", "rest"] = "side"
-        if mark.roles & _CHANGES:
-            against = "each step" if self._find("steadily", *_span(clause)) else "past"
-        elif self._find("rest", start, end):
-            against = "rest"
-        elif self._find("past", start, end) or self._find("before", start, end):
-            against = "past"
-        is_of_time = mark.roles & {"before", "after"}
+
         nouns = self._sentence.nouns_after(mark.end) if mark.roles & {"less", "more"} else []
         return Direction(
-            mark.scale or ("time" if is_of_time else "amount"),
+            mark.scale or ("time" if mark.roles & {"before", "after"} else "amount"),
             bool(mark.roles & _HIGH),
             ours,
             theirs,
             self._stems(mark.end, self._sentence.ends[nouns[-1]]) if nouns else frozenset(),
             gap,
-            against,
+            self._against(mark, start, end),
             self._sentence.has(Cue.SUM, start, end),
         )
+
+    def _against(self, mark: _Mark, start: int, end: int) -> Against:
+        """The span is that of the other side."""
+        if mark.roles & _CHANGES:
+            is_steady = self._find("steadily", *_span(self._clauses.at(mark.start)))
+            return "each step" if is_steady else "past"
+        if self._find("past", start, end) or self._find("before", start, end):
+            return "past"
+        return "rest" if self._find("rest", start, end) else "side" if end else "unsaid"
 
     def _comparison(self, mark: _Mark, gap: Value | None) -> tuple[Side, Span] | None:
         """The side that is compared, and where the other stands."""
@@ -416,7 +504,9 @@ class _Reader:
                 return (self._spoken_of(mark.start), (0, 0)) if is_alone else None
             since = thans[0].end
         is_a_limit = any(
-            isinstance(one.predicate, Compares) and mark.start <= one.predicate.start <= since
+            isinstance(one.predicate, Compares)
+            and mark.start <= one.predicate.start <= since
+            and one.kind != "id"
             for one in self._others
         )
         if is_a_limit and not gap:
@@ -470,7 +560,7 @@ class _Reader:
         which: Literal["all", "none", "only"] = "all"
         if mark.roles & {"none", "only"}:
             which = "none" if "none" in mark.roles else "only"
-        if self._find("narrow", clause.start, len(sentence.text)) or (
+        if self._narrows(clause.start, len(sentence.text)) or (
             which != "none" and sentence.has(Cue.NOT, clause.start, mark.start)
         ):
             return None
@@ -482,18 +572,38 @@ class _Reader:
         said = [
             one
             for one in self._others
-            if clause.start <= one.start < last.end and _is_a_property(one, counts)
-        ]
+            if clause.start <= _start_of(one) < last.end and _is_a_property(one)
+        ] or list(self._properties(last))
         if len(said) != 1 or (which == "only" and (counts or not self._singles_out(mark))):
             return None
         holder = self._side(clause.start, last.end)._replace(values=())
         if not holder.subject and (which == "only" or "both" in mark.roles):
             holder = holder._replace(subject=self._spoken_of(mark.start).subject)
         size = 2 if "both" in mark.roles else int(counts[0].readings[0]) if counts else None
-        around = (clause.scope_start, _start_of(said[0])), (said[0].end, last.end)
-        scope = self._scope(*around)._replace(is_narrowed=False)
-        scope = scope._replace(stems=self._stems(*around[0]) | self._stems(*around[1]))
+        around = (
+            (clause.scope_start, _start_of(said[0])),
+            (said[0].end, self._clauses.at(said[0].start).end),
+        )
+        stems = self._stems(*around[0]) | self._stems(*around[1])
+        scope = self._scope(*around)._replace(stems=stems)
         return Quantifies(which, said[0], holder, scope, size)
+
+    def _properties(self, clause: Clause) -> Iterator[Assertion[Any]]:
+        """The statuses and flags in a clause that are no claims by themselves."""
+        sentence = self._sentence
+        for label in self._found.labels:
+            if clause.start <= label.start < clause.end and sentence.leads(Cue.COPULA, label.start):
+                keys = frozenset(key for path in label.referent.keys for key in path)
+                span = label.start, label.end
+                if not clause.is_negated(label.start) or self._find("none", *_span(clause)):
+                    yield self._make(span, "choice", IsOneOf(sentence.words_in(*span), keys))
+        for at in sentence.between(*_span(clause)):
+            flags = (
+                f for r in self._reply.evidence.results for f in r.flags.get(sentence.stems[at], ())
+            )
+            if fields := [f.field for f in flags if len(f.stems) == 1 and not f.is_count]:
+                span = sentence.starts[at], sentence.ends[at]
+                yield self._make(span, "flag", Has(fields, [sentence.words[at]]))
 
     def _singles_out(self, mark: _Mark) -> bool:
         """Whether "only" is about which record, as it is not in "it is only available in red"."""
@@ -510,30 +620,33 @@ class _Reader:
     # Absence
 
     def _absence(self, mark: _Mark) -> Absent | None:
+        sentence, at = self._sentence, self._clauses.index(mark.start)
+        clause, things = self._clauses.all[at], self._things(mark)
+        is_a_bare_no = self._words_apart(mark.start, mark.end) == 1
+        if not things or (
+            is_a_bare_no and (not sentence.opens(mark.start) or self._find("has", *_span(clause)))
+        ):
+            return None  # "with no fees", "no plans include it"
+        earlier = [_span(c) for c in self._clauses.all[:at] if self._says_something(c)]
+        scope = self._scope(*earlier[-1:], (clause.start, mark.start), (mark.end, clause.end))
+        goes_on = any(
+            c.has(Cue.AND | Cue.IF | Cue.UNLIKE) for c in self._clauses.all[at + 1 : at + 2]
+        )
+        scope = scope._replace(
+            stems=scope.stems - self._owned(clause), is_narrowed=scope.is_narrowed or goes_on
+        )
+        is_plain = "absent" in mark.roles and len(scope.stems) < _NEAR
+        failed = self._reply.failed_tool(things) if is_plain else None
+        return Absent(things, scope, bool(self._find("things", *_span(clause))), failed)
+
+    def _things(self, mark: _Mark) -> frozenset[str]:
+        """The stems of what there is none of."""
         sentence, clause = self._sentence, self._clauses.at(mark.start)
         if self._language.relations.is_head_last:
-            start, end = clause.start, mark.start
-            things = self._stems(start, end)
-        else:
-            start, end = mark.end, clause.end
-            fillers = self._find("filler", start, end)[:1]
-            nouns = sentence.nouns_after(
-                next((m.end for m in fillers if self._leads_to(start, m)), start)
-            )
-            things = frozenset(sentence.stems[at] for at in nouns)
-        rest = self._clauses.all[self._clauses.index(mark.start) + 1 :][:1]
-        scope = self._scope((clause.scope_start, mark.start), (mark.end, clause.end))
-        owners = (
-            m.end for m in self._find("own", *_span(clause)) if not self._language.is_unspaced
-        )
-        owned = {sentence.stems[at] for end in owners for at in sentence.nouns_after(end)[:1]}
-        goes_on = any(c.has(Cue.AND | Cue.IF | Cue.UNLIKE) for c in rest)
-        scope = scope._replace(stems=scope.stems - owned, is_narrowed=scope.is_narrowed or goes_on)
-        failed = self._reply.failed_tool(things) if "absent" in mark.roles else None
-        return Absent(things, scope, bool(self._find("things", start, end)), failed)
-
-    def _leads_to(self, position: int, mark: _Mark) -> bool:
-        return not self._words_apart(position, mark.start)
+            return self._stems(clause.start, mark.start)
+        fillers = self._find("filler", mark.end, clause.end)
+        start = next((m.end for m in fillers if not self._words_apart(mark.end, m.start)), mark.end)
+        return frozenset(sentence.stems[at] for at in sentence.nouns_after(start))
 
     # From and to
 
@@ -553,13 +666,33 @@ class _Reader:
         ends |= {m.start: (m.end, m.referent) for m in (*found.labels, *found.names)}
         ordered = sorted(ends.items(), key=lambda one: one[0])
         for (start, (since, origin)), (until, (end, destination)) in pairwise(ordered):
-            if not self._joins(since, until) or self._find("back", 0, len(self._sentence.text)):
-                continue
-            lead_in = self._reply.lead_in
-            phrases = _phrases_in(lead_in.words, self._language) if lead_in else ()
-            is_back = any("back" in roles for _, roles, _ in phrases)
-            if not (is_back or self._clauses.at(start).is_negated(start)):
+            if self._joins(since, until) and self._is_a_way(start, since, until):
                 yield (start, end), Way(origin, destination)
+
+    def _is_a_way(self, start: int, since: int, until: int) -> bool:
+        """Whether two things that a "to" joins are said to be a way, and not the way back."""
+        sentence, lead_in = self._sentence, self._reply.lead_in
+        words = [*sentence.words, *(lead_in.words if lead_in else ())]
+        if any("back" in roles for _, roles, _ in _phrases_in(words, self._language)):
+            return False
+        froms = [m for m in self._find("since", 0, start) if self._words_apart(m.end, start) < 2]
+        is_a_distance = any(
+            value.kind == "quantity" and value.end + 1 == mark.start
+            for value in self._values
+            for mark in froms
+        )
+        is_led = froms or "→" in sentence.text[since:until] or self._language.is_unspaced
+        return bool(is_led) and not (is_a_distance or self._clauses.at(start).is_negated(start))
+
+
+def _has_broken(call: Call) -> bool:
+    """Whether the call failed, and not because there was nothing to find."""
+    result = call.result
+    parts = list(result.items())[:SAMPLE] if isinstance(result, dict) else []
+    has_an_error = any(value and read_key(str(key)).has("error") for key, value in parts)
+    if call.state == "done" and not (has_an_error or reports_an_error(result)):
+        return False
+    return not read_key(str([value for _, value in parts] or result)).has("empty")
 
 
 def _span(clause: Clause) -> Span:
@@ -571,7 +704,7 @@ def _start_of(assertion: Assertion[Any]) -> int:
     return predicate.start if isinstance(predicate, Compares) else assertion.start
 
 
-def _is_a_property(assertion: Assertion[Any], counts: Sequence[Value]) -> bool:
+def _is_a_property(assertion: Assertion[Any]) -> bool:
     """Whether it says something that each of several rows may have: a flag, a status or a limit."""
     predicate = assertion.predicate
     if isinstance(predicate, Compares):

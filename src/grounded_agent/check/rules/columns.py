@@ -17,13 +17,15 @@ from grounded_agent.check.relation_assertions import (
     stems_without,
 )
 from grounded_agent.check.rules.case import Case, Decision
-from grounded_agent.check.values import MINUTES_IN_DAY, NUMERIC, Value
+from grounded_agent.check.values import MINUTES_IN_DAY, MONEY, NUMERIC, Value
+
+Status = Literal["holds", "wrong", "guessed", "partial", "unchecked"]
 
 _END_OF_NIGHT = 4 * 60
 _CUT_NOTE = ("cut", "to", "size")  # as a feed marks a result of which it shows a part
 _SCALES = {  # the dimensions of a column's unit, and the roles of the words in its name
-    "price": (("money",), ("money", "price")),
-    "size": (("money", "area", "volume", "digital"), ("money", "extent")),
+    "price": (("money",), ("price",)),
+    "size": (("money", "area", "volume", "digital"), ("extent",)),
     "rating": ((), ("score",)),
     "length": (("duration", "length"), ("duration", "distance")),
     "speed": (("duration", "speed"), ("duration", "pace")),
@@ -37,7 +39,7 @@ _SCALES = {  # the dimensions of a column's unit, and the roles of the words in 
 class Outcome(NamedTuple):
     """What the data says of a relation."""
 
-    status: Literal["holds", "wrong", "guessed", "partial", "unchecked"]
+    status: Status
     decision: Decision
 
 
@@ -88,14 +90,20 @@ def start_of(day: date) -> float:
 
 def fits(field: Field, scale: str) -> bool:
     """Whether a column can be what a word on this scale speaks of."""
-    if field.is_list or field.sort == "id" or not field.sample:
+    if field.is_list or field.sort == "id" or not field.sample or field.key.has("rank"):
         return False
     if scale in ("time", "turn") or is_a_moment(field):
         return scale in ("time", "turn") and is_a_moment(field)
     if scale not in _SCALES or field.kinds.isdisjoint(NUMERIC):
         return not field.kinds.isdisjoint(NUMERIC)
+    if (
+        scale == "speed"
+        and is_inverse(field, scale)
+        and any(fits(other, "distance") for other in field.table.fields.values())
+    ):
+        return False  # the shortest run need not be the fastest
     dimensions, roles = _SCALES[scale]
-    unit = field.unit or field.sample[0].unit
+    unit = field.unit or field.sample[0].unit or (MONEY if field.is_money else None)
     return unit.dimension in dimensions if unit else any(has_role(field, role) for role in roles)
 
 
@@ -168,14 +176,15 @@ def picked(case: Case[Any], side: Side) -> Iterator[tuple[list[Record], list[Rec
             yield chosen, rows
 
 
-def words_for(row: Record) -> frozenset[str]:
-    """The stems that name the row's list or its fields, or that the call asked for."""
-    return row.table.stems.union(*(field.stems for field in row.table.fields.values()))
-
-
-def unread(row: Record, stems: frozenset[str]) -> frozenset[str]:
-    """The stems that neither the row nor the records around it have."""
-    return stems.difference(*(words_for(above) | above.stems for above in row.lineage()))
+def unread(row: Record, stems: frozenset[str], evidence: Evidence) -> frozenset[str]:
+    """The stems that are not in the row, in the records around it, or in its call's arguments."""
+    for above in row.lineage() if stems else ():
+        names = (cell.field.stems for cell in above.cells[:MAX_CELLS])
+        stems = stems.difference(above.table.stems, above.stems, *names)
+    result = evidence.result_of(row.table)
+    calls = (arguments for arguments, its in evidence.calls.items() if its is result and stems)
+    fields = (field for arguments in calls for field in arguments.contents.fields[:MAX_CELLS])
+    return stems.difference(*(field.cells[0].stems for field in fields))
 
 
 class Filter:
@@ -255,16 +264,10 @@ def is_out(row: Record) -> bool:
     )
 
 
-def may_be_set_apart(holder: Record, rivals: Sequence[Record], scope: Scope) -> bool:
-    """Whether a word that the data lacks may name a class that has the holder and no rival.
-
-    One such word is taken for the rows' noun, if the reply and the data share their language.
-    """
-    count = len(unread(holder, scope.stems))
-    if count <= scope.is_in_the_datas_language:
-        return False
+def classes_apart(holder: Record, rivals: Sequence[Record]) -> list[Cell]:
+    """The holder's cells that put it in a class with none of its rivals."""
     classes = filter(_is_a_class, holder.cells[:MAX_CELLS])
-    return count > 2 or any(not any(_is_shared(c, row) for row in rivals) for c in classes)
+    return [cell for cell in classes if not any(_is_shared(cell, row) for row in rivals)]
 
 
 def listing_of(row: Record, evidence: Evidence) -> Listing | None:

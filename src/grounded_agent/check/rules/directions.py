@@ -1,6 +1,7 @@
 """Comparisons and changes: whether one thing is above or below another, or what it was."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -44,10 +45,23 @@ def judge_direction(case: Case[Direction]) -> Outcome | None:
     direction = case.predicate
     if direction.against == "each step":
         return _steadily(case)
-    for reading in (_stated, _as_a_change, _between_rows, _against_the_past, _against_a_field):
+    for reading in (
+        _stated,
+        _as_a_change,
+        _between_rows,
+        _against_the_past,
+        _against_a_field,
+        _by_the_gap,
+    ):
         pairs = [p for p in islice(reading(case), MAX_ROWS) if _has_the_gap(p, direction.gap)]
         if pairs:
             return _outcome(case, pairs)
+    # In "it is €93 over the limit", the amount may be its own and no gap.
+    for value, cell in facts_of(case, [direction.gap] if direction.gap else []):
+        if cell.record in _rows(case, direction.ours) and any(direction.theirs):
+            ours = direction.ours._replace(values=[*direction.ours.values, value])
+            plain = replace(case.assertion, predicate=direction._replace(ours=ours, gap=None))
+            return judge_direction(Case(plain, case.evidence, case.ledger))
     return None
 
 
@@ -92,7 +106,9 @@ def _pair(
     if case.evidence.replacement(ours) or _currency(ours) != _currency(theirs):
         return
     field = ours.field
-    if field.is_money and max(one, other) <= 0 and not has_role(field, "balance"):
+    if field.is_money and min(one, other) < 0 and has_role(field, "balance"):
+        return  # a debt grows as its balance falls
+    if field.is_money and max(one, other) <= 0:
         one, other = -one, -other  # a ledger writes what was spent with a minus
     if is_inverse(field, case.predicate.scale):
         one, other = -one, -other
@@ -116,8 +132,10 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
     if not (is_plain or (direction.gap and direction.scale != "speed")):
         return
     said = {operand.value: operand for operand in case.ledger.here}
-    theirs = [v for v in direction.theirs.values if v.kind in NUMERIC and v in said][:1]
-    ours = [v for v in direction.ours.values if v in said and any(_are_alike(v, o) for o in theirs)]
+    theirs = [v for v in direction.theirs.values if v.kind in NUMERIC and v in said]
+    ours = [
+        v for v in direction.ours.values if v in said and any(_are_alike(v, o) for o in theirs[:1])
+    ]
     is_between_rows = direction.theirs.subject and not direction.gap
     for value in ours if not is_between_rows else ():
         one, other = size_of(value), size_of(theirs[0])
@@ -125,7 +143,7 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
         if one is not None and other is not None and one != other and cited:
             how = "above" if one > other else "below"
             told = f"{shown(value.readings[0])} is {how} {shown(theirs[0].readings[0])}"
-            is_sure = direction.against == "past" or not (ours[1:] or direction.theirs.values[1:])
+            is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
             yield _Pair(one, other, cited, told, is_sure and min(one, other) >= 0)
 
 
@@ -159,7 +177,11 @@ def _cells(case: Case[Direction], row: Record) -> tuple[list[Cell], bool]:
     """The row's cells that may be compared, and whether the wording shows that they are."""
     direction = case.predicate
     cells = [c for c in row.cells[:MAX_CELLS] if fits(c.field, direction.scale)]
-    if direction.measure and unread(row, direction.measure) and direction.scale == "amount":
+    if (
+        direction.measure
+        and unread(row, direction.measure, case.evidence)
+        and direction.scale == "amount"
+    ):
         return [], False  # it may be more of something that no column holds
     stems = direction.measure or direction.ours.stems
     named = best_named((cell.field for cell in cells), stems)
@@ -178,7 +200,7 @@ def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
     """Two rows of a kind: "A is cheaper than B", "than the others"."""
     direction, kind = case.predicate, case.evidence.kind
     ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
-    is_unsaid = not any(direction.theirs) and direction.against == "side"
+    is_unsaid = direction.against == "unsaid"
     if direction.against == "past" and not theirs:
         return
     for row in ours[:SAMPLE]:
@@ -187,8 +209,14 @@ def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
         )
         others = [o for o in others if o not in ours and kind(o.table) is kind(row.table)]
         cells, is_sure = _cells(case, row)
+        verbs, conditions = (
+            unread(row, side.stems, case.evidence) for side in (direction.ours, direction.theirs)
+        )
         is_sure = is_sure and not (
-            ours[1:] or len(unread(row, direction.ours.stems | direction.theirs.stems)) > 2
+            ours[1:]
+            or len(verbs) > 1
+            or len(conditions) > 1
+            or (conditions and direction.theirs.values)
         )
         for cell in cells if is_sure or direction.gap else ():
             rivals = [cell_of(other, cell.field.path) for other in others[:MAX_RECORDS]]
@@ -212,7 +240,9 @@ def _against_a_sum(cell: Cell, rivals: Sequence[Cell | None]) -> Iterator[_Pair]
 def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
     """The cells that our side may speak of, and whether it surely does."""
     direction = case.predicate
-    facts = facts_of(case, [v for v in direction.ours.values if v.kind in NUMERIC])
+    facts = [
+        f for f in facts_of(case, direction.ours.values) if fits(f.cell.field, direction.scale)
+    ]
     yield from ((fact.cell, True) for fact in facts)
     if direction.gap:  # it will tell which of the values just given is meant
         recent = (operand.fact for operand in case.ledger.operands[-SAMPLE:])
@@ -268,19 +298,31 @@ def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
     direction = case.predicate
     if direction.against != "past":
         return
+    amounts = [fact.cell for fact in facts_of(case, [direction.gap] if direction.gap else [])]
     for cell, is_sure in islice(_subjects(case), MAX_RECORDS):
+        if cell in amounts:  # "4 mm fell on Tuesday"
+            continue
         twins = older_twins(cell)
         is_the_only = not (direction.ours.values or direction.ours.subject) and _is_the_only_pair(
             cell
         )
         for twin in twins if is_sure or is_the_only or direction.gap else ():
-            yield from _pair(case, cell, twin, is_sure or len(direction.ours.stems) < 2)
-        if twins or not (direction.gap or (is_sure and not _has_labels(cell.record))):
+            yield from _pair(case, cell, twin, is_sure or _is_asked_about(case))
+        is_named = is_sure and not cell.field.stems.isdisjoint(direction.ours.stems)
+        if twins or not (direction.gap or (is_named and not _has_labels(cell.record))):
             continue
         series = _series(cell.record, case)
         earlier = series[: series.index(cell.record)] if series else []
-        for row in earlier[::-1][: 1 if direction.gap else MAX_RECORDS]:
+        is_dated = any(is_a_moment(f.cell.field) for f in facts_of(case, direction.ours.values))
+        for row in earlier[::-1][: 1 if direction.gap or is_dated else MAX_RECORDS]:
             yield from _pair(case, cell, cell_of(row, cell.field.path))
+
+
+def _is_asked_about(case: Case[Direction]) -> bool:
+    """Whether the question has each word for what has changed."""
+    texts = (text for message in case.evidence.messages[:1] for text in message.contents.texts)
+    asked = (cell.stems for text in texts for cell in text.sentences[:SAMPLE])
+    return not case.predicate.ours.stems.difference(*asked)
 
 
 def _is_the_only_pair(cell: Cell) -> bool:
@@ -301,13 +343,25 @@ def _against_a_field(case: Case[Direction]) -> Iterator[_Pair]:
             c for c in around if c.field in named and _have_one_unit(c.field, cell.field)
         ):
             if is_sure or direction.gap:
-                is_whole = not unread(other.record, direction.theirs.stems)
+                is_whole = not unread(other.record, direction.theirs.stems, case.evidence)
                 yield from _pair(case, cell, other, is_whole)
 
 
 def _have_one_unit(one: Field, other: Field) -> bool:
     sorts = {one.sort, other.sort} - {None}
     return one.unit == other.unit and len(sorts) < 2 and one.kinds == other.kinds
+
+
+def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
+    """The gap was worked out from two cells, and the reply gives one: "up €5, to €9"."""
+    direction = case.predicate
+    if direction.against != "past":
+        return
+    gaps = (o for o in case.ledger.here if o.value is direction.gap and len(o.cited) == 2)
+    cells = {one.cell for gap in gaps for one in gap.cited if isinstance(one, Fact)}
+    ours = cells & {fact.cell for fact in facts_of(case, direction.ours.values)}
+    if len(cells) == 2 and len(ours) == 1:
+        yield from _pair(case, next(iter(ours)), (cells - ours).pop())
 
 
 def _steadily(case: Case[Direction]) -> Outcome | None:

@@ -12,11 +12,11 @@ from grounded_agent.check.rules.columns import (
     best_named,
     best_of,
     cell_of,
+    classes_apart,
     facts_of,
     fits,
     is_inverse,
     listing_of,
-    may_be_set_apart,
     measure,
     picked,
     start_of,
@@ -42,17 +42,49 @@ def _in_list(case: Case[Extreme], holders: list[Record], rows: list[Record]) -> 
         admits = Filter(cell.record, case.predicate.scope, case.evidence, fields).admits
         beaten[cell] = [rival for rival in _rivals(case, cell, rows) if admits(rival.record)]
         if not beaten[cell]:
-            return _passing(case, cell, rows) if is_sure or _is_said(case, cell) else None
-    if not beaten or holders[MAX_RECORDS:] or case.predicate.scope.is_narrowed:
+            has_rivals = any(admits(row) for row in rows if row is not cell.record)
+            is_checked = has_rivals and (is_sure or _is_said(case, cell))
+            return _passing(case, cell, rows) if is_checked else None
+    if not beaten or holders[MAX_RECORDS:]:
         return None
     cell, rivals = min(beaten.items(), key=lambda pair: len(pair[1]))
-    if _is_first_of_those_shown(case, cell, rivals, rows):
+    shown = {
+        row
+        for row in set(case.ledger.records).intersection(rows)
+        if not case.predicate.holder.subject.reaches(row)
+    } - {cell.record}
+    leads_those_shown = bool(shown) and shown.isdisjoint(rival.record for rival in rivals)
+    if leads_those_shown and _was_shown(case, cell):
         return Outcome("holds", Decision("derived", [cell], cells=[cell]))
-    if _may_be_worked_out(case, cell, rivals, rows, is_sure):
+    if case.predicate.scope.is_narrowed or _may_be_worked_out(case, cell, rivals, rows, is_sure):
         return None
-    scope, others = case.predicate.scope, [rival.record for rival in rivals]
-    has_limits = any(fact.value.kind not in ("date", "id") for fact in case.evidence.asked)
-    is_open = has_limits or scope.may_be_narrowed or may_be_set_apart(cell.record, others, scope)
+    return _beaten(case, cell.record, rivals, leads_those_shown)
+
+
+def _beaten(
+    case: Case[Extreme], holder: Record, rivals: Sequence[Cell], is_open: bool
+) -> Outcome | None:
+    """Words that the data lacks may name a class of rows that has the holder and no rival.
+
+    One such word is taken for the rows' noun, if the reply is in the language of the data.
+    """
+    scope = case.predicate.scope
+    apart = classes_apart(holder, [rival.record for rival in rivals])
+    said, asked = (
+        len(unread(holder, stems, case.evidence)) for stems in (scope.stems, scope.asked)
+    )
+    is_an_adjective = said > 0 and not holder.table.stems.isdisjoint(scope.stems)
+    is_conditional = is_an_adjective or unread(holder, scope.conditions, case.evidence)
+    if is_conditional or said > 2 or (said == 2 and apart):
+        return None
+    is_apart = asked > 2 and any(cell.raw is True for cell in apart)
+    if scope.is_in_the_datas_language:
+        is_apart = is_apart or (scope.was_asked_for and asked > 3 and len(holder.cells) > 2)
+    elif apart:
+        is_apart = is_apart or said > 0 or (scope.was_asked_for and asked > 2)
+    limits = (fact.value for fact in case.evidence.asked if fact.value.kind not in ("date", "id"))
+    has_limits = any(limit.readings[0] != len(holder.table.records) for limit in limits)  # "top 5"
+    is_open = is_open or is_apart or has_limits or scope.may_be_narrowed
     return Outcome("guessed" if is_open else "wrong", at_odds_with(rivals[0]))
 
 
@@ -67,8 +99,12 @@ def _columns(case: Case[Extreme], row: Record, rows: list[Record]) -> tuple[list
     ):
         return [], False  # it is the field's own name: `last_login`
     fitting = [field for field in own if fits(field, scale)]
-    if scale == "turn" and row.table.stems.isdisjoint(stems) and not best_named(own, stems):
-        return [], False  # "the next step"
+    is_of_the_rows = (row.table.stems | row.stems) & extreme.scope.stems or best_named(
+        fitting, stems
+    )
+    is_dated = scale == "time" and (said.intersection(fitting) or not extreme.scope.stems)
+    if scale in ("turn", "time") and not (is_of_the_rows or is_dated):
+        return [], False  # "the next step", "the latest news"
     numeric = [f for f in own if fits(f, "amount") and _varies(f, rows)]
     if named := best_named(numeric if scale in _VAGUE else fitting, stems - row.table.stems):
         return named, True
@@ -149,13 +185,10 @@ def _passing(case: Case[Extreme], cell: Cell, rows: list[Record]) -> Outcome:
     return unless_partial(decision, listing_of(cell.record, case.evidence), case.evidence)
 
 
-def _is_first_of_those_shown(
-    case: Case[Extreme], cell: Cell, rivals: Sequence[Cell], rows: Sequence[Record]
-) -> bool:
-    """Whether the reply has spoken of several rows, and of none that beats this one."""
-    ledger = case.ledger
-    shown = set(ledger.records).intersection(rows)
-    return len(shown) > 1 and shown.isdisjoint(rival.record for rival in rivals)
+def _was_shown(case: Case[Extreme], cell: Cell) -> bool:
+    """Whether an earlier sentence gave a value of the cell's row."""
+    earlier = (o.fact for o in case.ledger.operands if o.place[0] < case.ledger.sentence)
+    return any(fact and fact.cell.record is cell.record for fact in earlier)
 
 
 def _may_be_worked_out(
@@ -173,12 +206,12 @@ def _may_be_worked_out(
         return (
             bool(paths[1:])
             and totals[0] == (max if extreme.is_high else min)(totals)
-            and bool(unread(row, extreme.scope.stems))
+            and bool(unread(row, extreme.scope.stems, case.evidence))
         )
     if is_sure:
         return False
     is_stated = any(fact.cell is cell for fact in facts_of(case, extreme.holder.values))
-    if not is_stated and unread(row, extreme.scope.stems):
+    if not is_stated and unread(row, extreme.scope.stems, case.evidence):
         return True
     others = [c for c in others[:SAMPLE] if _varies(c.field, rows) and measure(c) is not None]
     return any(not _rivals(case, other, rows) for other in others)

@@ -22,6 +22,7 @@ from grounded_agent.check.rules.case import Case, Decision, Level, Rule
 from grounded_agent.check.rules.columns import (
     Filter,
     Outcome,
+    Status,
     best_named,
     best_of,
     cell_of,
@@ -31,7 +32,6 @@ from grounded_agent.check.rules.columns import (
     listing_of,
     peers,
     unless_partial,
-    unread,
 )
 from grounded_agent.check.rules.directions import judge_direction, older_twins
 from grounded_agent.check.rules.extremes import judge_extreme
@@ -83,62 +83,70 @@ def _is_so(case: Case[Quantifies], cell: Cell) -> bool | None:
     return None if cell.truth is None else cell.truth != is_denied
 
 
-def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> tuple[list[Record], bool]:
-    """The rows that "all" or "none" is said of, and whether that is sure."""
+def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> list[Record]:
+    """The rows that "all" or "none" is said of."""
     subject, size = case.predicate.holder.subject, case.predicate.size
+    labels = case.predicate.scope.stems - rows[0].table.stems
+    labels &= frozenset().union(*(row.stems for row in rows[:MAX_CELLS])) if labels else labels
+    rows = [row for row in rows if labels <= row.stems] if labels else rows
     named = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
     earlier = [row for row in rows if row in case.ledger.records]
-    for meant in (named, earlier, rows):
-        if meant[1:] and size in (None, len(meant)):
-            return meant, meant is not rows or size is not None or not subject
-    return [], False
+    if size is None and any(map(case.subject.rules_out, rows)) and not named[1:]:
+        return earlier if earlier[1:] else []  # "all" may be of one record's parts
+    return next((x for x in (named, earlier, rows) if x[1:] and size in (None, len(x))), [])
+
+
+def _others(case: Case[Quantifies], rows: list[Record], field: Field) -> list[Record]:
+    """The rows that "only" denies it of. There are none unless it holds for those named."""
+    subject = case.predicate.holder.subject
+    holders = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
+    cells = [cell_of(row, field.path) for row in holders]
+    if not cells or not all(cell and _is_so(case, cell) for cell in cells):
+        return []
+    admits, own = (
+        Filter(holders[0], case.predicate.scope, case.evidence, [field]).admits,
+        set(holders),
+    )
+    return [row for row in rows if row not in own and admits(row)]
 
 
 def _in_column(case: Case[Quantifies], field: Field) -> Outcome | None:
     claim, evidence = case.predicate, case.evidence
-    subject = claim.holder.subject
-    first = next((c for c in field.cells[:MAX_ROWS] if not subject.rules_out(c.record)), None)
+    first = next(
+        (c for c in field.cells[:MAX_ROWS] if not claim.holder.subject.rules_out(c.record)), None
+    )
     rows = peers(first.record, evidence) if first else []
     if not rows[1:] or evidence.is_dropped(rows[0]):
         return None
-    if claim.which == "only":
-        holders = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
-        if not holders or not all(
-            _is_so(case, c) for row in holders if (c := cell_of(row, field.path))
-        ):
-            return None
-        admits = Filter(holders[0], claim.scope, evidence, [field]).admits
-        meant, is_sure = [row for row in rows if row not in holders and admits(row)], True
-    else:
-        meant, is_sure = _rows_meant(case, rows)
+    meant = _others(case, rows, field) if claim.which == "only" else _rows_meant(case, rows)
     cells = [cell for row in meant if (cell := cell_of(row, field.path))]
-    answers = [_is_so(case, cell) for cell in cells]
-    if not cells or None in answers or any(map(evidence.replacement, cells[:SAMPLE])):
+    answers = {cell: _is_so(case, cell) for cell in cells}
+    if not cells or None in answers.values() or any(map(evidence.replacement, cells[:SAMPLE])):
         return None
-    against = [
-        c for c, is_so in zip(cells, answers, strict=True) if is_so != (claim.which == "all")
-    ]
-    if not against:
-        is_of_the_whole = claim.which == "only" or (meant is rows and claim.size is None)
-        listing = listing_of(rows[0], evidence) if is_of_the_whole else None
-        return unless_partial(Decision("derived", cells, cells=cells[:SAMPLE]), listing, evidence)
-    is_plain = not (
-        claim.scope.stems - rows[0].table.stems - field.stems
-        or claim.scope.values[claim.size is not None :]
-    )
-    if not (is_plain or (claim.size and len(unread(rows[0], claim.scope.stems)) < 2)):
+    if against := [cell for cell in cells if answers[cell] != (claim.which == "all")]:
+        return _exception(case, against[0], meant)
+    is_of_the_whole = claim.which == "only" or (meant == rows and claim.size is None)
+    listing = listing_of(rows[0], evidence) if is_of_the_whole else None
+    return unless_partial(Decision("derived", cells, cells=cells[:SAMPLE]), listing, evidence)
+
+
+def _exception(case: Case[Quantifies], cell: Cell, rows: Sequence[Record]) -> Outcome | None:
+    """The finding for a row that does not fit, unless other words may have left it out."""
+    claim, scope = case.predicate, case.predicate.scope
+    nouns = scope.stems - cell.field.table.stems - cell.field.stems - cell.record.stems
+    may_have_a_noun = claim.which != "only" and not scope.is_in_the_datas_language
+    if (
+        len(nouns) > (may_have_a_noun or claim.size is not None)
+        or scope.values[claim.size is not None :]
+    ):
         return None
-    is_open = claim.size is None and (
-        claim.scope.may_be_narrowed
-        or bool(evidence.asked)
-        or (
-            claim.which != "only"
-            and bool(against[0].record.stems ^ meant[0].stems)
-            and _is_narrowed_by_user(claim, meant, field)
-        )
+    is_open = (
+        scope.may_be_narrowed
+        or case.evidence.asked
+        or _is_narrowed_by_user(claim, rows, cell.field)
     )
-    is_sure = is_sure and not is_open and case.assertion.tense != "changing"
-    return Outcome("wrong" if is_sure else "guessed", at_odds_with(against[0]))
+    is_open = (is_open and claim.size is None) or case.assertion.tense == "changing"
+    return Outcome("guessed" if is_open else "wrong", at_odds_with(cell))
 
 
 def _is_narrowed_by_user(claim: Quantifies, rows: Sequence[Record], field: Field) -> bool:
@@ -158,9 +166,19 @@ def _judge_absence(case: Case[Absent]) -> Outcome | None:
     claim, evidence = case.predicate, case.evidence
     lists = [x for x in evidence.listings if x.stems & claim.things]
     lists = [x for x in lists if not claim.scope.stems or not case.subject.sure.rules_out(x.owner)]
+    lists = [
+        x
+        for x in lists
+        if x.owner.table.provenance.tool != claim.failed_tool or not claim.failed_tool
+    ]
     if empty := [listing for listing in lists if not listing.size]:
         return unless_partial(Decision("supported", empty[:1]), empty[0], evidence)
-    if claim.failed_tool and not lists and evidence.key_stems.isdisjoint(claim.things):
+    fields = (field for thing in claim.things for field in evidence.fields_by_stem.get(thing, ()))
+    if (
+        claim.failed_tool
+        and not lists
+        and all(f.table.provenance.tool == claim.failed_tool for f in fields)
+    ):
         why = f"is not known: the call of {shown(claim.failed_tool)} failed"
         return Outcome("unchecked", Decision("unsupported", why=why))
     if claim.scope.is_narrowed:
@@ -168,43 +186,35 @@ def _judge_absence(case: Case[Absent]) -> Outcome | None:
     if not lists and claim.is_of_any and claim.scope.stems:
         lists = evidence.listings[:SAMPLE]
     # An older list of the same things may be of another search.
-    return next((_in_listing(case, listing) for listing in lists if listing.rows), None)
+    return next((_in_listing(case, listing) for listing in lists), None)
 
 
 def _in_listing(case: Case[Absent], listing: Listing) -> Outcome | None:
     scope, rows = case.predicate.scope, listing.rows[:MAX_ROWS]
-    wanted = scope.stems - listing.stems
-    fitting = [
-        row for row in rows if wanted <= _words_of(row) and _has_all(case, row, scope.values)
-    ]
+    wanted = scope.stems.difference(listing.stems, *map(_words_of, listing.owner.lineage()))
+    fitting = [r for r in rows if wanted <= _words_of(r) and _has_all(case, r, scope.values)]
     fitting = [row for row in fitting if wanted or not is_out(row)]
-    if not fitting:
-        flags = (
-            field.stems
-            for field in rows[0].table.fields.values()
-            if isinstance(field.cells[0].raw, bool)
-        )
-        is_read = wanted and wanted <= frozenset().union(*flags) and not scope.values
-        return (
-            unless_partial(Decision("derived", [listing]), listing, case.evidence)
-            if is_read
-            else None
-        )
-    title = fitting[0].title or next(iter(fitting[0].cells), None)
-    example = f", such as {shown(title.raw)}" if title else ""
-    why = f"does not match the data: the list has {len(fitting)}{example}"
+    if not fitting and (rows or wanted or scope.values):
+        flags = (c.field.stems for r in rows[:1] for c in r.cells if isinstance(c.raw, bool))
+        if wanted and wanted <= frozenset().union(*flags):
+            return unless_partial(Decision("derived", [listing]), listing, case.evidence)
+        return None
+    titles = [title for row in fitting[:1] if (title := row.title)]
+    example = f", such as {shown(titles[0].raw)}" if titles else ""
+    why = f"does not match the data: the list has {len(fitting) or listing.size}{example}"
     asked = [fact.value for fact in case.evidence.asked]
-    is_open = scope.may_be_narrowed or not any(
-        _has_all(case, row, asked) for row in fitting[:MAX_CELLS]
-    )
-    decision = Decision("contradicted", [listing], why, [title] if title else [])
-    return Outcome("guessed" if is_open else "wrong", decision)
+    is_open = asked and not any(_has_all(case, row, asked) for row in fitting[:MAX_CELLS])
+    status: Status = "guessed" if is_open or scope.may_be_narrowed else "wrong"
+    return Outcome(status, Decision("contradicted", [listing], why, titles))
 
 
 def _words_of(row: Record) -> set[str]:
-    """The stems of its labels, and of the names of its flags that are set."""
-    flags = (cell.field.stems for cell in row.cells[:MAX_CELLS] if cell.raw is True)
-    return row.stems.union(*flags)
+    """The stems of its labels and of the flags that are set. A place may be either end of a way."""
+    cells = [c for c in row.cells[:MAX_CELLS] if not c.field.is_list]
+    cells = [
+        c for c in cells if not (has_role(c.field, "origin") or has_role(c.field, "destination"))
+    ]
+    return set().union(*(c.field.stems if c.raw is True else c.stems for c in cells))
 
 
 def _has_all(case: Case[Any], row: Record, values: Sequence[Value]) -> bool:
@@ -262,7 +272,9 @@ def wrong_way_round(case: Case[Way]) -> Decision | None:
     reverse = next(((one, other) for one, other in pairs if _runs(other, one)), None)
     if reverse is None or any(_runs(one, other) for one, other in pairs):
         return None
-    # A journey of several legs may leave the one place in one record, and reach the other in the next.
+    if reverse[1] in older_twins(reverse[0]) and case.assertion.tense not in ("past", "changing"):
+        return None  # a price may go back to what it was
+    # A journey may leave the one place on its first leg, and reach the other on its last.
     starts = {c.record.parent for c in firsts if has_role(c.field, "origin")}
     if any(c.record.parent in starts for c in seconds if has_role(c.field, "destination")):
         return None
@@ -288,7 +300,7 @@ _JUDGES: dict[type, Callable[[Case[Any]], Outcome | None]] = {
 _outcomes: WeakKeyDictionary[Case[Any], Outcome | None] = WeakKeyDictionary()
 
 
-def _rule(name: str, handles: type, status: str, level: Level | None = None) -> Rule:
+def _rule(name: str, handles: type, status: Status, level: Level | None = None) -> Rule:
     """The rule for one status of a relation, which is judged once for all of its rules."""
 
     def judge(case: Case[Any]) -> Decision | None:
