@@ -92,6 +92,14 @@ def relations(reply, result, **options):
     The Cirrus has the most room.
     The Alpenglow is €240 and the Cirrus €180. The Cirrus is the ‹cheapest› of the two.
     The Cirrus is the best.
+    For a family, the Cirrus is the cheapest.
+    The Cirrus is the cheapest for families.
+    The Cirrus is the cheapest sturdy tent.
+    The Bivouac leaks, so the Cirrus is the cheapest.
+    The Bivouac and the Cirrus are the cheapest.
+    Per kilo, the Cirrus is the cheapest.
+    Sorted from cheapest: Cirrus
+    The Cirrus is the «cheapest» of the four.
     """),
 )
 def test_a_superlative_is_held_to_its_column(reply):
@@ -180,6 +188,12 @@ def test_a_row_may_be_called_what_the_reply_has_called_it():
         ("The moisture is 16.5, «below» the limit of 14.", SILO),
         ("The index is «down» 3.2% today.", {"index": "Dry Bulk", "change_percent": 3.2}),
         ("I have set up 38 kg of feed.", HIVE),
+        ("It weighs 38 kg, which increased your risk.", HIVE),
+        ("The Alpenglow is cheaper per night than the Cirrus.", TENTS),
+        ("The Bivouac saves you €85 more than the Cirrus.", TENTS),
+        ("The Cirrus is ⟨cheaper⟩ than the others.", TENTS),
+        ("Your rank dropped from 1 to 7.", {"rank": 7, "previous_rank": 1}),
+        ("Your debt grew to €240.", {"balance": -240, "previous_balance": -100}),
     ],
 )
 def test_the_direction_of_a_comparison_or_a_change(reply, result):
@@ -198,6 +212,7 @@ def test_the_direction_of_a_comparison_or_a_change(reply, result):
         ("The Cirrus is €180 and the Bivouac €95. «Both» are waterproof.", TENTS),
         ("‹All› the winter tents are waterproof.", TENTS),
         ("Not all tents are waterproof.", TENTS),
+        ("All are in stock, though not the Dolmen.", TENTS),
         ("«Only» the Cirrus is waterproof.", TENTS),
         ("The Cirrus is the «only» waterproof tent.", TENTS),
         ("‹Only› the Alpenglow and the Cirrus are waterproof.", TENTS),
@@ -281,6 +296,8 @@ def test_a_list_that_was_cut_is_in_doubt_and_its_rest_is_not_told():
         ("FR101: «11:05 → 07:15»", FERRIES),
         ("There is no ferry from Tiree to Oban.", FERRIES),
         ("The way back from Tiree to Oban is not listed.", FERRIES),
+        ("It is 60 miles from Tiree to Oban.", FERRIES),
+        ("I moved it from 11:05 to 07:15.", FERRIES),
         ("Do you want to go from Tiree to Oban?", FERRIES),
         ("It runs from Tiree to Oban.", [{"from": "Oban", "to": "Tiree"}, {"from": "Tiree", "to": "Oban"}]),
         ("It went from «cellar to attic».", {"source": "attic", "target": "cellar"}),

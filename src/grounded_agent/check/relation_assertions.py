@@ -9,6 +9,7 @@ from grounded_agent.check.subjects import ANY_RECORD, Referent, Subject
 from grounded_agent.check.text.words import key_stems, read_key
 from grounded_agent.check.values import Value
 
+Which = Literal["all", "none", "only"]
 Against = Literal["side", "unsaid", "rest", "past", "each step"]
 """What is compared with: the other side, nothing, "the others", or what came before."""
 
@@ -70,11 +71,11 @@ class Direction(NamedTuple):
 
 
 class Quantifies(NamedTuple):
-    """What another assertion says holds for all of some rows, for none, or only for the holder."""
+    """What another assertion says holds for all of some rows, for none, or only for those named."""
 
-    which: Literal["all", "none", "only"]
+    which: Which
     said: Assertion[Any]
-    holder: Side
+    subject: Subject
     scope: Scope
     size: int | None = None
     """How many rows there are, as "both" and "all three" say."""

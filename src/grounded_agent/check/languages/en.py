@@ -307,7 +307,7 @@ _RELATIONS = RelationWords(
         "narrow": """
             second third fourth fifth 2_nd 3_rd other others another alternative remaining except
             apart aside besides excluding without nonstop non_stop direct morning afternoon evening
-            weekend upgrade downgrade of_those of_these of_them of_the_two of_the_three
+            weekend upgrade downgrade of_those of_these of_them
         """,
         "back": """
             back return returning reverse reversed revert reverted inbound closed will ll off range

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from grounded_agent.check.assertions import Assertion, Compares, Has, IsOneOf
 from grounded_agent.check.evidence import Evidence
@@ -26,6 +26,7 @@ from grounded_agent.check.relation_assertions import (
     Scope,
     Side,
     Way,
+    Which,
 )
 from grounded_agent.check.subjects import ANY_RECORD, Referent
 from grounded_agent.check.text.normalize import words_of
@@ -233,7 +234,10 @@ class _Reader:
         """Where the clause ends, with the short clause after it that only adds a value."""
         after = self._clauses.all[self._clauses.index(clause.start) + 1 :][:1]
         is_a_gloss = any(
-            gloss.values and gloss.is_an_item and not (gloss.names or gloss.has(Cue.AND | Cue.BUT))
+            gloss.values
+            and gloss.is_an_item
+            and not (gloss.names or gloss.has(Cue.AND | Cue.BUT))
+            and self._sentence.text[gloss.start] != ")"
             for gloss in after
         )
         return after[0].end if is_a_gloss else clause.end
@@ -255,10 +259,14 @@ class _Reader:
             return own
         if not at:
             return own._replace(subject=self._inherited.names) if has_a_pronoun else own
-        earlier = [*filter(self._says_something, self._clauses.all[:at])]
-        named = [c for c in earlier[-2:] if c.names] or earlier[-1:]
-        side = self._side(named[-1].start if named else 0, position)
-        return side._replace(subject=side.subject or self._clauses.all[at - 1].subject.sure)
+        earlier = [c for c in self._clauses.all[:at] if self._says_something(c)]
+        others = [c for c in earlier if c.has(Cue.UNLIKE)]  # "than Drift"
+        earlier = [c for c in earlier if c not in others]
+        if not earlier:
+            return own
+        since = ([c for c in earlier[-2:] if c.names] or earlier)[-1].start
+        side = self._side(since, min([position, *(c.start for c in others if c.start > since)]))
+        return side._replace(subject=side.subject or earlier[-1].subject.sure)
 
     def _narrows(self, start: int, end: int) -> bool:
         return bool(self._find("narrow", start, end) or self._find("qualify", start, end))
@@ -309,6 +317,8 @@ class _Reader:
         holder, phrase = self._holder(mark)
         if "loose" in mark.roles and (holder.subject or holder.stems):
             return None  # "team prices start at"
+        if self._is_in_a_list(clause):
+            return None  # "Halo and Drift are the cheapest"
         fronted = self._fronted(clause, holder)
         nouns = sentence.nouns_after(mark.end)
         tail = sentence.ends[nouns[-1]] if nouns else mark.end, phrase[1]
@@ -317,6 +327,17 @@ class _Reader:
         scope = self._scope(phrase, *fronted)._replace(conditions=conditions - self._owned(clause))
         stems = frozenset(sentence.content(mark.start, mark.end))
         return Extreme(mark.scale, "most" in mark.roles, holder, scope, stems)
+
+    def _is_in_a_list(self, clause: Clause) -> bool:
+        """Whether an "and" or a comma joins one of the clause's names to a like name beside it."""
+        at = self._clauses.index(clause.start)
+        beside = (c for c in self._clauses.all[max(0, at - 1) : at + 2] if c is not clause)
+        names = [
+            name for c in beside if c.is_an_item and not self._stems(*_span(c)) for name in c.names
+        ]
+        return any(
+            one.referent.is_alternative_to(own.referent) for one in names for own in clause.names
+        )
 
     def _holder(self, mark: _Mark) -> tuple[Side, Span]:
         """What the superlative is said of, and the span of its own phrase."""
@@ -328,6 +349,11 @@ class _Reader:
             holder = Side(first.subject or own.subject, [*first.values, *own.values], first.stems)
             is_an_object = self._is_an_object(before[-1], mark)
             return Side() if is_an_object else holder, (before[-1], clause.end)
+        if (
+            self._is_an_object(clause.start, mark)
+            and not self._side(clause.start, mark.start).subject
+        ):
+            return Side(), (clause.start, clause.end)  # "sorted from cheapest: Halo"
         if verbs:  # "the cheapest that is open is Halo"
             start, stop = next((verb for verb in verbs[::-1] if verb[0] < until), verbs[0])
             first_name = min((n.start for n in clause.names if n.start >= stop), default=stop)
@@ -383,7 +409,9 @@ class _Reader:
         sentence = self._sentence
         return any(
             sentence.words[at] in self._language.function
-            and not sentence.has(Cue.THE | Cue.COPULA, sentence.starts[at], sentence.ends[at])
+            and not sentence.has(
+                Cue.THE | Cue.COPULA | Cue.AND | Cue.BUT, sentence.starts[at], sentence.ends[at]
+            )
             and not any(
                 m.start <= sentence.starts[at] < m.end
                 for m in self._marks
@@ -502,6 +530,8 @@ class _Reader:
                 is_said = gap or sentence.leads(Cue.COPULA, mark.start) is not None
                 is_alone = is_said and not self._words_apart(mark.end, clause.end)
                 return (self._spoken_of(mark.start), (0, 0)) if is_alone else None
+            if not gap and self._find("to", mark.end, thans[0].start):
+                return None  # "closer to the beach than"
             since = thans[0].end
         is_a_limit = any(
             isinstance(one.predicate, Compares)
@@ -528,6 +558,8 @@ class _Reader:
         """What has changed with its new value, and where the old value stands."""
         if mark.roles & {"up", "down"} and not (gap or any(map(self._is_old, self._values))):
             return None
+        if self._sentence.trails(Cue.THE, mark.end) and self._language is DEFAULT:
+            return None  # "it increased your risk"
         clause = self._clauses.at(mark.start)
         changes = [m for m in self._marks if m.roles & _CHANGES]
         start = max([clause.statement_start, *(m.end for m in changes if m.end <= mark.start)])
@@ -556,37 +588,43 @@ class _Reader:
     # All, none and only
 
     def _quantifier(self, mark: _Mark) -> Quantifies | None:
-        sentence, clause = self._sentence, self._clauses.at(mark.start)
-        which: Literal["all", "none", "only"] = "all"
-        if mark.roles & {"none", "only"}:
-            which = "none" if "none" in mark.roles else "only"
-        if self._narrows(clause.start, len(sentence.text)) or (
-            which != "none" and sentence.has(Cue.NOT, clause.start, mark.start)
-        ):
-            return None
-        # "Both Halo and Drift are..." and "Only Halo and Drift are..." go on past the "and".
-        after = self._clauses.all[self._clauses.index(mark.start) :][:2]
-        last = after[-1] if clause.names and clause.is_only_a_name else clause
+        at = self._clauses.index(mark.start)
+        clause, last = self._clauses.all[at], self._clauses.all[at : at + 2][-1]
+        if not (clause.names and clause.is_only_a_name):  # as in "Only Halo and Drift are"
+            last = clause
+        said = [
+            x for x in self._others if clause.start <= _start_of(x) < last.end and _is_a_property(x)
+        ]
+        said = said or list(self._properties(last))
         counts = [v for v in clause.values if v.kind == "number" and v.start >= mark.end]
         counts = [v for v in counts[:1] if self._words_apart(mark.end, v.start) <= 2]
-        said = [
-            one
-            for one in self._others
-            if clause.start <= _start_of(one) < last.end and _is_a_property(one)
-        ] or list(self._properties(last))
-        if len(said) != 1 or (which == "only" and (counts or not self._singles_out(mark))):
+        if len(said) != 1 or self._is_qualified(mark, self._clauses.at(said[0].start)):
             return None
-        holder = self._side(clause.start, last.end)._replace(values=())
-        if not holder.subject and (which == "only" or "both" in mark.roles):
-            holder = holder._replace(subject=self._spoken_of(mark.start).subject)
-        size = 2 if "both" in mark.roles else int(counts[0].readings[0]) if counts else None
-        around = (
+        if "only" in mark.roles and (counts or not self._singles_out(mark)):
+            return None
+        subject = self._side(clause.start, last.end).subject
+        if not subject and mark.roles & {"only", "both"}:
+            subject = self._spoken_of(mark.start).subject
+        around = [
             (clause.scope_start, _start_of(said[0])),
             (said[0].end, self._clauses.at(said[0].start).end),
+        ]
+        scope = self._scope(*around)._replace(
+            stems=self._stems(*around[0]) | self._stems(*around[1])
         )
-        stems = self._stems(*around[0]) | self._stems(*around[1])
-        scope = self._scope(*around)._replace(stems=stems)
-        return Quantifies(which, said[0], holder, scope, size)
+        size = 2 if "both" in mark.roles else int(counts[0].readings[0]) if counts else None
+        which: Which = "none" if "none" in mark.roles else "only" if "only" in mark.roles else "all"
+        return Quantifies(which, said[0], subject, scope, size)
+
+    def _is_qualified(self, mark: _Mark, last: Clause) -> bool:
+        """Whether it is denied, has an exception, or goes on: "not all", "all but", "and also"."""
+        sentence, start = self._sentence, self._clauses.at(mark.start).start
+        is_denied = "none" not in mark.roles and sentence.has(Cue.NOT, start, mark.start)
+        after = self._clauses.all[self._clauses.index(last.start) + 1 :][:2]
+        goes_on = any(
+            (c.has(Cue.BUT) and c.names) or (c.has(Cue.AND) and c.is_an_item) for c in after
+        )
+        return is_denied or goes_on or self._narrows(start, len(sentence.text))
 
     def _properties(self, clause: Clause) -> Iterator[Assertion[Any]]:
         """The statuses and flags in a clause that are no claims by themselves."""
@@ -607,6 +645,8 @@ class _Reader:
 
     def _singles_out(self, mark: _Mark) -> bool:
         """Whether "only" is about which record, as it is not in "it is only available in red"."""
+        if any(len(name.referent.records) > 1 for name in self._names):
+            return False  # "the only one in Porto"
         if self._language.relations.is_head_last:
             return any(name.end == mark.start for name in self._names)
         is_before_a_name = any(
@@ -657,8 +697,10 @@ class _Reader:
             return False
         if sentence.text[start:end].strip(" ()") == "→":
             return True
-        has_a_mark = any(mark in sentence.text[start:end] for mark in ",;|:")
-        return bool(self._find("to", start, end)) and not (has_a_mark or self._stems(start, end))
+        if any(mark in sentence.text[start:end] for mark in ",;|:"):
+            return False
+        phrases = _phrases_in(sentence.words_in(start, end), self._language)
+        return any("to" in roles for _, roles, _ in phrases) and not self._stems(start, end)
 
     def _ways(self) -> Iterator[tuple[Span, Way]]:
         found, ends = self._found, dict[int, tuple[int, Referent | Value]]()
@@ -666,7 +708,11 @@ class _Reader:
         ends |= {m.start: (m.end, m.referent) for m in (*found.labels, *found.names)}
         ordered = sorted(ends.items(), key=lambda one: one[0])
         for (start, (since, origin)), (until, (end, destination)) in pairwise(ordered):
-            if self._joins(since, until) and self._is_a_way(start, since, until):
+            if not self._joins(since, until):
+                continue
+            is_a_moment = isinstance(origin, Value) and origin.kind in ("date", "time")
+            is_moved = is_a_moment and self._sentence.has(Cue.CHANGE, 0, start)  # to another time
+            if not is_moved and self._is_a_way(start, since, until):
                 yield (start, end), Way(origin, destination)
 
     def _is_a_way(self, start: int, since: int, until: int) -> bool:

@@ -17,7 +17,7 @@ from grounded_agent.check.relation_assertions import (
     stems_without,
 )
 from grounded_agent.check.rules.case import Case, Decision
-from grounded_agent.check.values import MINUTES_IN_DAY, MONEY, NUMERIC, Value
+from grounded_agent.check.values import MINUTES_IN_DAY, MONEY, NUMERIC, Unit, Value
 
 Status = Literal["holds", "wrong", "guessed", "partial", "unchecked"]
 
@@ -62,11 +62,14 @@ def measure(cell: Cell | None) -> float | None:
 
 
 def size_of(value: Value) -> float | None:
-    """A number in its base unit. Temperatures stay in their own."""
-    number, unit = value.readings[0], value.unit
-    if abs(number) > LARGEST:
-        return None
-    return float(number * (unit.size if unit and unit.size and not unit.zero else 1))
+    """A number in its base unit."""
+    number = value.readings[0]
+    return float(number * scale_of(value.unit)) if abs(number) <= LARGEST else None
+
+
+def scale_of(unit: Unit | None) -> float:
+    """The unit's size in its base unit. Temperatures stay in their own."""
+    return unit.size if unit and unit.size and not unit.zero else 1
 
 
 def _minutes(moments: Sequence[Value]) -> float | None:

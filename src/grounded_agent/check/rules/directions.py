@@ -6,7 +6,7 @@ from itertools import islice, pairwise
 from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
-from grounded_agent.check.evidence.compare import EXACT
+from grounded_agent.check.evidence.compare import EXACT, LARGEST
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS, MAX_ROWS, SAMPLE
 from grounded_agent.check.relation_assertions import Direction, Side, has_role, stems_without
 from grounded_agent.check.rules.case import Case, Citable, Decision
@@ -21,11 +21,12 @@ from grounded_agent.check.rules.columns import (
     measure,
     peers,
     picked,
+    scale_of,
     size_of,
     unread,
 )
 from grounded_agent.check.rules.reasons import shown, stating
-from grounded_agent.check.values import NUMERIC, Value
+from grounded_agent.check.values import MINUTE, NUMERIC, Value
 
 
 class _Pair(NamedTuple):
@@ -90,33 +91,33 @@ def _has_the_gap(pair: _Pair, gap: Value | None) -> bool:
     if gap is None:
         return True
     apart, number = abs(pair.ours - pair.theirs), abs(gap.readings[0])
-    size = gap.unit.size if gap.unit and gap.unit.size and not gap.unit.zero else 1
-    readings = [apart * pair.scale / size, *([apart] if pair.scale == 1 or not gap.unit else [])]
+    readings = [apart * pair.scale / scale_of(gap.unit)]
+    if pair.scale == 1 or not gap.unit:  # the data may not say its unit
+        readings.append(apart)
     if gap.kind == "percent" and pair.theirs:
         readings.append(100 * apart / abs(pair.theirs))
-    return apart > 0 and any(abs(one - number) <= gap.tolerance + EXACT for one in readings)
+    if apart == 0 or number > LARGEST:
+        return False
+    return any(abs(reading - number) <= gap.tolerance + EXACT for reading in readings)
 
 
 def _pair(
     case: Case[Direction], ours: Cell, theirs: Cell | None, is_sure: bool = True
 ) -> Iterator[_Pair]:
-    one, other = measure(ours), measure(theirs)
+    """The two cells as a pair, if they can be compared."""
+    one, other, field = measure(ours), measure(theirs), ours.field
     if one is None or other is None or theirs is None or theirs is ours:
         return
     if case.evidence.replacement(ours) or _currency(ours) != _currency(theirs):
         return
-    field = ours.field
     if field.is_money and min(one, other) < 0 and has_role(field, "balance"):
         return  # a debt grows as its balance falls
-    if field.is_money and max(one, other) <= 0:
-        one, other = -one, -other  # a ledger writes what was spent with a minus
-    if is_inverse(field, case.predicate.scale):
+    is_spent = field.is_money and max(one, other) <= 0  # a ledger writes that with a minus
+    if is_spent or is_inverse(field, case.predicate.scale):
         one, other = -one, -other
-    size = (
-        60 if is_a_moment(field) else field.unit.size if field.unit and not field.unit.zero else 1
-    )
+    scale = scale_of(MINUTE if is_a_moment(field) else field.unit)
     told = f"{stating(ours)}, and {stating(theirs)}"
-    yield _Pair(one, other, [ours, theirs], told, is_sure, size or 1)
+    yield _Pair(one, other, [ours, theirs], told, is_sure, scale)
 
 
 def _currency(cell: Cell) -> object:
@@ -156,17 +157,14 @@ def _are_alike(one: Value, other: Value) -> bool:
 
 def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
     """The gap is itself in the data, with its sign: `change: -32`."""
+    for cell in _cells_of_the_gap(case) if case.predicate.against == "past" else ():
+        if (change := measure(cell)) and has_role(cell.field, "change"):
+            yield _Pair(change, 0, [cell], stating(cell))
+
+
+def _cells_of_the_gap(case: Case[Direction]) -> list[Cell]:
     gap = case.predicate.gap
-    for _, cell in facts_of(case, [gap] if gap and case.predicate.against == "past" else []):
-        number = measure(cell)
-        if number and has_role(cell.field, "change") and gap:
-            yield _Pair(
-                abs(gap.readings[0]) * (1 if number > 0 else -1),
-                0,
-                [cell],
-                stating(cell),
-                scale=size_of(gap) / gap.readings[0] if gap.readings[0] else 1,
-            )
+    return [fact.cell for fact in facts_of(case, [gap] if gap else [])]
 
 
 def _rows(case: Case[Direction], side: Side) -> list[Record]:
@@ -175,59 +173,51 @@ def _rows(case: Case[Direction], side: Side) -> list[Record]:
 
 def _cells(case: Case[Direction], row: Record) -> tuple[list[Cell], bool]:
     """The row's cells that may be compared, and whether the wording shows that they are."""
-    direction = case.predicate
-    cells = [c for c in row.cells[:MAX_CELLS] if fits(c.field, direction.scale)]
-    if (
-        direction.measure
-        and unread(row, direction.measure, case.evidence)
-        and direction.scale == "amount"
-    ):
+    direction, scale = case.predicate, case.predicate.scale
+    if scale == "amount" and unread(row, direction.measure, case.evidence):
         return [], False  # it may be more of something that no column holds
-    stems = direction.measure or direction.ours.stems
-    named = best_named((cell.field for cell in cells), stems)
-    said = [fact.cell.field for fact in facts_of(case, direction.ours.values)]
+    cells = [cell for cell in row.cells[:MAX_CELLS] if fits(cell.field, scale)]
     if direction.gap:
-        unit = direction.gap.unit
-        is_money = unit is not None and unit.dimension == "money"
+        is_money = direction.gap.kind == "money"
         return [c for c in cells if not is_money or c.field.sort in ("money", None)], True
+    named = best_named((cell.field for cell in cells), direction.measure or direction.ours.stems)
+    said = [fact.cell.field for fact in facts_of(case, direction.ours.values)]
     chosen = [c for c in cells if c.field in named] or [c for c in cells if c.field in said]
-    prices = [c for c in cells if direction.scale == "price" and has_role(c.field, "price")]
-    is_vague = direction.scale in ("amount", "size")
-    return chosen or prices or cells, bool(chosen) or not is_vague or len(cells) == 1
+    prices = [c for c in cells if scale == "price" and has_role(c.field, "price")]
+    is_sure = bool(chosen) or scale not in ("amount", "size") or len(cells) == 1
+    return chosen or prices or cells, is_sure
 
 
 def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
     """Two rows of a kind: "A is cheaper than B", "than the others"."""
     direction, kind = case.predicate, case.evidence.kind
     ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
-    is_unsaid = direction.against == "unsaid"
-    if direction.against == "past" and not theirs:
-        return
     for row in ours[:SAMPLE]:
-        others = (
-            theirs if direction.against != "rest" and not is_unsaid else peers(row, case.evidence)
-        )
+        others = peers(row, case.evidence) if direction.against in ("rest", "unsaid") else theirs
         others = [o for o in others if o not in ours and kind(o.table) is kind(row.table)]
         cells, is_sure = _cells(case, row)
-        verbs, conditions = (
-            unread(row, side.stems, case.evidence) for side in (direction.ours, direction.theirs)
-        )
-        is_sure = is_sure and not (
-            ours[1:]
-            or len(verbs) > 1
-            or len(conditions) > 1
-            or (conditions and direction.theirs.values)
-        )
-        for cell in cells if is_sure or direction.gap else ():
-            rivals = [cell_of(other, cell.field.path) for other in others[:MAX_RECORDS]]
-            if direction.is_summed and rivals[1:]:
-                yield from _against_a_sum(cell, rivals) if not others[MAX_RECORDS:] else ()
-            else:
-                yield from (
-                    pair
-                    for rival in rivals
-                    for pair in _pair(case, cell, rival, not is_unsaid or len(rivals) == 1)
-                )
+        is_sure = is_sure and not (ours[1:] or _has_conditions(case, row))
+        for cell in cells if (is_sure or direction.gap) and not others[MAX_RECORDS:] else ():
+            yield from _against_each(case, cell, [cell_of(o, cell.field.path) for o in others])
+
+
+def _has_conditions(case: Case[Direction], row: Record) -> bool:
+    """Whether a side has more words that the data lacks than one verb or noun: "for 20 people"."""
+    direction = case.predicate
+    ours, theirs = (unread(row, x.stems, case.evidence) for x in (direction.ours, direction.theirs))
+    return len(ours) > 1 or len(theirs) > (0 if direction.theirs.values else 1)
+
+
+def _against_each(case: Case[Direction], cell: Cell, rivals: list[Cell | None]) -> Iterator[_Pair]:
+    direction = case.predicate
+    if direction.is_summed and rivals[1:]:
+        return _against_a_sum(cell, rivals)
+    is_sure = direction.against != "unsaid" or len(rivals) == 1
+    pairs = [pair for rival in rivals for pair in _pair(case, cell, rival, is_sure)]
+    against = [pair for pair in pairs if not _holds(pair, direction)]
+    if direction.against == "rest" and not direction.gap and 0 < len(against) < len(pairs):
+        return iter([against[0]._replace(is_sure=False)])  # "the others" may be only some
+    return iter(pairs)
 
 
 def _against_a_sum(cell: Cell, rivals: Sequence[Cell | None]) -> Iterator[_Pair]:
@@ -239,27 +229,29 @@ def _against_a_sum(cell: Cell, rivals: Sequence[Cell | None]) -> Iterator[_Pair]
 
 def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
     """The cells that our side may speak of, and whether it surely does."""
-    direction = case.predicate
-    facts = [
-        f for f in facts_of(case, direction.ours.values) if fits(f.cell.field, direction.scale)
-    ]
-    yield from ((fact.cell, True) for fact in facts)
-    if direction.gap:  # it will tell which of the values just given is meant
-        recent = (operand.fact for operand in case.ledger.operands[-SAMPLE:])
-        gaps = (one for o in case.ledger.here if o.value is direction.gap for one in o.cited[:2])
-        yield from (
-            (f.cell, False)
-            for f in (*recent, *gaps)
-            if isinstance(f, Fact)
-            and not f.cell.is_prose
-            and not direction.ours.subject.rules_out(f.cell.record)
-            and (direction.against == "past" or not facts)
-        )
-    if not facts:
+    direction, ledger = case.predicate, case.ledger
+    stated = (fact.cell for fact in facts_of(case, direction.ours.values))
+    cells = [cell for cell in stated if fits(cell.field, direction.scale)]
+    yield from ((cell, True) for cell in cells)
+    if direction.gap and (direction.against == "past" or not cells):
+        # The gap will tell which of the values just given is meant.
+        recent = [o.fact.cell for o in ledger.operands[-SAMPLE:] if o.fact]
+        for cell in (*recent, *_operands_of_the_gap(case)):
+            if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
+                yield cell, False
+    if not (
+        cells or any(o.is_worked_out and o.value in direction.ours.values for o in ledger.here)
+    ):
         rows = _rows(case, direction.ours) or case.evidence.only_records
         for row in rows[:SAMPLE]:
-            cells, is_sure = _cells(case, row)
-            yield from ((cell, is_sure and not rows[1:]) for cell in cells)
+            own, is_sure = _cells(case, row)
+            yield from ((cell, is_sure and not rows[1:]) for cell in own)
+
+
+def _operands_of_the_gap(case: Case[Direction]) -> list[Cell]:
+    """The two cells that the gap is the difference of, if it is."""
+    gaps = (o for o in case.ledger.here if o.value is case.predicate.gap and len(o.cited) == 2)
+    return [one.cell for gap in gaps for one in gap.cited if isinstance(one, Fact)]
 
 
 def older_twins(cell: Cell) -> list[Cell]:
@@ -295,27 +287,28 @@ def _has_labels(row: Record) -> bool:
 
 def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
     """A value and what it was: in a field beside it, or in the rows of earlier dates."""
-    direction = case.predicate
-    if direction.against != "past":
-        return
-    amounts = [fact.cell for fact in facts_of(case, [direction.gap] if direction.gap else [])]
-    for cell, is_sure in islice(_subjects(case), MAX_RECORDS):
-        if cell in amounts:  # "4 mm fell on Tuesday"
-            continue
+    direction, amounts = case.predicate, _cells_of_the_gap(case)
+    is_unnamed = not (direction.ours.values or direction.ours.subject)
+    for cell, is_sure in (
+        islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
+    ):
         twins = older_twins(cell)
-        is_the_only = not (direction.ours.values or direction.ours.subject) and _is_the_only_pair(
-            cell
-        )
-        for twin in twins if is_sure or is_the_only or direction.gap else ():
-            yield from _pair(case, cell, twin, is_sure or _is_asked_about(case))
-        is_named = is_sure and not cell.field.stems.isdisjoint(direction.ours.stems)
-        if twins or not (direction.gap or (is_named and not _has_labels(cell.record))):
-            continue
-        series = _series(cell.record, case)
-        earlier = series[: series.index(cell.record)] if series else []
-        is_dated = any(is_a_moment(f.cell.field) for f in facts_of(case, direction.ours.values))
-        for row in earlier[::-1][: 1 if direction.gap or is_dated else MAX_RECORDS]:
-            yield from _pair(case, cell, cell_of(row, cell.field.path))
+        if is_sure or direction.gap or (is_unnamed and _is_the_only_pair(cell)):
+            for twin in twins:
+                yield from _pair(case, cell, twin, is_sure or _is_asked_about(case))
+        is_named = is_sure and cell.field.stems & direction.ours.stems
+        is_a_series = direction.gap or (is_named and not _has_labels(cell.record))
+        if is_a_series and not (twins or cell in amounts):  # not "4 mm fell on Tuesday"
+            yield from _against_earlier_rows(case, cell)
+
+
+def _against_earlier_rows(case: Case[Direction], cell: Cell) -> Iterator[_Pair]:
+    """With a date or a gap it is against the row before. Else it may be against any earlier one."""
+    direction, series = case.predicate, _series(cell.record, case)
+    earlier = series[: series.index(cell.record)] if series else []
+    is_dated = any(is_a_moment(f.cell.field) for f in facts_of(case, direction.ours.values))
+    for row in earlier[::-1][: 1 if direction.gap or is_dated else MAX_RECORDS]:
+        yield from _pair(case, cell, cell_of(row, cell.field.path))
 
 
 def _is_asked_about(case: Case[Direction]) -> bool:
@@ -353,14 +346,10 @@ def _have_one_unit(one: Field, other: Field) -> bool:
 
 
 def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
-    """The gap was worked out from two cells, and the reply gives one: "up €5, to €9"."""
-    direction = case.predicate
-    if direction.against != "past":
-        return
-    gaps = (o for o in case.ledger.here if o.value is direction.gap and len(o.cited) == 2)
-    cells = {one.cell for gap in gaps for one in gap.cited if isinstance(one, Fact)}
-    ours = cells & {fact.cell for fact in facts_of(case, direction.ours.values)}
-    if len(cells) == 2 and len(ours) == 1:
+    """The gap is between two cells, and the reply gives the new one: "up €5, to €9"."""
+    cells = set(_operands_of_the_gap(case))
+    ours = cells & {fact.cell for fact in facts_of(case, case.predicate.ours.values)}
+    if case.predicate.against == "past" and len(cells) == 2 and len(ours) == 1:
         yield from _pair(case, next(iter(ours)), (cells - ours).pop())
 
 

@@ -32,6 +32,7 @@ from grounded_agent.check.rules.columns import (
     listing_of,
     peers,
     unless_partial,
+    unread,
 )
 from grounded_agent.check.rules.directions import judge_direction, older_twins
 from grounded_agent.check.rules.extremes import judge_extreme
@@ -85,7 +86,7 @@ def _is_so(case: Case[Quantifies], cell: Cell) -> bool | None:
 
 def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> list[Record]:
     """The rows that "all" or "none" is said of."""
-    subject, size = case.predicate.holder.subject, case.predicate.size
+    subject, size = case.predicate.subject, case.predicate.size
     labels = case.predicate.scope.stems - rows[0].table.stems
     labels &= frozenset().union(*(row.stems for row in rows[:MAX_CELLS])) if labels else labels
     rows = [row for row in rows if labels <= row.stems] if labels else rows
@@ -98,7 +99,7 @@ def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> list[Record]:
 
 def _others(case: Case[Quantifies], rows: list[Record], field: Field) -> list[Record]:
     """The rows that "only" denies it of. There are none unless it holds for those named."""
-    subject = case.predicate.holder.subject
+    subject = case.predicate.subject
     holders = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
     cells = [cell_of(row, field.path) for row in holders]
     if not cells or not all(cell and _is_so(case, cell) for cell in cells):
@@ -112,9 +113,7 @@ def _others(case: Case[Quantifies], rows: list[Record], field: Field) -> list[Re
 
 def _in_column(case: Case[Quantifies], field: Field) -> Outcome | None:
     claim, evidence = case.predicate, case.evidence
-    first = next(
-        (c for c in field.cells[:MAX_ROWS] if not claim.holder.subject.rules_out(c.record)), None
-    )
+    first = next((c for c in field.cells[:MAX_ROWS] if not claim.subject.rules_out(c.record)), None)
     rows = peers(first.record, evidence) if first else []
     if not rows[1:] or evidence.is_dropped(rows[0]):
         return None
@@ -204,6 +203,12 @@ def _in_listing(case: Case[Absent], listing: Listing) -> Outcome | None:
     why = f"does not match the data: the list has {len(fitting) or listing.size}{example}"
     asked = [fact.value for fact in case.evidence.asked]
     is_open = asked and not any(_has_all(case, row, asked) for row in fitting[:MAX_CELLS])
+    # "Am I free at lunch?" "There are no events."
+    is_an_answer = (
+        not (wanted or scope.values)
+        and len(unread(listing.owner, scope.asked - listing.stems, case.evidence)) > 1
+    )
+    is_open = is_open or is_an_answer
     status: Status = "guessed" if is_open or scope.may_be_narrowed else "wrong"
     return Outcome(status, Decision("contradicted", [listing], why, titles))
 
@@ -262,6 +267,7 @@ def wrong_way_round(case: Case[Way]) -> Decision | None:
         and _is_in_order(origin, destination)
     ):
         return None  # a stay runs from an arrival to a departure
+
     firsts = _cells_with(case, origin)
     if not any(
         has_role(cell.field, "destination") or older_twins(cell) for cell in firsts[:MAX_CELLS]
