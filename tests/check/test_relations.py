@@ -252,6 +252,15 @@ def test_an_absence_cites_the_list():
     assert resolve(result, claim.sources[0]) == []
 
 
+def test_an_empty_list_that_a_newer_one_has_replaced_proves_no_absence():
+    earlier = [{"name": "look_up", "arguments": {}, "result": {"tents": []}}]
+    relations("«There are no» tents.", TENTS, earlier=earlier, call={"arguments": {}})
+
+
+def test_a_result_that_reports_an_error_proves_no_absence():
+    relations("«You have no» permits.", {"error": "Timeout", "permits": []}, tool="list_permits")
+
+
 def test_a_failed_look_up_proves_no_absence():
     failed = {"tool": "list_permits", "call": {"error": True}}
     (claim,) = relations("«You have no» permits.", "upstream 503 at vault-7", **failed)
@@ -302,6 +311,7 @@ def test_a_list_that_was_cut_is_in_doubt_and_its_rest_is_not_told():
         ("It runs from Tiree to Oban.", [{"from": "Oban", "to": "Tiree"}, {"from": "Tiree", "to": "Oban"}]),
         ("It went from «cellar to attic».", {"source": "attic", "target": "cellar"}),
         ("It went from «38 kg to 44 kg».", HIVE),
+        ("It runs from «March 15 to March 12».", {"start": "2027-03-12", "end": "2027-03-15"}),
         ("It waits from 09:20 to 09:25.", {"arrival": "09:20", "departure": "09:25"}),
         ("You stay from March 12 to March 15.", {"arrival": "2027-03-12", "departure": "2027-03-15"}),
     ],

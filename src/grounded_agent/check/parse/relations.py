@@ -137,27 +137,25 @@ class _Reader:
         if _openers(self._language).isdisjoint(self._sentence.words):
             return
         for mark in [mark for mark in self._marks if mark.roles & _RELATIONS][:_MOST_RELATIONS]:
-            if mark.roles & {"absent", "unfound"}:
-                stated: Any = self._absence(mark)
-            elif mark.roles & _QUANTIFIERS:
-                stated = self._quantifier(mark)
-            elif self._clauses.at(mark.start).is_negated(mark.start):
-                continue
-            else:
-                stated = (
-                    self._extreme(mark) if self._is_superlative(mark) else self._direction(mark)
-                )
-            if stated:
-                yield (mark.start, mark.end), stated
+            if predicate := self._relation(mark):
+                yield (mark.start, mark.end), predicate
+
+    def _relation(self, mark: _Mark) -> Absent | Quantifies | Extreme | Direction | None:
+        if mark.roles & {"absent", "unfound"}:
+            return self._absence(mark)
+        if mark.roles & _QUANTIFIERS:
+            return self._quantifier(mark)
+        if self._clauses.at(mark.start).is_negated(mark.start):
+            return None
+        return self._extreme(mark) if self._is_superlative(mark) else self._direction(mark)
 
     def is_stated(self, position: int) -> bool:
         """A word such as "budget" quotes the user's value, but what is under it is stated."""
         sentence, clause = self._sentence, self._clauses.at(position)
-        if clause.mood != "quoted" or sentence.has(
-            Cue.IF | Cue.CAN, clause.scope_start, clause.end
-        ):
+        scope = clause.scope_start, clause.end
+        if clause.mood != "quoted" or sentence.has(Cue.IF | Cue.CAN, *scope):
             return clause.mood in ("stated", "confirmed")
-        quotes = sentence.find(Cue.QUOTE, clause.scope_start, clause.end)
+        quotes = sentence.find(Cue.QUOTE, *scope)
         return bool(quotes) and all(self._find("bound", *span) for span in quotes)
 
     # The parts of the sentence
@@ -230,9 +228,13 @@ class _Reader:
         said = [label for label in labels if 1 < len(label) < _LONGEST_LABEL and label in text]
         return list(labels[said[0]].values) if len(said) == 1 else []
 
+    def _following(self, clause: Clause, count: int = 1) -> list[Clause]:
+        start = self._clauses.index(clause.start) + 1
+        return self._clauses.all[start : start + count]
+
     def _with_gloss(self, clause: Clause) -> int:
         """Where the clause ends, with the short clause after it that only adds a value."""
-        after = self._clauses.all[self._clauses.index(clause.start) + 1 :][:1]
+        after = self._following(clause)
         is_a_gloss = any(
             gloss.values
             and gloss.is_an_item
@@ -379,24 +381,16 @@ class _Reader:
 
     def _fronted(self, clause: Clause, holder: Side) -> list[Span]:
         """The clauses beside this one that may set a condition: "For teams, ...", "... if you"."""
-        at = self._clauses.index(clause.start)
-        sentence = self._sentence
-        opens_with_a_preposition = sentence.words[
-            0
-        ] in self._language.function and not sentence.opens_with(Cue.THE | Cue.PRONOUN | Cue.YES)
-        after = [
-            c
-            for c in self._clauses.all[at + 1 : at + 2]
-            if c.has(Cue.IF | Cue.NOT) and not c.has(Cue.BUT | Cue.AND)
-        ]
-        before = [
-            first
-            for first in self._clauses.all[: min(at, 1)]
-            if opens_with_a_preposition
-            and not (self._verbs(first) or clause.has(Cue.AND | Cue.BUT))
-            if not any(name.referent in holder.subject for name in first.names)
-        ]
-        return list(map(_span, [*before, *after]))
+        sentence, first = self._sentence, self._clauses.all[0]
+        after = self._following(clause)
+        found = [c for c in after if c.has(Cue.IF | Cue.NOT) and not c.has(Cue.BUT | Cue.AND)]
+        is_a_subject = sentence.opens_with(Cue.THE | Cue.PRONOUN | Cue.YES)
+        has_a_preposition = sentence.words[0] in self._language.function and not is_a_subject
+        is_apart = first is clause or self._verbs(first) or clause.has(Cue.AND | Cue.BUT)
+        has_the_holder = any(name.referent in holder.subject for name in first.names)
+        if has_a_preposition and not (is_apart or has_the_holder):
+            found.append(first)
+        return list(map(_span, found))
 
     def _owned(self, clause: Clause) -> set[str]:
         """The stems of the nouns after "your", which narrow nothing: "on your account"."""
@@ -407,18 +401,13 @@ class _Reader:
     def _is_an_object(self, since: int, mark: _Mark) -> bool:
         """Whether a preposition stands before it: "it is close to the cheapest"."""
         sentence = self._sentence
-        return any(
-            sentence.words[at] in self._language.function
-            and not sentence.has(
-                Cue.THE | Cue.COPULA | Cue.AND | Cue.BUT, sentence.starts[at], sentence.ends[at]
-            )
-            and not any(
-                m.start <= sentence.starts[at] < m.end
-                for m in self._marks
-                if m.roles & {"own", "filler"}
-            )
-            for at in sentence.between(since, mark.start)
+        spans = sentence.find(Cue.THE | Cue.COPULA | Cue.AND | Cue.BUT, since, mark.start)
+        spans += [(m.start, m.end) for m in self._marks if m.roles & {"own", "filler"}]
+        others = {at for span in spans for at in sentence.between(*span)}
+        words = (
+            sentence.words[at] for at in sentence.between(since, mark.start) if at not in others
         )
+        return not self._language.function.isdisjoint(words)
 
     def _first_after(self, mark: _Mark) -> int:
         """Where the first name or value after the mark starts, or else its clause ends."""
@@ -436,7 +425,7 @@ class _Reader:
             return self._spoken_of(mark.start)
         if not is_bare or clause.has(Cue.AND | Cue.BUT):
             return Side()
-        if following := [c for c in self._clauses.all[at + 1 : at + 2] if c.names and c.is_an_item]:
+        if following := [c for c in self._following(clause) if c.names and c.is_an_item]:
             return self._side(*_span(following[0]))
         return self._spoken_of(mark.start) if at else Side()
 
@@ -560,30 +549,29 @@ class _Reader:
             return None
         if self._sentence.trails(Cue.THE, mark.end) and self._language is DEFAULT:
             return None  # "it increased your risk"
-        clause = self._clauses.at(mark.start)
-        changes = [m for m in self._marks if m.roles & _CHANGES]
-        start = max([clause.statement_start, *(m.end for m in changes if m.end <= mark.start)])
-        others = [
-            c.start for c in self._clauses.all if c.start > mark.end and c.has(Cue.AND | Cue.BUT)
-        ]
-        end = min(
-            [len(self._sentence.text), *others, *(m.start for m in changes if m.start > mark.start)]
-        )
-        values = [v for v in self._values if start <= v.start < end and v is not gap]
+        values = [value for value in self._values_of_a_change(mark) if value is not gap]
         ours = self._spoken_of(mark.start)
         for old, new in pairwise(values):
             if old.kind in NUMERIC and self._joins(old.end, new.start):
                 return ours._replace(values=[new]), (old.start, old.end)
-        olds = [v for v in values if self._is_old(v) and v.start > mark.start]
-        news = [v for v in values if v.start > mark.start and v not in olds]
-        news = [v for v in news if v.kind == "date" or self._leads("to", v.start)]
-        ours = ours._replace(
-            values=[*(() if news and news[0].kind != "date" else ours.values), *news]
-        )
-        return ours, (
-            olds[0].start,
-            self._with_gloss(self._clauses.at(olds[0].start)),
-        ) if olds else (0, 0)
+        after = [value for value in values if value.start > mark.start]
+        olds = list(filter(self._is_old, after))
+        dates = [value for value in after if value.kind == "date" and value not in olds]
+        news = [v for v in after if v.kind != "date" and self._leads("to", v.start)]
+        ours = ours._replace(values=[*(news or ours.values), *dates])
+        if not olds:
+            return ours, (0, 0)
+        return ours, (olds[0].start, self._with_gloss(self._clauses.at(olds[0].start)))
+
+    def _values_of_a_change(self, mark: _Mark) -> list[Value]:
+        """Those that no "and" and no other change divides from the mark."""
+        changes = [other for other in self._marks if other.roles & _CHANGES]
+        starts = [other.end for other in changes if other.end <= mark.start]
+        start = max([self._clauses.at(mark.start).statement_start, *starts])
+        ends = [other.start for other in changes]
+        ends += [clause.start for clause in self._clauses.all if clause.has(Cue.AND | Cue.BUT)]
+        end = min((at for at in ends if at > mark.start), default=len(self._sentence.text))
+        return [value for value in self._values if start <= value.start < end]
 
     # All, none and only
 
@@ -620,7 +608,7 @@ class _Reader:
         """Whether it is denied, has an exception, or goes on: "not all", "all but", "and also"."""
         sentence, start = self._sentence, self._clauses.at(mark.start).start
         is_denied = "none" not in mark.roles and sentence.has(Cue.NOT, start, mark.start)
-        after = self._clauses.all[self._clauses.index(last.start) + 1 :][:2]
+        after = self._following(last, 2)
         goes_on = any(
             (c.has(Cue.BUT) and c.names) or (c.has(Cue.AND) and c.is_an_item) for c in after
         )
@@ -669,9 +657,7 @@ class _Reader:
             return None  # "with no fees", "no plans include it"
         earlier = [_span(c) for c in self._clauses.all[:at] if self._says_something(c)]
         scope = self._scope(*earlier[-1:], (clause.start, mark.start), (mark.end, clause.end))
-        goes_on = any(
-            c.has(Cue.AND | Cue.IF | Cue.UNLIKE) for c in self._clauses.all[at + 1 : at + 2]
-        )
+        goes_on = any(c.has(Cue.AND | Cue.IF | Cue.UNLIKE) for c in self._following(clause))
         scope = scope._replace(
             stems=scope.stems - self._owned(clause), is_narrowed=scope.is_narrowed or goes_on
         )

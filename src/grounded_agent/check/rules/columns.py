@@ -291,28 +291,27 @@ def is_partial(listing: Listing | None, evidence: Evidence) -> bool:
     for step in listing.pointer.split("/")[1:]:
         whole = whole.get(step) if isinstance(whole, dict) else None
     if isinstance(whole, list):
-        return len(whole) > listing.size + 1 or (
-            len(whole) > listing.size and isinstance(whole[0], dict) and all(whole)
-        )
+        has_a_header = bool(whole) and isinstance(whole[0], list | tuple)
+        return len(whole) > listing.size + has_a_header
     texts = [*filter(None, [evidence.result_of(listing.owner.table)]), *evidence.retold[:1]]
     return any(text.sentences_with(_CUT_NOTE) for text in texts)
 
 
 def _says_more(cell: Cell, listing: Listing) -> bool:
-    key = cell.field.key
-    if key.has("continues") and not stems_without(cell.field, "continues", "paging"):
+    """Whether a field beside the list, such as `has_more` or `total`, says that it goes on."""
+    field = cell.field
+    if field.key.has("continues") and not stems_without(field, "continues", "paging"):
         return bool(cell.truth)
-    is_a_size = (
-        key.has("total")
-        and not stems_without(cell.field, "total", "size", "paging") - listing.stems
-    )
+    if (
+        not field.key.has("total")
+        or stems_without(field, "total", "size", "paging") - listing.stems
+    ):
+        return False
+    # A plain `total` beside a list of prices is their sum, unless a page is spoken of.
     has_prices = any(c.field.is_money for row in listing.rows[:1] for c in row.cells[:MAX_CELLS])
-    is_a_sum = (
-        has_prices
-        and len(key.words) == 1 == len(cell.field.path)
-        and not any(c.field.key.has("paging") for c in listing.owner.cells[:MAX_CELLS])
-    )
-    return is_a_size and not is_a_sum and type(cell.raw) is int and cell.raw > listing.size
+    has_pages = any(c.field.key.has("paging") for c in listing.owner.cells[:MAX_CELLS])
+    is_a_sum = has_prices and not (has_pages or field.key.words[1:] or field.path[1:])
+    return not is_a_sum and type(cell.raw) is int and cell.raw > listing.size
 
 
 def unless_partial(decision: Decision, listing: Listing | None, evidence: Evidence) -> Outcome:

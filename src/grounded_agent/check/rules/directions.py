@@ -239,9 +239,9 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
         for cell in (*recent, *_operands_of_the_gap(case)):
             if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
                 yield cell, False
-    if not (
-        cells or any(o.is_worked_out and o.value in direction.ours.values for o in ledger.here)
-    ):
+    # A figure that no cell holds, such as a sum, is not that of its row.
+    figures = [value for value in direction.ours.values if value.kind in NUMERIC]
+    if not cells and len(facts_of(case, figures)) == len(figures):
         rows = _rows(case, direction.ours) or case.evidence.only_records
         for row in rows[:SAMPLE]:
             own, is_sure = _cells(case, row)

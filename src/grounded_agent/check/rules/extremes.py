@@ -46,7 +46,7 @@ class _Ranking:
 
     def outcome(self) -> Outcome | None:
         fields, is_named = self._columns()
-        cells = (cell_of(row, f.path) for row in self._holders[:MAX_RECORDS] for f in fields)
+        cells = (cell_of(row, f.path) for row in self._holders[:SAMPLE] for f in fields[:SAMPLE])
         beaten: dict[Cell, list[Cell]] = {}
         for cell in filter(self._can_be_ranked, filter(None, cells)):
             admits = Filter(cell.record, self._scope, self._evidence, fields).admits
@@ -55,7 +55,7 @@ class _Ranking:
                 has_peers = any(admits(row) for row in self._rows if row is not cell.record)
                 is_meant = is_named or self._has_given(cell.field)
                 return self._passing(cell) if has_peers and is_meant else None
-        if not beaten or self._holders[MAX_RECORDS:]:
+        if not beaten or self._holders[SAMPLE:] or fields[SAMPLE:]:
             return None
         return self._beaten(*min(beaten.items(), key=lambda pair: len(pair[1])), is_named)
 
@@ -154,6 +154,8 @@ class _Ranking:
     # Ways in which it may still be true
 
     def _beaten(self, cell: Cell, rivals: list[Cell], is_named: bool) -> Outcome | None:
+        if any(map(self._evidence.replacement, rivals[:SAMPLE])):
+            return None
         holder, others = cell.record, [rival.record for rival in rivals]
         leads_those_shown = self._leads_those_shown(holder, others)
         if leads_those_shown and self._was_shown(holder):
