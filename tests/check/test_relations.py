@@ -185,6 +185,7 @@ def test_a_row_may_be_called_what_the_reply_has_called_it():
         ("The yield has «grown» every month.", HARVEST),
         ("The moisture is ‹above› the limit.", SILO),
         ("The moisture is «under» the limit.", SILO),
+        ("Drying takes the moisture from 16.5 to 13, below the limit.", SILO),
         ("The moisture is 16.5, «below» the limit of 14.", SILO),
         ("The index is «down» 3.2% today.", {"index": "Dry Bulk", "change_percent": 3.2}),
         ("I have set up 38 kg of feed.", HIVE),

@@ -232,16 +232,17 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
     direction, ledger = case.predicate, case.ledger
     stated = (fact.cell for fact in facts_of(case, direction.ours.values))
     cells = [cell for cell in stated if fits(cell.field, direction.scale)]
-    yield from ((cell, True) for cell in cells)
+    # A figure that no cell holds, such as a sum, may be the one that is compared.
+    figures = [value for value in direction.ours.values if value.kind in NUMERIC]
+    is_worked_out = len(facts_of(case, figures)) < len(figures)
+    yield from ((cell, not is_worked_out) for cell in cells)
     if direction.gap and (direction.against == "past" or not cells):
         # The gap will tell which of the values just given is meant.
         recent = [o.fact.cell for o in ledger.operands[-SAMPLE:] if o.fact]
         for cell in (*recent, *_operands_of_the_gap(case)):
             if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
                 yield cell, False
-    # A figure that no cell holds, such as a sum, is not that of its row.
-    figures = [value for value in direction.ours.values if value.kind in NUMERIC]
-    if not cells and len(facts_of(case, figures)) == len(figures):
+    if not (cells or is_worked_out):
         rows = _rows(case, direction.ours) or case.evidence.only_records
         for row in rows[:SAMPLE]:
             own, is_sure = _cells(case, row)
