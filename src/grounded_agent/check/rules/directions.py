@@ -1,0 +1,374 @@
+"""Comparisons and changes: whether one thing is above or below another, or what it was."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+from grounded_agent.check.evidence import Cell, Fact, Field, Record
+from grounded_agent.check.evidence.compare import EXACT, LARGEST
+from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS, MAX_ROWS, SAMPLE
+from grounded_agent.check.relation_assertions import Direction, Side, has_role, stems_without
+from grounded_agent.check.rules.case import Case, Citable, Decision
+from grounded_agent.check.rules.columns import (
+    Outcome,
+    best_named,
+    cell_of,
+    facts_of,
+    fits,
+    is_a_moment,
+    is_inverse,
+    measure,
+    peers,
+    picked,
+    scale_of,
+    size_of,
+    unread,
+)
+from grounded_agent.check.rules.reasons import shown, stating
+from grounded_agent.check.values import MINUTE, NUMERIC, Value
+
+
+class _Pair(NamedTuple):
+    """One reading of what is compared."""
+
+    ours: float
+    theirs: float
+    cited: Sequence[Citable]
+    told: str
+    """What the data has, for a reason."""
+    is_sure: bool = True
+    scale: float = 1
+    """The size of the column's unit, in which a gap may be given."""
+
+
+def judge_direction(case: Case[Direction]) -> Outcome | None:
+    direction = case.predicate
+    if direction.against == "each step":
+        return _steadily(case)
+    for reading in (
+        _stated,
+        _as_a_change,
+        _between_rows,
+        _against_the_past,
+        _against_a_field,
+        _by_the_gap,
+    ):
+        pairs = [p for p in islice(reading(case), MAX_ROWS) if _has_the_gap(p, direction.gap)]
+        if pairs:
+            return _outcome(case, pairs)
+    # In "it is €93 over the limit", the amount may be its own and no gap.
+    for value, cell in facts_of(case, [direction.gap] if direction.gap else []):
+        if cell.record in _rows(case, direction.ours) and any(direction.theirs):
+            ours = direction.ours._replace(values=[*direction.ours.values, value])
+            plain = replace(case.assertion, predicate=direction._replace(ours=ours, gap=None))
+            return judge_direction(Case(plain, case.evidence, case.ledger))
+    return None
+
+
+def _outcome(case: Case[Direction], pairs: Sequence[_Pair]) -> Outcome | None:
+    direction = case.predicate
+    for pair in pairs:
+        if _holds(pair, direction):
+            cells = [one for one in pair.cited if isinstance(one, Cell)]
+            return Outcome("holds", Decision("derived", pair.cited, cells=cells))
+    is_sure = direction.gap is not None or all(pair.is_sure for pair in pairs)
+    return _wrong(pairs[0], is_sure=is_sure)
+
+
+def _holds(pair: _Pair, direction: Direction) -> bool:
+    return pair.ours > pair.theirs if direction.is_high else pair.ours < pair.theirs
+
+
+def _wrong(pair: _Pair, *, is_sure: bool) -> Outcome:
+    cells = [one for one in pair.cited if isinstance(one, Cell)]
+    decision = Decision("contradicted", pair.cited, f"does not match the data: {pair.told}", cells)
+    return Outcome("wrong" if is_sure else "guessed", decision)
+
+
+def _has_the_gap(pair: _Pair, gap: Value | None) -> bool:
+    """Whether the two are as far apart as the reply says, which shows that they are meant."""
+    if gap is None:
+        return True
+    apart, number = abs(pair.ours - pair.theirs), abs(gap.readings[0])
+    readings = [apart * pair.scale / scale_of(gap.unit)]
+    if pair.scale == 1 or not gap.unit:  # the data may not say its unit
+        readings.append(apart)
+    if gap.kind == "percent" and pair.theirs:
+        readings.append(100 * apart / abs(pair.theirs))
+    if apart == 0 or number > LARGEST:
+        return False
+    return any(abs(reading - number) <= gap.tolerance + EXACT for reading in readings)
+
+
+def _pair(
+    case: Case[Direction], ours: Cell, theirs: Cell | None, is_sure: bool = True
+) -> Iterator[_Pair]:
+    """The two cells as a pair, if they can be compared."""
+    one, other, field = measure(ours), measure(theirs), ours.field
+    if one is None or other is None or theirs is None or theirs is ours:
+        return
+    if case.evidence.replacement(ours) or _currency(ours) != _currency(theirs):
+        return
+    if field.is_money and min(one, other) < 0 and has_role(field, "balance"):
+        return  # a debt grows as its balance falls
+    is_spent = field.is_money and max(one, other) <= 0  # a ledger writes that with a minus
+    if is_spent or is_inverse(field, case.predicate.scale):
+        one, other = -one, -other
+    scale = scale_of(MINUTE if is_a_moment(field) else field.unit)
+    told = f"{stating(ours)}, and {stating(theirs)}"
+    yield _Pair(one, other, [ours, theirs], told, is_sure, scale)
+
+
+def _currency(cell: Cell) -> object:
+    units = [c.raw for c in cell.record.cells[:MAX_CELLS] if c.field.holds_a_unit]
+    unit = cell.plain_values[0].unit
+    return units, unit and unit.currencies
+
+
+def _stated(case: Case[Direction]) -> Iterator[_Pair]:
+    """Both values stand in the sentence: "from 155 to 187", "€41, below the €60 cap"."""
+    direction = case.predicate
+    is_plain = direction.scale in ("amount", "price") and not direction.measure
+    if not (is_plain or (direction.gap and direction.scale != "speed")):
+        return
+    said = {operand.value: operand for operand in case.ledger.here}
+    theirs = [v for v in direction.theirs.values if v.kind in NUMERIC and v in said]
+    ours = [
+        v for v in direction.ours.values if v in said and any(_are_alike(v, o) for o in theirs[:1])
+    ]
+    is_between_rows = direction.theirs.subject and not direction.gap
+    for value in ours if not is_between_rows else ():
+        one, other = size_of(value), size_of(theirs[0])
+        cited = [*said[value].cited[:1], *said[theirs[0]].cited[:1]]
+        if one is not None and other is not None and one != other and cited:
+            how = "above" if one > other else "below"
+            told = f"{shown(value.readings[0])} is {how} {shown(theirs[0].readings[0])}"
+            is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
+            yield _Pair(one, other, cited, told, is_sure and min(one, other) >= 0)
+
+
+def _are_alike(one: Value, other: Value) -> bool:
+    units = [value.unit and (value.unit.dimension, value.unit.zero) for value in (one, other)]
+    return (
+        one.kind == other.kind and units[0] == units[1] and not (one.is_ordinal or other.is_ordinal)
+    )
+
+
+def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
+    """The gap is itself in the data, with its sign: `change: -32`."""
+    for cell in _cells_of_the_gap(case) if case.predicate.against == "past" else ():
+        if (change := measure(cell)) and has_role(cell.field, "change"):
+            yield _Pair(change, 0, [cell], stating(cell))
+
+
+def _cells_of_the_gap(case: Case[Direction]) -> list[Cell]:
+    gap = case.predicate.gap
+    return [fact.cell for fact in facts_of(case, [gap] if gap else [])]
+
+
+def _rows(case: Case[Direction], side: Side) -> list[Record]:
+    return [row for rows, _ in picked(case, side) for row in rows][:MAX_RECORDS]
+
+
+def _cells(case: Case[Direction], row: Record) -> tuple[list[Cell], bool]:
+    """The row's cells that may be compared, and whether the wording shows that they are."""
+    direction, scale = case.predicate, case.predicate.scale
+    if scale == "amount" and unread(row, direction.measure, case.evidence):
+        return [], False  # it may be more of something that no column holds
+    cells = [cell for cell in row.cells[:MAX_CELLS] if fits(cell.field, scale)]
+    if direction.gap:
+        is_money = direction.gap.kind == "money"
+        return [c for c in cells if not is_money or c.field.sort in ("money", None)], True
+    named = best_named((cell.field for cell in cells), direction.measure or direction.ours.stems)
+    said = [fact.cell.field for fact in facts_of(case, direction.ours.values)]
+    chosen = [c for c in cells if c.field in named] or [c for c in cells if c.field in said]
+    prices = [c for c in cells if scale == "price" and has_role(c.field, "price")]
+    is_sure = bool(chosen) or scale not in ("amount", "size") or len(cells) == 1
+    return chosen or prices or cells, is_sure
+
+
+def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
+    """Two rows of a kind: "A is cheaper than B", "than the others"."""
+    direction, kind = case.predicate, case.evidence.kind
+    ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
+    for row in ours[:SAMPLE]:
+        others = peers(row, case.evidence) if direction.against in ("rest", "unsaid") else theirs
+        others = [o for o in others if o not in ours and kind(o.table) is kind(row.table)]
+        cells, is_sure = _cells(case, row)
+        is_sure = is_sure and not (ours[1:] or _has_conditions(case, row))
+        for cell in cells if (is_sure or direction.gap) and not others[MAX_RECORDS:] else ():
+            yield from _against_each(case, cell, [cell_of(o, cell.field.path) for o in others])
+
+
+def _has_conditions(case: Case[Direction], row: Record) -> bool:
+    """Whether a side has more words that the data lacks than one verb or noun: "for 20 people"."""
+    direction = case.predicate
+    ours, theirs = (unread(row, x.stems, case.evidence) for x in (direction.ours, direction.theirs))
+    return len(ours) > 1 or len(theirs) > (0 if direction.theirs.values else 1)
+
+
+def _against_each(case: Case[Direction], cell: Cell, rivals: list[Cell | None]) -> Iterator[_Pair]:
+    direction = case.predicate
+    if direction.is_summed and rivals[1:]:
+        return _against_a_sum(cell, rivals)
+    is_sure = direction.against != "unsaid" or len(rivals) == 1
+    pairs = [pair for rival in rivals for pair in _pair(case, cell, rival, is_sure)]
+    against = [pair for pair in pairs if not _holds(pair, direction)]
+    if direction.against == "rest" and not direction.gap and 0 < len(against) < len(pairs):
+        return iter([against[0]._replace(is_sure=False)])  # "the others" may be only some
+    return iter(pairs)
+
+
+def _against_a_sum(cell: Cell, rivals: Sequence[Cell | None]) -> Iterator[_Pair]:
+    ours, total = measure(cell), sum(abs(measure(rival) or 0) for rival in rivals)
+    if ours is not None and not is_a_moment(cell.field):
+        told = f"{stating(cell)}, and the others come to {shown(round(total, 6))}"
+        yield _Pair(abs(ours), total, [cell, *filter(None, rivals)], told)
+
+
+def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
+    """The cells that our side may speak of, and whether it surely does."""
+    direction, ledger = case.predicate, case.ledger
+    stated = (fact.cell for fact in facts_of(case, direction.ours.values))
+    cells = [cell for cell in stated if fits(cell.field, direction.scale)]
+    # A figure that no cell holds, such as a sum, may be the one that is compared.
+    figures = [value for value in direction.ours.values if value.kind in NUMERIC]
+    is_worked_out = len(facts_of(case, figures)) < len(figures)
+    yield from ((cell, not is_worked_out) for cell in cells)
+    if direction.gap and (direction.against == "past" or not cells):
+        # The gap will tell which of the values just given is meant.
+        recent = [o.fact.cell for o in ledger.operands[-SAMPLE:] if o.fact]
+        for cell in (*recent, *_operands_of_the_gap(case)):
+            if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
+                yield cell, False
+    if not (cells or is_worked_out):
+        rows = _rows(case, direction.ours) or case.evidence.only_records
+        for row in rows[:SAMPLE]:
+            own, is_sure = _cells(case, row)
+            yield from ((cell, is_sure and not rows[1:]) for cell in own)
+
+
+def _operands_of_the_gap(case: Case[Direction]) -> list[Cell]:
+    """The two cells that the gap is the difference of, if it is."""
+    gaps = (o for o in case.ledger.here if o.value is case.predicate.gap and len(o.cited) == 2)
+    return [one.cell for gap in gaps for one in gap.cited if isinstance(one, Fact)]
+
+
+def older_twins(cell: Cell) -> list[Cell]:
+    """The cells of its record that hold what it was: `previous_level` beside `level`."""
+    if has_role(cell.field, "older"):
+        return []
+    roles = ("older", "newer", "period")
+    ours = stems_without(cell.field, *roles)
+    return [
+        other
+        for other in cell.record.cells[:MAX_CELLS]
+        if has_role(other.field, "older") and is_a_moment(other.field) == is_a_moment(cell.field)
+        if (theirs := stems_without(other.field, *roles)) <= ours
+        if theirs or len(ours) < 2
+    ]
+
+
+def _series(row: Record, case: Case[Direction]) -> list[Record]:
+    """The rows of its list in the order of time, if they differ in their date and their figures."""
+    rows = peers(row, case.evidence)
+    dates = [c.field.path for c in row.cells[:MAX_CELLS] if "date" in c.field.kinds][:1]
+    times = {other: measure(cell_of(other, path)) for path in dates for other in rows}
+    if None in times.values() or len(set(times.values())) < len(rows):
+        return []
+    return sorted(times, key=lambda other: times[other] or 0)
+
+
+def _has_labels(row: Record) -> bool:
+    """Whether the rows of its list are different things, and not one thing over time."""
+    texts = (c for c in row.cells[:MAX_CELLS] if c.words and not c.plain_values)
+    return any(len({other.raw for other in c.field.cells[:SAMPLE]}) > 1 for c in texts)
+
+
+def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
+    """A value and what it was: in a field beside it, or in the rows of earlier dates."""
+    direction, amounts = case.predicate, _cells_of_the_gap(case)
+    is_unnamed = not (direction.ours.values or direction.ours.subject)
+    for cell, is_sure in (
+        islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
+    ):
+        twins = older_twins(cell)
+        if is_sure or direction.gap or (is_unnamed and _is_the_only_pair(cell)):
+            for twin in twins:
+                yield from _pair(case, cell, twin, is_sure or _is_asked_about(case))
+        is_named = is_sure and cell.field.stems & direction.ours.stems
+        is_a_series = direction.gap or (is_named and not _has_labels(cell.record))
+        if is_a_series and not (twins or cell in amounts):  # not "4 mm fell on Tuesday"
+            yield from _against_earlier_rows(case, cell)
+
+
+def _against_earlier_rows(case: Case[Direction], cell: Cell) -> Iterator[_Pair]:
+    """With a date or a gap it is against the row before. Else it may be against any earlier one."""
+    direction, series = case.predicate, _series(cell.record, case)
+    earlier = series[: series.index(cell.record)] if series else []
+    is_dated = any(is_a_moment(f.cell.field) for f in facts_of(case, direction.ours.values))
+    for row in earlier[::-1][: 1 if direction.gap or is_dated else MAX_RECORDS]:
+        yield from _pair(case, cell, cell_of(row, cell.field.path))
+
+
+def _is_asked_about(case: Case[Direction]) -> bool:
+    """Whether the question has each word for what has changed."""
+    texts = (text for message in case.evidence.messages[:1] for text in message.contents.texts)
+    asked = (cell.stems for text in texts for cell in text.sentences[:SAMPLE])
+    return not case.predicate.ours.stems.difference(*asked)
+
+
+def _is_the_only_pair(cell: Cell) -> bool:
+    """Whether its record has no figure but this one and what it was."""
+    return sum(fits(other.field, "amount") for other in cell.record.cells[:MAX_CELLS]) == 2
+
+
+def _against_a_field(case: Case[Direction]) -> Iterator[_Pair]:
+    """Two fields of a record: "the balance is above your limit"."""
+    direction = case.predicate
+    if direction.against != "side" or direction.theirs.subject or not direction.theirs.stems:
+        return
+    for cell, is_sure in islice(_subjects(case), MAX_RECORDS):
+        around = [c for above in cell.record.lineage() for c in above.cells[:MAX_CELLS]]
+        around = [c for c in around if c is not cell and fits(c.field, direction.scale)]
+        named = best_named((c.field for c in around), direction.theirs.stems - cell.field.stems)
+        for other in (
+            c for c in around if c.field in named and _have_one_unit(c.field, cell.field)
+        ):
+            if is_sure or direction.gap:
+                is_whole = not unread(other.record, direction.theirs.stems, case.evidence)
+                yield from _pair(case, cell, other, is_whole)
+
+
+def _have_one_unit(one: Field, other: Field) -> bool:
+    sorts = {one.sort, other.sort} - {None}
+    return one.unit == other.unit and len(sorts) < 2 and one.kinds == other.kinds
+
+
+def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
+    """The gap is between two cells, and the reply gives the new one: "up €5, to €9"."""
+    cells = set(_operands_of_the_gap(case))
+    ours = cells & {fact.cell for fact in facts_of(case, case.predicate.ours.values)}
+    if case.predicate.against == "past" and len(cells) == 2 and len(ours) == 1:
+        yield from _pair(case, next(iter(ours)), (cells - ours).pop())
+
+
+def _steadily(case: Case[Direction]) -> Outcome | None:
+    """Each row of a series is above or below the one before it: "it has grown every month"."""
+    direction = case.predicate
+    fields = best_named(
+        (f for f in case.evidence.fields if f.cells[2:] and fits(f, "amount")), direction.ours.stems
+    )
+    if len(fields) != 1 or direction.gap or _has_labels(fields[0].cells[0].record):
+        return None
+    cells = [cell_of(row, fields[0].path) for row in _series(fields[0].cells[0].record, case)]
+    steps = [pair for old, new in pairwise(cells) if new for pair in _pair(case, new, old)]
+    against = [step for step in steps if not _holds(step, direction)]
+    if not against:
+        return _outcome(case, steps) if steps else None
+    return (
+        None
+        if direction.ours.values or direction.theirs.values
+        else _wrong(against[0], is_sure=True)
+    )
