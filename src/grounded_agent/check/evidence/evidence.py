@@ -23,7 +23,7 @@ from grounded_agent.check.evidence.records import (
 )
 from grounded_agent.check.languages import DEFAULT, LANGUAGES, key_words
 from grounded_agent.check.lazy import lazy
-from grounded_agent.check.limits import MAX_CELLS, MAX_CHARS, size_of, too_long
+from grounded_agent.check.limits import MAX_CELLS, MAX_CHARS, MAX_ROWS, size_of, too_long
 from grounded_agent.check.text.words import key_stems, read_key
 from grounded_agent.check.values import Value
 from grounded_agent.types import ConversationMessage
@@ -218,7 +218,8 @@ class Evidence:
 
     def is_partial(self, listing: Listing) -> bool:
         """Whether a list may lack rows, since it is one page or was cut to size."""
-        return listing.owner.table.provenance.call_id in self._cut or is_a_page(listing)
+        is_cut = listing.size > MAX_ROWS or listing.owner.table.provenance.call_id in self._cut
+        return is_cut or is_a_page(listing)
 
     def is_superseded(self, listing: Listing) -> bool:
         """Whether the call that gave a list has run again."""

@@ -98,6 +98,14 @@ class Field:
     def label(self) -> str:
         return " ".join(word for name in self.path[-2:] for word in read_key(name).words)
 
+    def has_role(self, role: str) -> bool:
+        """Whether its name has a word with this role, or the name of the object around it does."""
+        return any(read_key(name).has(role) for name in self.path[-2:])
+
+    def stems_without(self, *roles: str) -> frozenset[str]:
+        """Return the stems of its name, less those with these roles."""
+        return self.stems.difference(*map(key_stems, roles))
+
     @lazy
     def telling_stems(self) -> frozenset[str]:
         """Its stems, less those that only give its kind or its unit, as "amount" and "eur" do."""
@@ -317,6 +325,12 @@ class Cell:
         else:
             return value
         return value if is_second is None else replace(value, readings=(value.readings[is_second],))
+
+    @property
+    def is_void(self) -> bool:
+        """Whether it is a short text, such as a status, that says that its row does not count."""
+        key = read_key(self.raw) if isinstance(self.raw, str) else None
+        return key is not None and len(key.words) < 3 and key.has("void")
 
     @property
     def truth(self) -> bool | None:

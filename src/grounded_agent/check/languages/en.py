@@ -228,6 +228,7 @@ _KEYS = {
         discontinued refunded reversed draft total booked
     """,
     # A list goes on past the rows that it shows.
+    "pages": "pages",
     "continues": "more next cursor truncated continuation",
     "paging": "has is page token url link cursor pagination meta paging links info results",
     "order": "sort order orderby",

@@ -150,6 +150,7 @@ ITALIAN = Language(
         ordinals={"primo": 1},
         ordinal_endings="°",
         scales={10**3: "mila", 10**6: "milione milioni mln", 10**9: "miliardo miliardi mld"},
+        joint="e",
         point="virgola",
         minus="meno",
         are_compounds=True,

@@ -5,7 +5,21 @@ from functools import cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from grounded_agent.check.assertions import Assertion, Compares, Has, IsOneOf
+from grounded_agent.check.assertions import (
+    Absent,
+    Against,
+    Assertion,
+    Compares,
+    Direction,
+    Extreme,
+    Has,
+    IsOneOf,
+    Quantifies,
+    Scope,
+    Side,
+    Way,
+    Which,
+)
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.evidence.calls import Call
 from grounded_agent.check.evidence.echoes import reports_an_error
@@ -17,17 +31,6 @@ from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.context import Topic
 from grounded_agent.check.parse.mentions import Mention, Mentions, tells_its_row
 from grounded_agent.check.parse.sentence import Sentence
-from grounded_agent.check.relation_assertions import (
-    Absent,
-    Against,
-    Direction,
-    Extreme,
-    Quantifies,
-    Scope,
-    Side,
-    Way,
-    Which,
-)
 from grounded_agent.check.subjects import ANY_RECORD, Referent
 from grounded_agent.check.text.normalize import words_of
 from grounded_agent.check.text.words import key_stems, read_key, stems_of

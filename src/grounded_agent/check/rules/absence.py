@@ -3,14 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
+from grounded_agent.check.assertions import (
+    Absent,
+)
 from grounded_agent.check.evidence import Record
 from grounded_agent.check.evidence.document import Document
 from grounded_agent.check.evidence.records import Listing
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS
-from grounded_agent.check.relation_assertions import (
-    Absent,
-    has_role,
-)
 from grounded_agent.check.rules.case import Case, Decision
 from grounded_agent.check.rules.columns import (
     Outcome,
@@ -100,7 +99,7 @@ def _words_of(row: Record) -> set[str]:
     """The stems of its labels and of the flags that are set. A place may be either end of a way."""
     cells = [c for c in row.cells[:MAX_CELLS] if not c.field.is_list]
     cells = [
-        c for c in cells if not (has_role(c.field, "origin") or has_role(c.field, "destination"))
+        c for c in cells if not (c.field.has_role("origin") or c.field.has_role("destination"))
     ]
     return set().union(*(c.field.stems if c.raw is True else c.stems for c in cells))
 

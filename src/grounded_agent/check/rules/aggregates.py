@@ -70,7 +70,7 @@ def select(case: Lookup, aggregate: Aggregate) -> Selection:
     if not found:
         raise broken("names a field or a list that the data does not have")
     selection = _the_one_meant(case, found)
-    if selection.listing.size > MAX_ROWS or case.evidence.is_partial(selection.listing):
+    if case.evidence.is_partial(selection.listing):
         raise broken("reads a list of which the data has only a part")
     return selection
 

@@ -4,25 +4,21 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
+from grounded_agent.check.assertions import (
+    Scope,
+    Side,
+)
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Field, Record
 from grounded_agent.check.evidence.compare import LARGEST, likeness_of
 from grounded_agent.check.evidence.evidence import instant
 from grounded_agent.check.evidence.records import Listing, Path
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, SAMPLE
-from grounded_agent.check.relation_assertions import (
-    Scope,
-    Side,
-    has_role,
-    is_void,
-    stems_without,
-)
 from grounded_agent.check.rules.case import Case, Decision
 from grounded_agent.check.values import MINUTES_IN_DAY, MONEY, NUMERIC, Unit, Value
 
 Status = Literal["holds", "wrong", "guessed", "partial", "unchecked"]
 
 _END_OF_NIGHT = 4 * 60
-_CUT_NOTE = ("cut", "to", "size")  # as a feed marks a result of which it shows a part
 _SCALES = {  # the dimensions of a column's unit, and the roles of the words in its name
     "price": (("money",), ("price",)),
     "size": (("money", "area", "volume", "digital"), ("extent",)),
@@ -107,15 +103,13 @@ def fits(field: Field, scale: str) -> bool:
         return False  # the shortest run need not be the fastest
     dimensions, roles = _SCALES[scale]
     unit = field.unit or field.sample[0].unit or (MONEY if field.is_money else None)
-    return unit.dimension in dimensions if unit else any(has_role(field, role) for role in roles)
+    return unit.dimension in dimensions if unit else any(field.has_role(role) for role in roles)
 
 
 def is_inverse(field: Field, scale: str) -> bool:
     """Whether more on the scale is less in the column, as faster is less time."""
     unit = field.unit or field.sample[0].unit
-    return scale == "speed" and not (
-        has_role(field, "pace") or (unit and unit.dimension == "speed")
-    )
+    return scale == "speed" and not (field.has_role("pace") or (unit and unit.dimension == "speed"))
 
 
 def best_named(fields: Iterable[Field], stems: frozenset[str]) -> list[Field]:
@@ -262,7 +256,7 @@ def is_out(row: Record) -> bool:
     return any(
         (cell.field.key.has("availability") and not cell.truth)
         or (cell.raw is True and cell.field.key.has("void"))
-        or (isinstance(cell.raw, str) and is_void(cell.raw))
+        or cell.is_void
         for cell in row.cells[:MAX_CELLS]
     )
 
@@ -278,45 +272,9 @@ def listing_of(row: Record, evidence: Evidence) -> Listing | None:
     return next((x for x in lists if x.rows[0].table is row.table), None)
 
 
-def is_partial(listing: Listing | None, evidence: Evidence) -> bool:
-    """Whether the list is one page of a longer one, or was cut to size."""
-    if listing is None:
-        return False
-    if listing.size > MAX_ROWS:
-        return True
-    if any(_says_more(cell, listing) for cell in listing.owner.cells[:MAX_CELLS]):
-        return True
-    call_id = listing.owner.table.provenance.call_id
-    whole: Any = next((c.result for c in evidence.log.calls[::-1] if c.id == call_id), None)
-    for step in listing.pointer.split("/")[1:]:
-        whole = whole.get(step) if isinstance(whole, dict) else None
-    if isinstance(whole, list):
-        has_a_header = bool(whole) and isinstance(whole[0], list | tuple)
-        return len(whole) > listing.size + has_a_header
-    texts = [*filter(None, [evidence.result_of(listing.owner.table)]), *evidence.retold[:1]]
-    return any(text.sentences_with(_CUT_NOTE) for text in texts)
-
-
-def _says_more(cell: Cell, listing: Listing) -> bool:
-    """Whether a field beside the list, such as `has_more` or `total`, says that it goes on."""
-    field = cell.field
-    if field.key.has("continues") and not stems_without(field, "continues", "paging"):
-        return bool(cell.truth)
-    if (
-        not field.key.has("total")
-        or stems_without(field, "total", "size", "paging") - listing.stems
-    ):
-        return False
-    # A plain `total` beside a list of prices is their sum, unless a page is spoken of.
-    has_prices = any(c.field.is_money for row in listing.rows[:1] for c in row.cells[:MAX_CELLS])
-    has_pages = any(c.field.key.has("paging") for c in listing.owner.cells[:MAX_CELLS])
-    is_a_sum = has_prices and not (has_pages or field.key.words[1:] or field.path[1:])
-    return not is_a_sum and type(cell.raw) is int and cell.raw > listing.size
-
-
 def unless_partial(decision: Decision, listing: Listing | None, evidence: Evidence) -> Outcome:
     """What holds for the rows that are shown need not hold for the rest."""
-    if listing and is_partial(listing, evidence):
+    if listing and evidence.is_partial(listing):
         why = f"may not hold for the whole list: the data shows only {listing.size} of its rows"
         return Outcome("partial", Decision("unsupported", [listing], why))
     return Outcome("holds", decision)

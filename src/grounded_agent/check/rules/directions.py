@@ -5,10 +5,10 @@ from dataclasses import replace
 from itertools import islice, pairwise
 from typing import NamedTuple
 
+from grounded_agent.check.assertions import Direction, Side
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
 from grounded_agent.check.evidence.compare import EXACT, LARGEST
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS, MAX_ROWS, SAMPLE
-from grounded_agent.check.relation_assertions import Direction, Side, has_role, stems_without
 from grounded_agent.check.rules.case import Case, Citable, Decision
 from grounded_agent.check.rules.columns import (
     Outcome,
@@ -110,7 +110,7 @@ def _pair(
         return
     if case.evidence.replacement(ours) or _currency(ours) != _currency(theirs):
         return
-    if field.is_money and min(one, other) < 0 and has_role(field, "balance"):
+    if field.is_money and min(one, other) < 0 and field.has_role("balance"):
         return  # a debt grows as its balance falls
     is_spent = field.is_money and max(one, other) <= 0  # a ledger writes that with a minus
     if is_spent or is_inverse(field, case.predicate.scale):
@@ -158,7 +158,7 @@ def _are_alike(one: Value, other: Value) -> bool:
 def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
     """The gap is itself in the data, with its sign: `change: -32`."""
     for cell in _cells_of_the_gap(case) if case.predicate.against == "past" else ():
-        if (change := measure(cell)) and has_role(cell.field, "change"):
+        if (change := measure(cell)) and cell.field.has_role("change"):
             yield _Pair(change, 0, [cell], stating(cell))
 
 
@@ -183,7 +183,7 @@ def _cells(case: Case[Direction], row: Record) -> tuple[list[Cell], bool]:
     named = best_named((cell.field for cell in cells), direction.measure or direction.ours.stems)
     said = [fact.cell.field for fact in facts_of(case, direction.ours.values)]
     chosen = [c for c in cells if c.field in named] or [c for c in cells if c.field in said]
-    prices = [c for c in cells if scale == "price" and has_role(c.field, "price")]
+    prices = [c for c in cells if scale == "price" and c.field.has_role("price")]
     is_sure = bool(chosen) or scale not in ("amount", "size") or len(cells) == 1
     return chosen or prices or cells, is_sure
 
@@ -257,15 +257,15 @@ def _operands_of_the_gap(case: Case[Direction]) -> list[Cell]:
 
 def older_twins(cell: Cell) -> list[Cell]:
     """The cells of its record that hold what it was: `previous_level` beside `level`."""
-    if has_role(cell.field, "older"):
+    if cell.field.has_role("older"):
         return []
     roles = ("older", "newer", "period")
-    ours = stems_without(cell.field, *roles)
+    ours = cell.field.stems_without(*roles)
     return [
         other
         for other in cell.record.cells[:MAX_CELLS]
-        if has_role(other.field, "older") and is_a_moment(other.field) == is_a_moment(cell.field)
-        if (theirs := stems_without(other.field, *roles)) <= ours
+        if other.field.has_role("older") and is_a_moment(other.field) == is_a_moment(cell.field)
+        if (theirs := other.field.stems_without(*roles)) <= ours
         if theirs or len(ours) < 2
     ]
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from grounded_agent.check.assertions import Extreme
 from grounded_agent.check.evidence import Cell, Field, Record
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS, SAMPLE
-from grounded_agent.check.relation_assertions import Extreme, has_role
 from grounded_agent.check.rules.case import Case, Decision
 from grounded_agent.check.rules.columns import (
     Filter,
@@ -78,7 +78,7 @@ class _Ranking:
         if scale in _OF_TIME and not (named or (row.table.stems | row.stems) & scope.stems):
             is_clear = scale == "time" and (stated or not scope.stems)
             fitting = fitting if is_clear else []  # "the next step", "the latest news"
-        prices = [field for field in fitting if scale == "price" and has_role(field, "price")]
+        prices = [field for field in fitting if scale == "price" and field.has_role("price")]
         asked = best_named(fitting, scope.context)
         return fitting and (named or stated or asked or prices or fitting), True
 
@@ -91,7 +91,7 @@ class _Ranking:
         stated = [field for field in varying if any(cell.field is field for cell in self._said)]
         if self._scale == "amount" and scope.stems - row.table.stems - row.stems:
             return stated, len(varying) == 1  # it may be the most of what no column holds
-        sizes = [field for field in varying if self._scale == "size" and has_role(field, "extent")]
+        sizes = [field for field in varying if self._scale == "size" and field.has_role("extent")]
         return stated + sizes or [field for field in varying if fits(field, self._scale)], False
 
     def _varies(self, field: Field) -> bool:
@@ -116,7 +116,7 @@ class _Ranking:
         column = {c: n for c in cells if (n := measure(c)) is not None and _unit(c) == _unit(cell)}
         if "date" in cell.field.kinds:
             column = self._around_today(cell, column)
-        elif cell.field.is_money and not has_role(cell.field, "balance"):
+        elif cell.field.is_money and not cell.field.has_role("balance"):
             column = self._as_amounts(cell, column)
         ahead = (other for other in column if sign * column[other] > sign * column[cell])
         return sorted(ahead, key=lambda other: -sign * column[other])

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from grounded_agent.check.assertions import Compares, Has, IsOneOf
+from grounded_agent.check.assertions import (
+    Compares,
+    Has,
+    IsOneOf,
+    Quantifies,
+)
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
 from grounded_agent.check.evidence.compare import amounts
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, SAMPLE
-from grounded_agent.check.relation_assertions import (
-    Quantifies,
-)
 from grounded_agent.check.rules.case import Case, Decision
 from grounded_agent.check.rules.columns import (
     Filter,

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from grounded_agent.check.relation_assertions import (
+from grounded_agent.check.assertions import (
     Absent,
     Direction,
     Extreme,

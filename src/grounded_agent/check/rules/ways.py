@@ -3,13 +3,12 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+from grounded_agent.check.assertions import (
+    Way,
+)
 from grounded_agent.check.evidence import Cell, Record
 from grounded_agent.check.evidence.match import Query
 from grounded_agent.check.limits import MAX_CELLS, MAX_MATCHES, SAMPLE
-from grounded_agent.check.relation_assertions import (
-    Way,
-    has_role,
-)
 from grounded_agent.check.rules.case import Case, Decision
 from grounded_agent.check.rules.directions import older_twins
 from grounded_agent.check.rules.reasons import stating
@@ -27,8 +26,8 @@ def _cells_with(case: Case[Way], end: Referent | Value) -> Sequence[Cell]:
 def _runs(origin: Cell, destination: Cell) -> bool:
     """Whether the names of the two fields say that a way or a change runs from one to the other."""
     ours, theirs = origin.field, destination.field
-    is_a_way = has_role(ours, "origin") and has_role(theirs, "destination")
-    is_a_way = is_a_way and not (has_role(ours, "destination") or has_role(theirs, "origin"))
+    is_a_way = ours.has_role("origin") and theirs.has_role("destination")
+    is_a_way = is_a_way and not (ours.has_role("destination") or theirs.has_role("origin"))
     return is_a_way or origin in older_twins(destination)
 
 
@@ -45,7 +44,7 @@ def wrong_way_round(case: Case[Way]) -> Decision | None:
     if _is_in_order(origin, destination):
         return None  # a stay runs from an arrival to a departure
     firsts = _cells_with(case, origin)
-    if not any(has_role(c.field, "destination") or older_twins(c) for c in firsts[:MAX_CELLS]):
+    if not any(c.field.has_role("destination") or older_twins(c) for c in firsts[:MAX_CELLS]):
         return None
     seconds = _cells_with(case, destination)
     pairs = list(_on_one_record(firsts, seconds))
@@ -55,8 +54,8 @@ def wrong_way_round(case: Case[Way]) -> Decision | None:
     if reverse[1] in older_twins(reverse[0]) and case.assertion.tense not in ("past", "changing"):
         return None  # a price may go back to what it was
     # A journey may leave the one place on its first leg, and reach the other on its last.
-    starts = {c.record.parent for c in firsts if has_role(c.field, "origin")}
-    if any(c.record.parent in starts for c in seconds if has_role(c.field, "destination")):
+    starts = {c.record.parent for c in firsts if c.field.has_role("origin")}
+    if any(c.record.parent in starts for c in seconds if c.field.has_role("destination")):
         return None
     why = f"is the wrong way round: {stating(reverse[1])}, and {stating(reverse[0])}"
     return Decision("contradicted", reverse, why, reverse)
