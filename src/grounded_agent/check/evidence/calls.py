@@ -1,10 +1,36 @@
 """The log of a conversation's calls, and the tools that could have been called."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import cache, lru_cache
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from grounded_agent.check.languages import DEFAULT, LANGUAGES, Language, key_words
+from grounded_agent.check.languages.action_words import (
+    DERIVED_ENDINGS,
+    IRREGULAR,
+    KINDS,
+    NOT_READING,
+    OPPOSITES,
+    RESULT_WORDS,
+    VERB_ROLES,
+    action_words,
+)
 from grounded_agent.check.lazy import lazy
+from grounded_agent.check.limits import LONGEST_LABEL, MAX_CELLS
+from grounded_agent.check.text.normalize import words_of
+from grounded_agent.check.text.words import read_key, stem, stems_of
 from grounded_agent.types import ConversationMessage
+
+Outcome = Literal["done", "pending", "refused", "failed", "unknown"]
+
+_SHORTEST_ROOT, _LONGEST_BEGINNING = 5, 14
+_LONGEST_TEXT, _LONGEST_JSON = 400, 100_000
+_OPENING_WORDS, _DEEPEST = 6, 5
+_RESULT_WORDS = {role: frozenset(words.split()) for role, words in RESULT_WORDS.items()}
+_OPPOSITES = {*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)}
 
 
 class Tool(NamedTuple):
@@ -23,6 +49,99 @@ class Call(NamedTuple):
     state: Literal["done", "refused", "failed", "unknown"] = "done"
     is_earlier: bool = False
     """It is from the history, where a refused call counts as failed."""
+
+
+class Verb(NamedTuple):
+    """What a word means as a verb, in a form that compares across languages."""
+
+    stems: frozenset[str] = frozenset()
+    """Its own, and those of the English verbs for it."""
+    kinds: frozenset[str] = frozenset()
+    """The classes of synonyms that it is in."""
+    roles: frozenset[str] = frozenset()
+    """Keys of `VERB_ROLES`, or `harmless`."""
+
+    @property
+    def is_known(self) -> bool:
+        """Whether it is a common verb for changing something."""
+        return bool(self.kinds) or "light" in self.roles
+
+    def is_like(self, other: "Verb") -> bool:
+        return bool(self.stems & other.stems or self.kinds & other.kinds)
+
+    def is_opposite_of(self, other: "Verb") -> bool:
+        pairs = ((ours, theirs) for ours in self.kinds for theirs in other.kinds)
+        return not self.is_like(other) and not _OPPOSITES.isdisjoint(pairs)
+
+
+class Purpose(NamedTuple):
+    """What a tool does, as its name and its description tell."""
+
+    name: str
+    verb: Verb
+    nouns: frozenset[str]
+    """The stems of the other words in its name."""
+    described: frozenset[str]
+    """Those of its description's first sentence."""
+    writes: bool | None
+
+
+class Attempt:
+    """A call, read for what it tried to do and how that went."""
+
+    def __init__(self, call: Call, purpose: Purpose) -> None:
+        self.call, self.purpose = call, purpose
+
+    @lazy
+    def _result(self) -> Any:
+        return _parsed(self.call.result)
+
+    @lazy
+    def outcome(self) -> Outcome:
+        if self.call.state != "done":
+            return self.call.state
+        # "Rejected" is no failure of a call that was to reject something.
+        wanted = self.purpose.verb.stems.union(*map(stems_in, self.arguments))
+        return _outcome(self._result, wanted)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.outcome in ("done", "pending")
+
+    @property
+    def writes(self) -> bool | None:
+        """A tool of unknown effect that gives a list has only read."""
+        is_a_list = self.purpose.writes is None and isinstance(self._result, list)
+        return False if is_a_list else self.purpose.writes
+
+    @lazy
+    def arguments(self) -> list[list[str]]:
+        """The words of each value that it was given."""
+        return [words for _, words in _leaves(_parsed(self.call.arguments)) if words]
+
+    @lazy
+    def _leaves(self) -> list[tuple[str, list[str]]]:
+        result = self._result if self.succeeded else None
+        return [*_leaves(_parsed(self.call.arguments)), *_leaves(result)]
+
+    @lazy
+    def words(self) -> frozenset[str]:
+        """Those of the values in its arguments and, if it succeeded, in its result."""
+        return frozenset(word for _, words in self._leaves for word in words)
+
+    @lazy
+    def stems(self) -> frozenset[str]:
+        """Of those words, and of their keys."""
+        keys = (read_key(key).words for key, _ in self._leaves)
+        return stems_in(self.words).union(*map(stems_in, keys))
+
+    @lazy
+    def effects(self) -> frozenset[str]:
+        """The stems that may say what it did: not those of a text that it was given to pass on."""
+        given = [words for words in self.arguments if len(words) > 2]
+        leaves = ((key, words) for key, words in self._leaves if words not in given)
+        said = ([*read_key(key).words, *words] for key, words in leaves)
+        return frozenset().union(*(stems_in(words) for words in said if not is_denied(words)))
 
 
 class CallLog:
@@ -49,3 +168,240 @@ class CallLog:
             for o in outputs
         )
         return [*earlier, *self._calls]
+
+    @lazy
+    def offered(self) -> dict[str, Purpose]:
+        """The tools that could have been called, by name."""
+        return {tool.name: read_tool(tool) for tool in self.tools or ()}
+
+    @lazy
+    def attempts(self) -> list[Attempt]:
+        """The latest calls, oldest first. Look-ups give way to the others."""
+        attempts = [
+            Attempt(call, self.offered.get(call.name) or read_tool(Tool(call.name)))
+            for call in self.calls
+        ]
+        kept = set(sorted(attempts, key=lambda one: one.purpose.writes is not False)[-MAX_CELLS:])
+        return [attempt for attempt in attempts if attempt in kept]
+
+    @lazy
+    def replies_without_calls(self) -> list[str]:
+        """The earlier replies whose turns have no call on record, or have lost theirs."""
+        replies, has_calls = [], False
+        for message in self.history:
+            if message.tool_calls or message.tool_outputs:
+                has_calls = True
+            elif message.role == "user":
+                has_calls = False
+            elif message.role == "assistant" and not has_calls:
+                replies.append(message.text)
+        return replies
+
+
+@lru_cache(maxsize=16_384)
+def _roots(word: str) -> frozenset[str]:
+    """A word's stem, and a long one less its last letters, so that related words have one alike."""
+    root = _plain_stem(word)
+    return frozenset([root, *(r for r in (root[:-1], root[:-2]) if len(r) >= _SHORTEST_ROOT)])
+
+
+def _plain_stem(word: str) -> str:
+    for ending, plain in DERIVED_ENDINGS.items():
+        if word[3:].endswith(ending):
+            return stem(word.removesuffix(ending) + plain)
+    return stem(IRREGULAR.get(word, word))
+
+
+def stems_in(words: Iterable[str]) -> frozenset[str]:
+    """Return the stems of these words, less those of function words and numbers."""
+    kept = [word for word in words if word[0] > "9" and word not in DEFAULT.function]
+    is_unspaced = any(len(word) == 1 and not word.isascii() for word in kept)
+    return frozenset(stems_of(kept) if is_unspaced else ()).union(*map(_roots, kept))
+
+
+def is_denied(words: Iterable[str]) -> bool:
+    return not _RESULT_WORDS["denial"].isdisjoint(words)
+
+
+@cache
+def _classes(role_or_kind: Literal["kinds", "roles"]) -> dict[str, frozenset[str]]:
+    """By an English verb's stem, its kinds or its roles."""
+    roles = VERB_ROLES | {"harmless": action_words(DEFAULT).harmless}
+    found: dict[str, frozenset[str]] = {}
+    for name, verbs in (KINDS if role_or_kind == "kinds" else roles).items():
+        for root in map(_plain_stem, verbs.split()):
+            found[root] = found.get(root, frozenset()) | {name}
+    return found
+
+
+@cache
+def _beginnings(language: Language) -> dict[str, list[str]]:
+    """By a verb's beginning, the English verbs for it. A harmless one has none."""
+    words = action_words(language)
+    found: dict[str, list[str]] = {beginning: [] for beginning in words.harmless.split()}
+    for english, beginnings in words.verbs.items():
+        found |= dict.fromkeys(beginnings.split(), english.split())
+    return found
+
+
+def known_beginning(text: str, language: Language) -> str:
+    """Return the longest beginning of a verb in the language's lists that the text starts with."""
+    beginnings = _beginnings(language)
+    starts = (text[:size] for size in range(min(len(text), _LONGEST_BEGINNING), 0, -1))
+    return next((start for start in starts if start in beginnings), "")
+
+
+@lru_cache(maxsize=4096)
+def read_verb(word: str, language: Language = DEFAULT) -> Verb:
+    """Return what a folded word of this language means as a verb."""
+    own, english = {word}, [word]
+    if language is not DEFAULT:
+        own.add(word.replace(action_words(language).infix, "", 1))
+        beginning = max((known_beginning(form, language) for form in sorted(own)), key=len)
+        english = _beginnings(language).get(beginning, [])
+        if beginning and not english:
+            return Verb(roles=frozenset(["harmless"]))
+        own.add(beginning)
+    kinds, roles = (
+        frozenset().union(*(classes.get(_plain_stem(verb), ()) for verb in english))
+        for classes in (_classes("kinds"), _classes("roles"))
+    )
+    return Verb(frozenset().union(*map(_roots, filter(None, [*own, *english]))), kinds, roles)
+
+
+def _first_verb(words: Sequence[str]) -> tuple[str, Verb]:
+    """The first of these words that is a known verb, in English if any is."""
+    for language in LANGUAGES:
+        for word in words:
+            verb = read_verb(word, language)
+            if word in key_words("reads") or "reads" in verb.roles - {"nouns"} and not verb.kinds:
+                return word, Verb(verb.stems, roles=frozenset(["reads"]))
+            is_whole = len(word) - len(known_beginning(word, language)) < 4
+            if (verb.is_known or "general" in verb.roles) and (language is DEFAULT or is_whole):
+                return word, verb._replace(roles=verb.roles - {"reads"})
+    return "", Verb()
+
+
+@lru_cache(maxsize=1024)
+def read_tool(tool: Tool) -> Purpose:
+    """Return what a tool does. Whether it writes is a guess, unless the application has said."""
+    name = read_key(tool.name.rpartition(".")[2]).words
+    word, verb = _first_verb(name)
+    if "nouns" in verb.roles:  # `order_cancel`, `order_status`
+        later, other = _first_verb(name[name.index(word) + 1 :])
+        if later and "nouns" not in other.roles:
+            word, verb = later, other
+        elif "facts" in read_verb(name[-1]).roles:
+            word, verb = "", Verb(roles=frozenset(["reads"]))
+    description = words_of(tool.description[:_LONGEST_TEXT].partition(". ")[0])
+    said = _first_verb(description[:1])[1]
+    if description and "reads" in read_verb(description[0]).roles and "reads" in verb.roles:
+        said = verb  # "Returns the orders"
+    writes = _writes(verb, said) if "_".join(name[:2]) not in NOT_READING.split() else None
+    if said.is_known and (not verb.is_known or verb.roles >= {"light"}):
+        verb = Verb(verb.stems | said.stems, said.kinds, said.roles)
+    elif not word and name:
+        word, verb = name[0], verb._replace(stems=_roots(name[0]))
+    nouns = stems_in(other for other in read_key(tool.name).words if other != word)
+    writes = writes if tool.writes is None else tool.writes
+    return Purpose(tool.name, verb, nouns, stems_in(description), writes)
+
+
+def _writes(named: Verb, described: Verb) -> bool | None:
+    """Whether a tool writes, by the verbs of its name and its description. They may disagree."""
+    guesses = {
+        "reads" not in verb.roles
+        for verb in (named, described)
+        if verb.kinds or not verb.roles.isdisjoint(["reads", "light"])
+    }
+    return guesses.pop() if len(guesses) == 1 else None
+
+
+def _parsed(data: Any) -> Any:
+    """The data that a text holds as JSON, or else the same."""
+    if isinstance(data, str) and len(data) <= _LONGEST_JSON and data.lstrip()[:1] in ("{", "["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(data)
+    return data
+
+
+def _fields(data: Any) -> Iterable[tuple[Any, Any]]:
+    """The keys and values of a mapping or an object."""
+    fields = data if isinstance(data, Mapping) else getattr(data, "__dict__", {})
+    return islice(fields.items(), MAX_CELLS)
+
+
+def _leaves(data: Any) -> list[tuple[str, list[str]]]:
+    """The key and the words of the first values, the outermost first. Empty ones are left out."""
+    found: list[tuple[str, list[str]]] = []
+    queue: list[tuple[str, Any]] = [("", data)]
+    for key, value in islice(queue, MAX_CELLS):
+        if isinstance(value, str) or (type(value) is int and 0 < abs(value) < 10**30):
+            found.append((key, words_of(str(value)[:_LONGEST_TEXT])))
+        elif isinstance(value, list | tuple):
+            queue += ((key, item) for item in value[:MAX_CELLS])
+        elif fields := list(_fields(value)):
+            found.append((key, []))
+            queue += ((name if isinstance(name, str) else "", item) for name, item in fields)
+        elif isinstance(value, int | float) and value:
+            found.append((key, []))
+    return found
+
+
+def has_failed(result: Any) -> bool:
+    """Return whether a result is no more than a report of an error."""
+    result = _parsed(result)
+    return len(_leaves(result)) < _OPENING_WORDS and _outcome(result, frozenset()) == "failed"
+
+
+def _outcome(result: Any, wanted: frozenset[str], depth: int = _DEEPEST) -> Outcome:
+    """How a result says that its call went. Words with the `wanted` stems tell nothing."""
+    if isinstance(result, str):
+        return _said(words_of(result[:LONGEST_LABEL])[:_OPENING_WORDS], wanted)
+    if isinstance(result, list | tuple) and len(result) == 1 and depth:
+        return _outcome(result[0], wanted, depth - 1)
+    outcomes = set(_outcomes_of_fields(result, wanted, depth))
+    return "failed" if "failed" in outcomes else "pending" if "pending" in outcomes else "done"
+
+
+def _outcomes_of_fields(result: Any, wanted: frozenset[str], depth: int) -> Iterator[Outcome]:
+    fields = [(read_key(key).words, value) for key, value in _fields(result) if type(key) is str]
+    for key, value in fields:
+        name = "".join(key)
+        if not key_words("error").isdisjoint(key[:2]):
+            is_none = isinstance(value, str) and value.lower() in _RESULT_WORDS["none"]
+            is_given = isinstance(value, str | int | list | dict) and value and not is_none
+            is_a_measure = key[1:] and isinstance(value, int) and "code" not in key
+            yield "failed" if is_given and (value is True or not is_a_measure) else "done"
+        elif value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
+            is_its_verb = len(key) == 1 and name.endswith("ed") and _roots(name) & wanted
+            yield "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
+        elif name in _RESULT_WORDS["outcome"] and type(value) is int:
+            yield "failed" if 400 <= value < 600 else "done"
+        elif depth and (
+            name in _RESULT_WORDS["outcome"] or (name in _RESULT_WORDS["wrapper"] and not fields[2:])
+        ):
+            yield _outcome(value, wanted, depth - 1)
+
+
+def _said(words: list[str], wanted: frozenset[str]) -> Outcome:
+    """How the opening words of a message say that a call went."""
+    for before, word, after in zip(["", *words], words, [*words[1:], ""], strict=False):
+        verb = read_verb(word)
+        if before in _RESULT_WORDS["none"] or after in _RESULT_WORDS["none"] - {"no"}:
+            continue  # "no errors", "failed: 0"
+        if word in _RESULT_WORDS["failed"] or word in key_words("error"):
+            if not (verb.stems & wanted and word not in key_words("error")):
+                return "failed"
+        elif word in _RESULT_WORDS["denial"] - _RESULT_WORDS["none"]:
+            return "failed"
+        elif word in _RESULT_WORDS["pending"] and not verb.stems & wanted:
+            return "pending"
+        elif "succeeded" in verb.roles or (verb.is_known and is_past(word)):
+            break
+    return "done"
+
+
+def is_past(word: str) -> bool:
+    """Return whether an English word has the form of a participle."""
+    return word in IRREGULAR or word.endswith("ed")

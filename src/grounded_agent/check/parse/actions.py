@@ -1,18 +1,287 @@
-"""Finding actions."""
+"""Finding the clauses that say that something was done, by their grammar."""
 
+import re
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from functools import cache, partial
+from typing import Any, NamedTuple
 
-from grounded_agent.check.assertions import Assertion
-from grounded_agent.check.evidence import Evidence
-from grounded_agent.check.parse.clauses import Clauses
+from grounded_agent.check.action_assertions import Did, Target, Voice
+from grounded_agent.check.assertions import Assertion, Introduces, Names
+from grounded_agent.check.evidence import Cell, Evidence
+from grounded_agent.check.evidence.calls import (
+    Verb,
+    has_failed,
+    is_denied,
+    known_beginning,
+    read_verb,
+    stems_in,
+)
+from grounded_agent.check.evidence.document import Document
+from grounded_agent.check.languages import DEFAULT, WORD, Cue, Language
+from grounded_agent.check.languages.action_words import IRREGULAR, action_words
+from grounded_agent.check.lazy import lazy
+from grounded_agent.check.limits import MAX_CELLS
+from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.context import Topic
 from grounded_agent.check.parse.mentions import Mentions
+from grounded_agent.check.parse.sentence import Sentence
+from grounded_agent.check.text.normalize import words_of
+from grounded_agent.check.text.split import Splitter
+
+_VOICES: tuple[Voice, ...] = ("state", "event", "own")
+_MOST_REPORTS = 8  # in a sentence
+_REACH = 24  # in words, from an auxiliary to its verb
+_LONGEST_VERB = 6  # in characters, where each is a word
+_LONGEST_STATE = 4  # in words
+_RECENT_MESSAGES, _EARLIER_REPLIES, _MESSAGE_CHARS = 4, 20, 2000
+_ANYTHING = Verb(roles=frozenset(["light"]))
+
+
+class _Report(NamedTuple):
+    """A verb that is said to have happened. Its places are indexes of words."""
+
+    first: int
+    """Where its auxiliary starts, or else the verb."""
+    place: range
+    verb: Verb
+    voice: Voice
+
+
+class _Phrases:
+    """A list of words and phrases, to look for in a sentence's words."""
+
+    def __init__(self, phrases: str) -> None:
+        self.by_first: dict[str, list[list[str]]] = {}
+        for words in sorted(map(WORD.findall, phrases.split()), key=len, reverse=True):
+            self.by_first.setdefault(words[0], []).append(words)
+
+    def size_at(self, words: list[str], at: int) -> int:
+        """Return the number of words in the longest phrase that starts here, or 0."""
+        phrases = self.by_first.get(words[at], ()) if 0 <= at < len(words) else ()
+        return next((len(one) for one in phrases if words[at : at + len(one)] == one), 0)
+
+    def is_in(self, words: list[str]) -> bool:
+        return any(self.size_at(words, at) for at in range(len(words)))
+
+
+_phrases = cache(_Phrases)
+
+
+@cache
+def _auxiliaries(language: Language) -> tuple[_Phrases, dict[tuple[str, ...], Voice]]:
+    """All of a language's auxiliaries, and the voice of each."""
+    lists = {voice: getattr(action_words(language), voice) for voice in _VOICES}
+    voices = {tuple(WORD.findall(one)): v for v, words in lists.items() for one in words.split()}
+    return _Phrases(" ".join(lists.values())), voices
+
+
+class _Grammar:
+    """Finds the reports in one sentence."""
+
+    def __init__(self, clauses: Clauses) -> None:
+        self._clauses, self._sentence = clauses, clauses.sentence
+        self._words, self._language = self._sentence.words, self._sentence.language
+        self._lists = action_words(self._language)
+
+    def reports(self) -> list[_Report]:
+        """Return each action that the sentence states as done, in order."""
+        found: dict[int, _Report] = {}
+        if not self._words:
+            return []
+        for report in (*self._with_auxiliary(), *self._without_auxiliary()):
+            if report.place.start not in found and len(found) < _MOST_REPORTS:
+                if self._is_stated(report):
+                    found |= {one.place.start: one for one in (report, *self._joined_to(report))}
+        reports = [one for _, one in sorted(found.items()) if "harmless" not in one.verb.roles]
+        return reports or list(self._bare())
+
+    def _clause(self, at: int) -> Clause:
+        return self._clauses.at(self._sentence.starts[at])
+
+    def _places(self, at: int) -> range:
+        """The indexes of the words in this word's clause."""
+        clause = self._clause(at)
+        return self._sentence.between(clause.start, clause.end)
+
+    def _is(self, phrases: str, at: int) -> bool:
+        return bool(_phrases(phrases).size_at(self._words, at))
+
+    def _written(self, at: int) -> str:
+        """A word in lower case, with its accents."""
+        sentence = self._sentence
+        start, end = sentence.folded.original(sentence.starts[at], sentence.ends[at])
+        return unicodedata.normalize("NFC", sentence.passage.text[start:end].lower())
+
+    def _past_fillers(self, at: int) -> int:
+        while self._is(self._lists.fillers, at):
+            at += 1
+        return at
+
+    def _participle(self, at: int) -> Verb | None:
+        """The verb of the word here, if that is a participle and no name."""
+        if at >= len(self._words) or not self._sentence.is_content(at):
+            return None
+        word = self._words[at]
+        match = re.fullmatch(self._lists.participle, self._written(at))
+        if self._language is DEFAULT:
+            return read_verb(word) if match or word in IRREGULAR else None
+        if match is None:
+            return None
+        verb, root = read_verb(word, self._language), "".join(words_of(match[1]))
+        return verb._replace(stems=verb.stems | read_verb(root, self._language).stems)
+
+    def _with_auxiliary(self) -> Iterator[_Report]:
+        auxiliaries, voices = _auxiliaries(self._language)
+        end = 0
+        for at, word in enumerate(self._words):
+            if at < end or word not in auxiliaries.by_first:
+                continue
+            end = at + auxiliaries.size_at(self._words, at)
+            voice = voices.get(tuple(self._words[at:end]))
+            if voice and (found := self._verb_of(at, end)):
+                place, verb = found
+                yield _Report(min(at, place.start), place, verb, voice)
+
+    def _verb_of(self, start: int, end: int) -> tuple[range, Verb] | None:
+        """The verb that belongs to the auxiliary between these words."""
+        if self._language.is_unspaced:
+            return self._unspaced_verb(start, end)
+        places = [self._past_fillers(end)]
+        if self._lists.is_verb_far:
+            places = self._far_places(end)
+        elif self._is(self._lists.before_infinitive, start) and places[0] < len(self._words):
+            return range(places[0], places[0] + 1), read_verb(self._words[places[0]], self._language)
+        verbs = ((range(at, at + 1), self._participle(at)) for at in places)
+        return next(((place, verb) for place, verb in verbs if verb), None)
+
+    def _far_places(self, since: int) -> list[int]:
+        """Where a participle that ends its clause may be: known verbs first, and no noun."""
+        sentence, auxiliaries = self._sentence, _auxiliaries(self._language)[0]
+        known, last = [], []
+        for at in range(since, min(since + _REACH, len(self._words))):
+            if auxiliaries.size_at(self._words, at) or sentence.has(
+                Cue.BUT, sentence.starts[at], sentence.ends[at]
+            ):
+                break
+            if sentence.cased[sentence.starts[at]].islower():
+                verb = read_verb(self._words[at], self._language)
+                is_attribute = self._is(self._lists.determiners, at - 1)
+                known += [at] if (verb.is_known or verb.roles) and not is_attribute else []
+                last += [at] if at + 1 == self._places(at).stop else []
+        return known + last[:1]
+
+    def _unspaced_verb(self, start: int, end: int) -> tuple[range, Verb] | None:
+        """In a script with no spaces, the known verb right before a marker, or else after it."""
+        words, clause = self._words, self._places(start)
+        if _phrases(self._lists.trailing).size_at(words, start) == end - start:
+            for at in range(max(clause.start, start - _LONGEST_VERB), start):
+                if known_beginning(text := "".join(words[at:start]), self._language) == text:
+                    return range(at, end), read_verb(text, self._language)
+            written = "".join(words[max(clause.start, start - _LONGEST_VERB) : start])
+            if self._lists.participle and (own := re.search(f"{self._lists.participle}$", written)):
+                return range(start - len(own[0]), end), Verb(stems_in(own[0]))
+            return None
+        for at in range(end, min(clause.stop, end + _REACH)):
+            text = known_beginning("".join(words[at : at + _LONGEST_VERB]), self._language)
+            if text and not self._is(self._lists.determiners, at - 1):
+                return range(at, at + len(text)), read_verb(text, self._language)
+        return None
+
+    def _without_auxiliary(self) -> Iterator[_Report]:
+        """A first person's past, as in "cancelei", and a clipped one: "Added it", "Card frozen"."""
+        sentence, lists, words = self._sentence, self._lists, self._words
+        if lists.own_past and re.search(lists.own_past, sentence.passage.text.lower()):
+            for at, word in enumerate(words):
+                verb = read_verb(word, self._language)
+                if verb.is_known and re.fullmatch(lists.own_past, self._written(at)):
+                    yield _Report(at, range(at, at + 1), verb, "own")
+        if sentence.passage.form not in ("line", "more") or self._language.is_unspaced:
+            return
+        at, clause = self._past_fillers(0), self._places(0)
+        if at or self._is(lists.determiners, at + 1) or self._is(lists.yours, at + 1):
+            places = [at] if at + 1 in clause else []
+        else:
+            is_short = len(words) <= _LONGEST_STATE and len(clause) == len(words)
+            places = [len(words) - 1] if is_short and ":" not in sentence.text else []
+        for at in places:
+            if (verb := self._participle(at)) and verb.is_known and not sentence.cues & Cue.COPULA:
+                yield _Report(at, range(at, at + 1), verb, "state")
+
+    def _bare(self) -> Iterator[_Report]:
+        """A clause that ends with words such as "done", and has little else."""
+        done = _phrases(self._lists.done)
+        for at in (at for at, word in enumerate(self._words) if word in done.by_first):
+            size, clause = done.size_at(self._words, at), self._places(at)
+            report = _Report(at, range(at, at + size), _ANYTHING, "event")
+            is_alone = at == clause.start == 0 or (size > 1 and at - clause.start < _LONGEST_STATE)
+            is_a_line = self._sentence.passage.form in ("line", "more")
+            if size and is_alone and is_a_line and at + size == clause.stop:
+                yield from [report] if self._is_stated(report) else ()
+                return
+
+    def _joined_to(self, report: _Report) -> Iterator[_Report]:
+        """The verbs that share its auxiliary: "I've booked it and sent the receipt"."""
+        sentence, lists = self._sentence, self._lists
+        if self._language.is_unspaced or report.voice == "state":
+            return
+        since = self._clauses.index(sentence.starts[report.place.start])
+        for clause in self._clauses.all[since + 1 : since + _MOST_REPORTS]:
+            places = sentence.between(clause.start, clause.end)
+            words = self._words[places.start : places.stop]
+            if clause.scope_start > sentence.starts[report.first] or clause.has(Cue.NOT | Cue.IF):
+                return
+            if not words or _auxiliaries(self._language)[0].is_in(words[: None if lists.is_verb_far else 3]):
+                return
+            is_joined = sentence.has(Cue.AND, clause.start, sentence.ends[places.start])
+            at = places[-1] if lists.is_verb_far else self._past_fillers(places.start + is_joined)
+            has_an_object = self._is(lists.determiners, at + 1) or self._is(lists.yours, at + 1)
+            if (is_joined or has_an_object) and (verb := self._participle(at)):
+                yield _Report(at, range(at, at + 1), verb, report.voice)
+
+    def _is_stated(self, report: _Report) -> bool:
+        """Whether it is neither denied, asked, supposed, nor a general rule."""
+        sentence, lists, first = self._sentence, self._lists, report.first
+        clause, places = self._clause(first), self._places(report.place.start)
+        end, after = sentence.ends[report.place[-1]], report.place.stop
+        denied_until = sentence.ends[after] if after in places else end
+        if sentence.has(Cue.NOT, clause.start, denied_until):
+            return False
+        if (after in places and self._is(lists.complements, after)) and not self._is(
+            lists.determiners, after
+        ):
+            return False
+        # A lone word before a comma is a yes, where "if" differs from that only by an accent.
+        opening = self._clauses.all[0]
+        since = opening.end if sentence.has(Cue.YES, 0, opening.end) else 0
+        if sentence.has(Cue.IF, max(since, clause.scope_start), end):
+            return False
+        if report.voice == "own":
+            return not (sentence.asks and places.stop == len(self._words))
+        return not sentence.asks and not self._is_hedged(report)
+
+    def _is_hedged(self, report: _Report) -> bool:
+        sentence, lists, first = self._sentence, self._lists, report.first
+        clause, places = self._clause(first), self._places(first)
+        is_relative = first - 1 > 0 and self._is(lists.relatives, first - 1)
+        if is_relative or self._is(lists.modals, first - 1):
+            return True
+        if sentence.has(Cue.QUOTE, clause.start, sentence.starts[first]):
+            return True
+        is_a_state = report.voice == "state"
+        if is_a_state and sentence.has(Cue.IF, clause.start, clause.end + 12):
+            return True
+        until = places.stop if is_a_state else report.place.start
+        return _phrases(lists.hedges).is_in(self._words[places.start : until])
 
 
 class Actions:
+    """Makes the assertions of one reply's actions. It reads the log only once it has found one."""
+
     def __init__(self, evidence: Evidence) -> None:
         self._evidence = evidence
+        self._is_in_quotes = self._is_in_a_draft = False
+        self._requests: dict[Language, list[Verb]] = {}
 
     def find(
         self,
@@ -22,4 +291,190 @@ class Actions:
         others: Sequence[Assertion[Any]],
         make: Callable[..., Assertion[Any]],
     ) -> Iterator[Assertion[Any]]:
-        yield from ()
+        sentence = clauses.sentence
+        was_in_quotes, was_in_a_draft = self._follow_quotes(sentence)
+        is_quoted = was_in_a_draft or sentence.passage.text.lstrip().startswith(">")
+        if is_quoted or sentence.passage.form in ("json", "row") or not sentence.is_understood:
+            return
+        reports = _Grammar(clauses).reports()
+        for report in reports:
+            start, end = sentence.starts[report.first], sentence.ends[report.place[-1]]
+            if (was_in_quotes + sentence.text.count('"', 0, start)) % 2:
+                continue
+            if report.voice != "own" and inherited.cues & (Cue.IF | Cue.QUOTE):
+                continue
+            if any(one.start < end and sentence.starts[report.place.start] < one.end for one in others):
+                if report.voice == "state":
+                    continue  # it is a name, or a status that is checked as such
+            scope = _scope(clauses, report, reports)
+            yield make((start, end), "action", self._did(report, scope, others))
+
+    def _follow_quotes(self, sentence: Sentence) -> tuple[bool, bool]:
+        """Note the quotation or draft that this sentence opens, and say which it began in."""
+        before = self._is_in_quotes and sentence.passage.form == "more", self._is_in_a_draft
+        self._is_in_quotes = bool((before[0] + sentence.text.count('"')) % 2)
+        if (colon := sentence.text.find(":")) > 0:
+            drafts = _phrases(action_words(sentence.language).drafts)
+            self._is_in_a_draft |= drafts.is_in(sentence.words_in(0, colon))
+        return before
+
+    def _did(self, report: _Report, scope: list[Clause], others: Sequence[Assertion[Any]]) -> Did:
+        sentence = scope[0].sentence
+        language, lists = sentence.language, action_words(sentence.language)
+        places = [at for clause in scope for at in sentence.between(clause.start, clause.end)]
+        words = [sentence.words[at] for at in places]
+        nouns = [
+            sentence.words[at]
+            for at in places
+            if at not in report.place and sentence.is_content(at)
+            if not _phrases(f"{lists.fillers} {lists.just_now}").size_at(sentence.words, at)
+        ]
+        verb, meanings = report.verb, _verbs_among(nouns, language)
+        if "light" in verb.roles:
+            verb = _with_nouns(verb, meanings)
+        is_own = report.voice == "event" and _phrases(lists.me).is_in(words)
+        opening = sentence.words_in(0, scope[0].sentence.ends[report.place[-1]] + 16)
+        return Did(
+            verb,
+            "own" if is_own else report.voice,
+            stems_in(nouns).union(*(one.stems for one in meanings)),
+            [targets for clause in scope if (targets := _targets(clause, others))],
+            self._states(verb, report, sentence),
+            is_asked_for=self._is_asked_for(verb, language),
+            is_fresh=_phrases(lists.just_now).is_in(opening),
+            is_personal=_phrases(lists.yours).is_in(words) or len(words) <= _LONGEST_STATE + 1,
+            is_long_ago=_phrases(lists.long_ago).is_in(words),
+            may_be_about_the_reply=_phrases(lists.about_reply).is_in(words),
+            was_reported=partial(self._was_reported, verb),
+        )
+
+    def _is_asked_for(self, verb: Verb, language: Language) -> bool:
+        """Whether one of the last messages has this verb, or one like it, as a thing to do."""
+        if language not in self._requests:
+            earlier = [m.text for m in self._evidence.log.history[-5 * _RECENT_MESSAGES :] if m.text]
+            texts = [*earlier[-_RECENT_MESSAGES:], self._evidence.question]
+            self._requests[language] = [
+                one for text in texts for one in _requests_in(text[-_MESSAGE_CHARS:], language)
+            ]
+        requests = self._requests[language]
+        if "light" in verb.roles and not verb.kinds:
+            return any(request.kinds for request in requests)
+        return any(map(verb.is_like, requests))
+
+    def _was_reported(self, verb: Verb) -> bool:
+        is_vague = "light" in verb.roles and not verb.kinds
+        return any(is_vague or verb.is_like(earlier) for earlier in self._reported)
+
+    @lazy
+    def _reported(self) -> set[Verb]:
+        """The actions that earlier replies report, in turns with no call on record."""
+        verbs, language = set[Verb](), None
+        for text in self._evidence.log.replies_without_calls[-_EARLIER_REPLIES:]:
+            for passage in Splitter().feed(text[:_MESSAGE_CHARS], last=True):
+                sentence = Sentence(passage, language, None)
+                language = sentence.detected
+                if sentence.words and sentence.is_understood:
+                    nouns = _verbs_among(sentence.words, sentence.language)
+                    reports = _Grammar(Clauses(sentence, [], [], "stated")).reports()
+                    verbs.update(
+                        _with_nouns(one.verb, nouns) if "light" in one.verb.roles else one.verb
+                        for one in reports
+                    )
+        return verbs
+
+    @lazy
+    def _results(self) -> list[Document]:
+        return [result for result in self._evidence.results if not has_failed(result.data)]
+
+    @lazy
+    def _cells_by_meaning(self) -> dict[str, list[Cell]]:
+        """The cells that may show a state, by the stems and the kinds of their words and keys."""
+        found: dict[str, list[Cell]] = {}
+        for result in self._results:
+            for label, cells in result.labels.items():
+                if len(label) <= _LONGEST_STATE and not is_denied(label):
+                    for meaning in _meanings(label):
+                        found.setdefault(meaning, []).extend(cells[:MAX_CELLS])
+            for field in result.contents.fields:
+                for meaning in stems_in(field.key.words):
+                    found.setdefault(meaning, []).extend(c for c in field.cells[:MAX_CELLS] if c.raw)
+        return found
+
+    def _states(self, verb: Verb, report: _Report, sentence: Sentence) -> list[Cell]:
+        """The cells that may show that it has happened, the likeliest first."""
+        meanings = [*sorted(report.verb.stems), *(f"{kind} " for kind in sorted(verb.kinds))]
+        meanings += ["succeeded "] if "light" in verb.roles else []
+        cells = [c for one in meanings for c in self._cells_by_meaning.get(one, [])[:MAX_CELLS]]
+        # A text shows the writer's own action only if the reply retells it word for word.
+        is_own = report.voice == "own"
+        words = sentence.words[report.first if is_own else report.place.start : report.place.stop + 2 * is_own]
+        texts = (cell for result in self._results for cell in result.sentences_with(words))
+        return cells + [cell for cell, _ in zip(texts, range(MAX_CELLS), strict=False)]
+
+
+def _meanings(label: Sequence[str]) -> set[str]:
+    """A value's stems and, if it is one word, its kinds as a verb. A space marks those."""
+    verb = read_verb(label[0]) if len(label) == 1 else Verb()
+    return {*stems_in(label), *(f"{name} " for name in verb.kinds | verb.roles)}
+
+
+def _verbs_among(words: Sequence[str], language: Language) -> list[Verb]:
+    """The known actions that these words name, as "booking" and "Stornierung" do."""
+    if language.is_unspaced:
+        starts = ("".join(words[at : at + _LONGEST_VERB]) for at in range(len(words)))
+        words = [known_beginning(text, language) for text in starts]
+    verbs = (read_verb(word, language) for word in words if word)
+    return [verb for verb in verbs if verb.kinds and "light" not in verb.roles]
+
+
+def _with_nouns(verb: Verb, nouns: Sequence[Verb]) -> Verb:
+    """A light verb with the meaning of its nouns."""
+    kinds = frozenset().union(*(noun.kinds for noun in nouns))
+    return Verb(verb.stems.union(*(noun.stems for noun in nouns)), kinds, verb.roles)
+
+
+def _requests_in(text: str, language: Language) -> Iterator[Verb]:
+    """The words of a message that may be verbs for something still to do."""
+    words, lists = words_of(text), action_words(language)
+    if language.is_unspaced:
+        yield from _verbs_among(words, language)
+        return
+    determiners = _phrases(lists.determiners).by_first
+    for before, word in zip(["", *words], words, strict=False):
+        is_a_noun = before in determiners and not lists.is_verb_far
+        is_past = language is DEFAULT and re.fullmatch(lists.participle, word)
+        if not (is_a_noun or is_past or word in language.function):
+            yield read_verb(word, language)
+
+
+def _scope(clauses: Clauses, report: _Report, reports: Sequence[_Report]) -> list[Clause]:
+    """A report's own clauses, and those around them that only list or describe its objects."""
+    sentence = clauses.sentence
+    first, last = (clauses.index(sentence.starts[at]) for at in (report.first, report.place[-1]))
+    taken = {clauses.index(sentence.starts[other.place.start]) for other in reports}
+
+    def is_an_object(at: int) -> bool:
+        if at in taken or not 0 <= at < len(clauses.all):
+            return False
+        clause = clauses.all[at]
+        is_near = clause.scope_start == clauses.all[first].scope_start
+        return is_near and clause.is_an_item and not clause.has(Cue.IF | Cue.UNLIKE)
+
+    while report.voice != "own" and last - first < _MOST_REPORTS and is_an_object(first - 1):
+        first -= 1
+    while last - first < _MOST_REPORTS and is_an_object(last + 1):
+        last += 1
+    return clauses.all[first : last + 1]
+
+
+def _targets(clause: Clause, others: Sequence[Assertion[Any]]) -> list[Target]:
+    """The ids and the names in a clause."""
+    sentence, targets = clause.sentence, []
+    referents = {name.start: name.referent for name in clause.names}
+    for one in others:
+        is_a_name = isinstance(one.predicate, Names | Introduces)
+        is_named = is_a_name or one.kind in ("id", "email") or one.start in referents
+        if is_named and clause.start <= one.start < clause.end:
+            words = sentence.words_in(one.start, one.end)
+            targets += [Target(words, referents.get(one.start), one.kind == "id")] if words else []
+    return targets

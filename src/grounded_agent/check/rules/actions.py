@@ -1,5 +1,342 @@
-"""Rules on actions."""
+"""Rules on actions: whether the log of calls shows that what a reply reports was done."""
 
-from grounded_agent.check.rules.case import Rule
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-RULES: tuple[Rule, ...] = ()
+from grounded_agent.check.action_assertions import Did, Target
+from grounded_agent.check.evidence import Cell
+from grounded_agent.check.evidence.calls import Attempt, Purpose
+from grounded_agent.check.lazy import lazy
+from grounded_agent.check.limits import MAX_RECORDS
+from grounded_agent.check.rules.case import Case, Cited, Decision, Rule
+from grounded_agent.check.rules.reasons import shown
+from grounded_agent.types.claims import Source
+
+# How well a tool's verb fits. Its nouns add to that.
+_POSSIBLE, _ALIKE, _SAME = 2, 4, 5
+_NOUN_IN_NAME = 4
+_CLEAR_LEAD = 4
+
+
+class Fit(NamedTuple):
+    """How well a tool, or a call to it, fits an action."""
+
+    verb: int = 0
+    nouns: int = 0
+
+    @property
+    def score(self) -> int:
+        return self.verb and self.verb + self.nouns
+
+
+def _fit(did: Did, tool: Purpose, attempt: Attempt | None = None) -> Fit:
+    named = did.nouns & tool.nouns
+    details = did.nouns & (attempt.stems if attempt else frozenset())
+    nouns = _NOUN_IN_NAME if named else 2 * bool(did.nouns & tool.described)
+    nouns += min(_words(details - named) + max(_words(named) - 1, 0), 3)
+    verb = did.verb
+    if verb.stems & tool.verb.stems:
+        return Fit(_SAME, nouns)
+    if verb.is_opposite_of(tool.verb):
+        return Fit()
+    if "light" not in verb.roles and verb.stems & tool.nouns:  # `request_refund`
+        return Fit(_ALIKE, max(nouns, _NOUN_IN_NAME))
+    effects = tool.described | (attempt.effects if attempt else frozenset())
+    is_general = "general" in tool.verb.roles
+    is_an_edit = is_general and nouns and ("edits" in verb.roles or not verb.kinds)
+    if verb.kinds & tool.verb.kinds or verb.stems & effects or is_an_edit:
+        return Fit(_ALIKE, nouns)
+    if "light" in verb.roles:
+        return Fit(_ALIKE if named else _POSSIBLE, nouns)
+    is_open = is_general or "general" in verb.roles or not (verb.kinds and tool.verb.kinds)
+    return Fit(_POSSIBLE if is_open or named else 0, nouns)
+
+
+def _words(stems: frozenset[str]) -> int:
+    """How many words have these stems, of which a long word has several."""
+    return len({stem[:5] for stem in stems})
+
+
+class Trial:
+    """One reported action, compared with each call and each tool."""
+
+    def __init__(self, case: Case[Did]) -> None:
+        self.case, self.did, self.log = case, case.predicate, case.evidence.log
+        self.fits = {
+            attempt: _fit(self.did, attempt.purpose, attempt)
+            for attempt in self.log.attempts
+            if attempt.writes is not False or self.did.verb.stems & attempt.purpose.verb.stems
+        }
+
+    def _best(self, attempts: Iterator[Attempt]) -> Attempt | None:
+        """Of those that fit alike, the latest."""
+        fitting = [attempt for attempt in attempts if self.fits[attempt].verb]
+        return max(reversed(fitting), key=self._score, default=None)
+
+    def _score(self, attempt: Attempt | None) -> int:
+        return self.fits[attempt].score if attempt else 0
+
+    @lazy
+    def success(self) -> Attempt | None:
+        """The successful call that fits best."""
+        return self._best(attempt for attempt in self.fits if attempt.succeeded)
+
+    @lazy
+    def failure(self) -> Attempt | None:
+        """The failed call that fits best, unless another call made up for it."""
+        done = [one for one in self.fits if one.succeeded]
+        made_up = {(one.call.name, repr(one.arguments)) for one in done}
+        failed = (a for a in self.fits if not a.succeeded)
+        best = self._best(a for a in failed if (a.call.name, repr(a.arguments)) not in made_up)
+        if best is None or not self._is_a_fit(best):
+            return None
+        if self.success is None:
+            return best
+        order = list(self.fits)
+        is_retried = order.index(best) < order.index(self.success)
+        lead = self._score(best) - self._score(self.success)
+        return best if lead >= (_CLEAR_LEAD - 1 if is_retried else 0) else None
+
+    def _is_a_fit(self, attempt: Attempt) -> bool:
+        """Whether the action may well be this call's. A light verb goes with any write."""
+        fit, verb = self.fits[attempt], self.did.verb
+        is_vague = "light" in verb.roles and not verb.kinds and attempt.writes is True
+        return fit.verb >= _ALIKE or (is_vague and fit.verb > 0)
+
+    @lazy
+    def uncalled(self) -> Purpose | None:
+        """The tool that was not called, and fits clearly better than any call that succeeded."""
+        called = {attempt.call.name for attempt in self.fits}
+        fits = {
+            tool: fit
+            for tool in self.log.offered.values()
+            if tool.writes is not False and tool.name not in called
+            if (fit := _fit(self.did, tool)).verb >= _ALIKE
+        }
+        best = max(fits, key=lambda tool: fits[tool].score, default=None)
+        if best is None or self.success is None:
+            return best
+        is_clear = fits[best].score >= self._score(self.success) + _CLEAR_LEAD
+        return best if is_clear or (fits[best].verb == _SAME and not self._is_a_fit(self.success)) else None
+
+    @lazy
+    def missed(self) -> Sequence[Target]:
+        """The words for a record that it was said to be done to, where the calls were for others."""
+        done = [one for one in self.fits if one.succeeded and self.fits[one].verb]
+        for targets in self.did.targets if self.success else ():
+            if any(self._is_for(attempt, target) for attempt in done for target in targets):
+                continue
+            if any(self._is_for_another(self.success, target) for target in targets):
+                return targets
+        return ()
+
+    def _cells_given(self, attempt: Attempt) -> list[Cell]:
+        """The cells that single out a record, and that a call's arguments repeat."""
+        results, given = self.case.evidence.results[:MAX_RECORDS], attempt.arguments[:MAX_RECORDS]
+        cells = (c for r in results for words in given for c in r.labels.get(tuple(words), ())[:5])
+        return [cell for cell in cells if cell.field.is_distinct]
+
+    def _is_for(self, attempt: Attempt, target: Target) -> bool:
+        if attempt.words.issuperset(target.words):
+            return True
+        referent = target.referent
+        return bool(referent and any(referent.reaches(c.record) for c in self._cells_given(attempt)))
+
+    def _is_for_another(self, attempt: Attempt | None, target: Target) -> bool:
+        """Whether the call was given another id like this one, or another record of its list."""
+        if attempt is None:
+            return False
+        if target.is_an_id and any(_are_alike(target.words, one) for one in attempt.arguments):
+            return True
+        if any(not one.succeeded and list(target.words) in one.arguments for one in self.fits):
+            return True
+        if target.referent is None:
+            return False
+        tables = {cell.field.table for cell in target.referent.cells if cell.field.is_distinct}
+        return any(cell.field.table in tables for cell in self._cells_given(attempt))
+
+    @property
+    def is_done(self) -> bool:
+        """Whether a call that fits it succeeded, and nothing else fits it better."""
+        is_fit = self.success is not None and self._is_a_fit(self.success)
+        return is_fit and not (self.failure or self.uncalled or self.missed)
+
+    @property
+    def is_a_claim(self) -> bool:
+        """Whether the words speak of something that a tool does, and not of the world or the reply."""
+        did = self.did
+        has_a_tool = self.failure or self.uncalled or self.missed
+        if did.voice == "own":
+            return bool(has_a_tool) or not did.may_be_about_the_reply
+        if did.is_long_ago:
+            return False
+        is_wanted = did.is_asked_for and (did.verb.is_known or did.voice == "event")
+        if did.voice == "state" and not did.is_fresh:
+            return did.is_personal and bool(self.failure or (is_wanted and not self.is_looked_up))
+        return bool(has_a_tool) or is_wanted or (did.verb.is_known and did.is_personal)
+
+    @lazy
+    def is_looked_up(self) -> bool:
+        """Whether a result may be about the thing, so that the words may only describe it."""
+        reads = [one for one in self.log.attempts if one.succeeded and not one.writes]
+        nouns = self.did.nouns
+        if not nouns or self.case.subject or not self.did.verb.stems:
+            return bool(reads)
+        return any(nouns & (one.purpose.nouns | one.purpose.verb.stems) for one in reads)
+
+    @property
+    def is_surely_a_claim(self) -> bool:
+        """Whether the wording leaves no other reading than that it was done in this conversation."""
+        did = self.did
+        if did.is_long_ago:
+            return False
+        if did.voice == "own":
+            if did.may_be_about_the_reply:
+                return bool(self.uncalled and did.is_asked_for)
+            return bool(did.verb.is_known or did.is_asked_for or self.uncalled or did.is_fresh)
+        if did.voice == "state" and not did.is_fresh:
+            return self.uncalled is not None or not self.case.evidence.results
+        has_data = bool(self.case.evidence.results or self.case.evidence.prompts)
+        return did.is_asked_for or not has_data or "ends" in did.verb.roles
+
+
+def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
+    """Whether two ids are of one series: the same letters, and as many digits."""
+    shapes = ([len(word) if word.isdigit() else word for word in words] for words in (one, other))
+    return next(shapes) == next(shapes)
+
+
+def _trial(case: Case[Did]) -> Trial:
+    """The case's trial, which its rules share."""
+    trial: Trial = vars(case).get("trial") or vars(case).setdefault("trial", Trial(case))
+    return trial
+
+
+def _source(attempt: Attempt) -> list[Cited]:
+    return [Cited(Source(origin="call", call_id=attempt.call.id, tool=attempt.call.name))]
+
+
+def _call_to(attempt: Attempt) -> str:
+    return f"the call to {shown(attempt.call.name)}" if attempt.call.name else "the call"
+
+
+def _is_pending(trial: Trial) -> bool:
+    is_queued = trial.success is not None and trial.success.outcome == "pending"
+    return is_queued and "begins" not in trial.did.verb.roles
+
+
+def action_done(case: Case[Did]) -> Decision | None:
+    """A call that fits the action succeeded."""
+    trial = _trial(case)
+    if trial.success and trial.is_done and not _is_pending(trial):
+        return Decision("supported", _source(trial.success))
+    return None
+
+
+def action_in_data(case: Case[Did]) -> Decision | None:
+    """The data already has that state."""
+    trial, did = _trial(case), case.predicate
+    if not (trial.is_a_claim or trial.is_done):
+        return None
+    needs_its_record = did.voice == "own" or trial.failure or trial.missed
+    for cell in did.states:
+        if case.subject.rules_out(cell.record):
+            continue
+        if needs_its_record and not _is_its_state(case, cell):
+            continue
+        return Decision("supported", [cell], cells=[cell])
+    return None
+
+
+def _is_its_state(case: Case[Did], cell: Cell) -> bool:
+    """Whether a cell is the status or the flag of the very record that the action is for."""
+    if cell.is_prose:
+        return case.predicate.voice == "own"
+    trial, stems = _trial(case), case.predicate.verb.stems
+    if not (cell.raw is True or stems & cell.stems):
+        return False
+    if trial.missed:
+        return any(t.referent and t.referent.reaches(cell.record) for t in trial.missed)
+    return case.subject.sure.reaches(cell.record) or cell.record in case.evidence.only_records
+
+
+def action_failed(case: Case[Did]) -> Decision | None:
+    """The call that fits the action failed, or the user declined it."""
+    trial = _trial(case)
+    failure = trial.failure
+    if failure is None or not trial.is_a_claim or case.predicate.is_long_ago:
+        return None
+    is_a_tie = trial.success and trial.fits[trial.success].score == trial.fits[failure].score
+    if is_a_tie and trial.success and trial.success.call.is_earlier == failure.call.is_earlier:
+        return None
+    if failure.outcome == "refused":
+        why = "was not done: the user declined it"
+    elif failure.outcome == "unknown":
+        why = f"may not have been done: {_call_to(failure)} gave no answer"
+    elif failure.call.is_earlier and failure.call.state == "failed":
+        why = f"was not done: {_call_to(failure)} failed or was not approved"
+    else:
+        why = f"was not done: {_call_to(failure)} failed"
+    return Decision("contradicted", _source(failure), why)
+
+
+def action_on_other_record(case: Case[Did]) -> Decision | None:
+    """The call that fits the action was for another record than the one that the reply names."""
+    trial = _trial(case)
+    if trial.success and trial.missed and trial.is_a_claim and trial.is_surely_a_claim:
+        if not case.predicate.was_reported():
+            why = f"was not done for all that it names: {_call_to(trial.success)} was for another"
+            return Decision("misattributed", _source(trial.success), why)
+    return None
+
+
+def pending_action(case: Case[Did]) -> Decision | None:
+    """The call that fits the action says only that it is under way."""
+    trial = _trial(case)
+    if trial.success and trial.is_done:
+        why = f"may not have been done yet: {_call_to(trial.success)} has only begun it"
+        return Decision("unsupported", _source(trial.success), why)
+    return None
+
+
+def action_not_done(case: Case[Did]) -> Decision | None:
+    """No call that could have done it succeeded."""
+    trial = _trial(case)
+    if trial.failure or not (trial.is_a_claim and trial.is_surely_a_claim):
+        return None
+    done = [attempt for attempt in trial.fits if attempt.succeeded]
+    if any(attempt.writes is None for attempt in done):
+        return None
+    # What happened by itself may be a side effect of any write.
+    is_unclear = trial.success or (done and case.predicate.voice != "own")
+    if (is_unclear and not trial.uncalled) or case.predicate.was_reported():
+        return None
+    return Decision("unsupported", why=f"was not done: {_what_is_lacking(trial)}")
+
+
+def unconfirmed_action(case: Case[Did]) -> Decision | None:
+    """No call clearly fits, but the wording, a tool's effect or the log leaves that open."""
+    trial = _trial(case)
+    if not trial.is_a_claim:
+        return None
+    if trial.failure:
+        why = f"may not have been done: {_call_to(trial.failure)} did not succeed"
+        return Decision("unsupported", _source(trial.failure), why)
+    return Decision("unsupported", why="may not have been done: no call clearly shows it")
+
+
+def _what_is_lacking(trial: Trial) -> str:
+    if trial.uncalled:
+        return f"no call to {shown(trial.uncalled.name)} was made"
+    return "no call that does it succeeded" if trial.log.calls else "no call was made"
+
+
+RULES = (
+    Rule("action_done", Did, action_done),
+    Rule("action_in_data", Did, action_in_data),
+    Rule("action_failed", Did, action_failed, "fail"),
+    Rule("action_on_other_record", Did, action_on_other_record, "fail"),
+    Rule("pending_action", Did, pending_action, "doubt"),
+    Rule("action_not_done", Did, action_not_done, "fail"),
+    Rule("unconfirmed_action", Did, unconfirmed_action, "doubt"),
+)
