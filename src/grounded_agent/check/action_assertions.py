@@ -38,9 +38,11 @@ class Did:
     """The last few messages ask for it or offer it."""
     is_fresh: bool
     """A word such as "successfully" says that it has just happened."""
-    is_personal: bool
-    """It is said of the user's affairs, and not of things in general."""
+    is_particular: bool
+    """It is said of a certain thing, and not of things in general."""
     is_long_ago: bool
+    is_dated: bool
+    """Its clause has a date, as a report of a record's history would."""
     may_be_about_the_reply: bool
     """As in "I've added the prices below"."""
     was_reported: Callable[[], bool]

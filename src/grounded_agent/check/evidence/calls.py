@@ -1,7 +1,7 @@
 """The log of a conversation's calls, and the tools that could have been called."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from itertools import islice
@@ -30,6 +30,7 @@ _SHORTEST_ROOT, _LONGEST_BEGINNING = 5, 14
 _LONGEST_TEXT, _LONGEST_JSON = 400, 100_000
 _OPENING_WORDS, _DEEPEST = 6, 5
 _RESULT_WORDS = {role: frozenset(words.split()) for role, words in RESULT_WORDS.items()}
+_DETERMINERS = frozenset(action_words(DEFAULT).determiners.split())
 _OPPOSITES = {*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)}
 
 
@@ -81,6 +82,8 @@ class Purpose(NamedTuple):
     verb: Verb
     nouns: frozenset[str]
     """The stems of the other words in its name."""
+    noun_kinds: frozenset[str]
+    """The kinds of action that those words name, as in `create_transfer`."""
     described: frozenset[str]
     """Those of its description's first sentence."""
     writes: bool | None
@@ -101,7 +104,7 @@ class Attempt:
         if self.call.state != "done":
             return self.call.state
         # "Rejected" is no failure of a call that was to reject something.
-        wanted = self.purpose.verb.stems.union(*map(stems_in, self.arguments))
+        wanted = self.purpose.verb.stems.union(*self.arguments, *map(stems_in, self.arguments))
         return _outcome(self._result, wanted)
 
     @property
@@ -295,16 +298,19 @@ def read_tool(tool: Tool) -> Purpose:
             word, verb = "", Verb(roles=frozenset(["reads"]))
     description = words_of(tool.description[:_LONGEST_TEXT].partition(". ")[0])
     said = _first_verb(description[:1])[1]
-    if description and "reads" in read_verb(description[0]).roles and "reads" in verb.roles:
-        said = verb  # "Returns the orders"
+    has_an_object = not _DETERMINERS.isdisjoint(description[1:2])
+    if "reads" in verb.roles and said.is_known:
+        # It may begin with a noun, or with "Returns the".
+        said = said if has_an_object and "reads" not in read_verb(description[0]).roles else verb
     writes = _writes(verb, said) if "_".join(name[:2]) not in NOT_READING.split() else None
     if said.is_known and (not verb.is_known or verb.roles >= {"light"}):
         verb = Verb(verb.stems | said.stems, said.kinds, said.roles)
     elif not word and name:
         word, verb = name[0], verb._replace(stems=_roots(name[0]))
-    nouns = stems_in(other for other in read_key(tool.name).words if other != word)
+    nouns = [other for other in read_key(tool.name).words if other != word]
+    kinds = frozenset().union(*(read_verb(noun).kinds for noun in nouns if noun in name))
     writes = writes if tool.writes is None else tool.writes
-    return Purpose(tool.name, verb, nouns, stems_in(description), writes)
+    return Purpose(tool.name, verb, stems_in(nouns), kinds, stems_in(description), writes)
 
 
 def _writes(named: Verb, described: Verb) -> bool | None:
@@ -360,28 +366,39 @@ def _outcome(result: Any, wanted: frozenset[str], depth: int = _DEEPEST) -> Outc
         return _said(words_of(result[:LONGEST_LABEL])[:_OPENING_WORDS], wanted)
     if isinstance(result, list | tuple) and len(result) == 1 and depth:
         return _outcome(result[0], wanted, depth - 1)
-    outcomes = set(_outcomes_of_fields(result, wanted, depth))
+    fields = [(read_key(key).words, value) for key, value in _fields(result) if type(key) is str]
+    if any(value is True and "".join(key) in _RESULT_WORDS["succeeded"] for key, value in fields):
+        fields = [(key, value) for key, value in fields if isinstance(value, str)]
+    outcomes = {_outcome_of_field(*field, wanted, depth, len(fields)) for field in fields}
     return "failed" if "failed" in outcomes else "pending" if "pending" in outcomes else "done"
 
 
-def _outcomes_of_fields(result: Any, wanted: frozenset[str], depth: int) -> Iterator[Outcome]:
-    fields = [(read_key(key).words, value) for key, value in _fields(result) if type(key) is str]
-    for key, value in fields:
-        name = "".join(key)
-        if not key_words("error").isdisjoint(key[:2]):
-            is_none = isinstance(value, str) and value.lower() in _RESULT_WORDS["none"]
-            is_given = isinstance(value, str | int | list | dict) and value and not is_none
-            is_a_measure = key[1:] and isinstance(value, int) and "code" not in key
-            yield "failed" if is_given and (value is True or not is_a_measure) else "done"
-        elif value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
-            is_its_verb = len(key) == 1 and name.endswith("ed") and _roots(name) & wanted
-            yield "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
-        elif name in _RESULT_WORDS["outcome"] and type(value) is int:
-            yield "failed" if 400 <= value < 600 else "done"
-        elif depth and (
-            name in _RESULT_WORDS["outcome"] or (name in _RESULT_WORDS["wrapper"] and not fields[2:])
-        ):
-            yield _outcome(value, wanted, depth - 1)
+def _outcome_of_field(
+    key: tuple[str, ...], value: Any, wanted: frozenset[str], depth: int, siblings: int
+) -> Outcome:
+    name = "".join(key)
+    if not key_words("error").isdisjoint(key[:2]):
+        return "failed" if _is_an_error(key, value) else "done"
+    if value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
+        is_its_verb = len(key) == 1 and _is_past(name) and _roots(name) & wanted
+        return "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
+    is_a_status = name in _RESULT_WORDS["outcome"]
+    if type(value) is int:
+        return "failed" if is_a_status and 400 <= value < 600 else "done"
+    is_a_message = name in _RESULT_WORDS["message"] and siblings <= 3
+    is_wrapped = isinstance(value, Mapping) and siblings <= 2
+    if depth and (is_a_status or is_a_message or is_wrapped):
+        return _outcome(value, wanted, depth - 1)
+    return "done"
+
+
+def _is_an_error(key: tuple[str, ...], value: Any) -> bool:
+    """Whether a field that is named for errors holds one, as `error_rate: 3` does not."""
+    if isinstance(value, str):
+        return bool(value) and value.lower() not in _RESULT_WORDS["none"]
+    if type(value) is int:
+        return bool(value) and (len(key) == 1 or key[-1] in _RESULT_WORDS["outcome"])
+    return isinstance(value, bool | list | dict) and bool(value)
 
 
 def _said(words: list[str], wanted: frozenset[str]) -> Outcome:
@@ -393,15 +410,15 @@ def _said(words: list[str], wanted: frozenset[str]) -> Outcome:
         if word in _RESULT_WORDS["failed"] or word in key_words("error"):
             if not (verb.stems & wanted and word not in key_words("error")):
                 return "failed"
-        elif word in _RESULT_WORDS["denial"] - _RESULT_WORDS["none"]:
+        elif word in _RESULT_WORDS["denial"] - _RESULT_WORDS["none"] - wanted:
             return "failed"
         elif word in _RESULT_WORDS["pending"] and not verb.stems & wanted:
             return "pending"
-        elif "succeeded" in verb.roles or (verb.is_known and is_past(word)):
+        elif "succeeded" in verb.roles or (verb.is_known and _is_past(word)):
             break
     return "done"
 
 
-def is_past(word: str) -> bool:
-    """Return whether an English word has the form of a participle."""
+def _is_past(word: str) -> bool:
+    """Whether an English word has the form of a participle."""
     return word in IRREGULAR or word.endswith("ed")

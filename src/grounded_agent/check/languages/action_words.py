@@ -28,6 +28,8 @@ class ActionWords:
     """Anything in the clause may stand there."""
     participle: str = ""
     """A pattern for a participle as it is written, with accents. Its first group is the root."""
+    particles: str = ""
+    """What follows a verb, and is one word with it in a tool's name: "rolled back"."""
     infix: str = ""
     """What a participle has within it, and the verb's other forms lack."""
     own_past: str = ""
@@ -126,6 +128,8 @@ VERB_ROLES = {
     """,
     # Data that a look-up gives would say so, if it had happened.
     "ends": "cancel delete block freeze suspend deactivate terminate revoke refund",
+    # Another action often brings these about: a booking sends its confirmation.
+    "follows": "send notify email text invite charge refund credit",
     "reads": """
         get list search find look lookup query fetch read check show view retrieve browse select
         calculate compute describe count inspect compare estimate convert track think verify
@@ -181,6 +185,8 @@ IRREGULAR = {
     "split": "split",
     "taken": "take",
     "took": "take",
+    "tried": "try",
+    "used": "use",
     "undid": "undo",
     "undone": "undo",
     "unfroze": "unfreeze",
@@ -196,9 +202,9 @@ DERIVED_ENDINGS = {"ied": "y", "ment": "", "ption": "be", "etion": "ete", "ssion
 """Endings that a stem keeps, each with what the plain verb has there."""
 
 RESULT_WORDS = {
-    "outcome": "status state result outcome code statuscode httpstatus",
+    "outcome": "status state result outcome validation decision code statuscode httpstatus",
     "succeeded": "success succeeded successful ok",
-    "wrapper": "data result response body message detail",
+    "message": "message msg detail",
     "failed": """
         error exception traceback failed failure denied rejected declined refused forbidden
         unauthorized invalid unavailable unable cannot timeout timed unsuccessful couldn
@@ -213,25 +219,26 @@ RESULT_WORDS = {
 
 _ENGLISH = ActionWords(
     own="i i_have i_ve",
-    event="has_been have_been s_been ve_been has have we we_ve",
-    state="is are was were s re",
+    event="has_been have_been s_been ve_been we we_have we_ve",
+    state="is are was were s re has have",
     fillers="""
         also just now already successfully all both then therefore gone went ahead and been indeed
         officially immediately fully actually first finally since temporarily permanently safely
         manually instead quickly
     """,
     participle=r"(\w{2,}(?<!e)ed|complete|successful)",
-    just_now="successfully now just done successful",
+    particles="back out in up off on down",
+    just_now="successfully now just done successful moment_ago moments_ago",
     done="done all_done all_set went_through gone_through taken_care_of a_success",
     modals="would could should might may must will ll d to not t never had",
     relatives="that which who whose where",
     hedges="""
         usually typically normally generally always often sometimes automatically only within upon
         after before what how why ensure sure hope seems appears think believe any every each
-        whenever provided says said states shows mentions by
+        whenever provided says said states shows mentions by since
     """,
     complements="that whether if how what about",
-    long_ago="ago yesterday last_week last_month last_year last_time previously originally earlier",
+    long_ago="ago yesterday last_week last_month last_year last_time previously original originally",
     about_reply="""
         below above here following summary table comparison breakdown overview answer response
         estimate calculation total totals figures results options search mistake error assumption
@@ -253,7 +260,7 @@ _ENGLISH = ActionWords(
         apologize apologise help assist cover reach prepare translate interpret treat take bring
         rule quote cite reference refer discuss clarify acknowledge authenticate exhaust suppose
         allow require limit design situate price rate name call title know interest please
-        concern entitle welcome
+        concern entitle welcome visit ignore proceed
     """,
 )
 
@@ -388,7 +395,7 @@ _SPANISH = ActionWords(
     participle=r"(\w{2,}?)(?:ad|id|ech|uest|iert|rit|uelt)[oa]s?",
     own_past=r"\w{3,}[éí]\b(?<!ré)|\b(?:hice|puse|cerré|borré|compré|registré|generé)\b",
     before_infinitive="acabo_de",
-    just_now="exito exitosamente correctamente ya ahora listo",
+    just_now="exito exitosamente correctamente ya ahora listo un_momento",
     done="listo hecho todo_listo",
     relatives="que cual",
     hedges="normalmente generalmente siempre automaticamente solo despues antes",
@@ -684,7 +691,7 @@ _CHINESE = ActionWords(
     just_now="成功 刚",
     done="搞定了 办好了",
     complements="的 后 吗 之后 以后 就",
-    hedges="通常 一般 自动 会 将会 一旦 才",
+    hedges="通常 一般 自动 就会 则会 将会 一旦 才",
     long_ago="昨天 上周 上个月 去年 此前 之前",
     about_reply="以下 如下 下面 上面 草稿",
     drafts="草稿 主题 模板",

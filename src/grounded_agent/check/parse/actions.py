@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 from grounded_agent.check.action_assertions import Did, Target, Voice
@@ -28,6 +29,7 @@ from grounded_agent.check.parse.mentions import Mentions
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.text.normalize import words_of
 from grounded_agent.check.text.split import Splitter
+from grounded_agent.check.text.words import stem
 
 _VOICES: tuple[Voice, ...] = ("state", "event", "own")
 _MOST_REPORTS = 8  # in a sentence
@@ -89,7 +91,7 @@ class _Grammar:
         found: dict[int, _Report] = {}
         if not self._words:
             return []
-        for report in (*self._with_auxiliary(), *self._without_auxiliary()):
+        for report in (*self._with_auxiliary(), *self._without_auxiliary(), *self._clipped()):
             if report.place.start not in found and len(found) < _MOST_REPORTS:
                 if self._is_stated(report):
                     found |= {one.place.start: one for one in (report, *self._joined_to(report))}
@@ -189,24 +191,30 @@ class _Grammar:
         return None
 
     def _without_auxiliary(self) -> Iterator[_Report]:
-        """A first person's past, as in "cancelei", and a clipped one: "Added it", "Card frozen"."""
+        """A first person's past that is one word, as in "cancelei"."""
         sentence, lists, words = self._sentence, self._lists, self._words
         if lists.own_past and re.search(lists.own_past, sentence.passage.text.lower()):
             for at, word in enumerate(words):
                 verb = read_verb(word, self._language)
                 if verb.is_known and re.fullmatch(lists.own_past, self._written(at)):
                     yield _Report(at, range(at, at + 1), verb, "own")
-        if sentence.passage.form not in ("line", "more") or self._language.is_unspaced:
+
+    def _clipped(self) -> Iterator[_Report]:
+        """A participle with no auxiliary, as in "Added it to your list" and "Card frozen"."""
+        sentence, lists, size = self._sentence, self._lists, len(self._words)
+        if self._language.is_unspaced or sentence.passage.form == "heading":
             return
-        at, clause = self._past_fillers(0), self._places(0)
-        if at or self._is(lists.determiners, at + 1) or self._is(lists.yours, at + 1):
-            places = [at] if at + 1 in clause else []
-        else:
-            is_short = len(words) <= _LONGEST_STATE and len(clause) == len(words)
-            places = [len(words) - 1] if is_short and ":" not in sentence.text else []
-        for at in places:
-            if (verb := self._participle(at)) and verb.is_known and not sentence.cues & Cue.COPULA:
+        at = self._past_fillers(0)
+        if at + 1 < size and (verb := self._participle(at)):
+            has_an_object = self._is(lists.determiners, at + 1) or self._is(lists.yours, at + 1)
+            is_bare = verb.is_known and ":" not in sentence.text and not sentence.cues & Cue.COPULA
+            is_bare = is_bare and sentence.passage.form != "item" and sentence.is_content(at + 1)
+            if at + 1 in self._places(at) and (has_an_object or is_bare):
                 yield _Report(at, range(at, at + 1), verb, "state")
+        elif size <= _LONGEST_STATE and sentence.text.rstrip().endswith((".", "!")):
+            is_plain = len(self._clauses.all) <= 2 and ":" not in sentence.text
+            if is_plain and (verb := self._participle(size - 1)) and verb.kinds:
+                yield _Report(size - 1, range(size - 1, size), verb, "state")
 
     def _bare(self) -> Iterator[_Report]:
         """A clause that ends with words such as "done", and has little else."""
@@ -247,13 +255,14 @@ class _Grammar:
         denied_until = sentence.ends[after] if after in places else end
         if sentence.has(Cue.NOT, clause.start, denied_until):
             return False
-        if (after in places and self._is(lists.complements, after)) and not self._is(
-            lists.determiners, after
-        ):
-            return False
+        if after in places and self._is(lists.complements, after):
+            has_a_verb = sentence.has(Cue.COPULA | Cue.CAN, end, clause.end)
+            if has_a_verb or not self._is(lists.determiners, after):
+                return False
         # A lone word before a comma is a yes, where "if" differs from that only by an accent.
         opening = self._clauses.all[0]
-        since = opening.end if sentence.has(Cue.YES, 0, opening.end) else 0
+        is_a_yes = len(self._places(0)) == 1 and sentence.text[opening.end :].startswith(",")
+        since = opening.end if is_a_yes else 0
         if sentence.has(Cue.IF, max(since, clause.scope_start), end):
             return False
         if report.voice == "own":
@@ -303,10 +312,12 @@ class Actions:
                 continue
             if report.voice != "own" and inherited.cues & (Cue.IF | Cue.QUOTE):
                 continue
-            if any(one.start < end and sentence.starts[report.place.start] < one.end for one in others):
-                if report.voice == "state":
-                    continue  # it is a name, or a status that is checked as such
             scope = _scope(clauses, report, reports)
+            if report.voice == "state":
+                # A name is no verb, and a status that the data has is checked as such.
+                is_taken = any(one.start < end <= one.end for one in others)
+                if is_taken or not (_is_particular(report, scope) or _is_fresh(scope)):
+                    continue
             yield make((start, end), "action", self._did(report, scope, others))
 
     def _follow_quotes(self, sentence: Sentence) -> tuple[bool, bool]:
@@ -321,31 +332,22 @@ class Actions:
     def _did(self, report: _Report, scope: list[Clause], others: Sequence[Assertion[Any]]) -> Did:
         sentence = scope[0].sentence
         language, lists = sentence.language, action_words(sentence.language)
-        places = [at for clause in scope for at in sentence.between(clause.start, clause.end)]
-        words = [sentence.words[at] for at in places]
-        nouns = [
-            sentence.words[at]
-            for at in places
-            if at not in report.place and sentence.is_content(at)
-            if not _phrases(f"{lists.fillers} {lists.just_now}").size_at(sentence.words, at)
-        ]
-        verb, meanings = report.verb, _verbs_among(nouns, language)
-        if "light" in verb.roles:
-            verb = _with_nouns(verb, meanings)
+        words = sentence.words_in(scope[0].start, scope[-1].end)
+        (verb, stems), is_fresh = _meaning(report, scope), _is_fresh(scope)
         is_own = report.voice == "event" and _phrases(lists.me).is_in(words)
-        opening = sentence.words_in(0, scope[0].sentence.ends[report.place[-1]] + 16)
         return Did(
             verb,
             "own" if is_own else report.voice,
-            stems_in(nouns).union(*(one.stems for one in meanings)),
+            stems,
             [targets for clause in scope if (targets := _targets(clause, others))],
-            self._states(verb, report, sentence),
+            [*self._states(verb, report, stems), *self._texts(report, sentence)],
             is_asked_for=self._is_asked_for(verb, language),
-            is_fresh=_phrases(lists.just_now).is_in(opening),
-            is_personal=_phrases(lists.yours).is_in(words) or len(words) <= _LONGEST_STATE + 1,
-            is_long_ago=_phrases(lists.long_ago).is_in(words),
+            is_fresh=is_fresh,
+            is_particular=_is_particular(report, scope),
+            is_long_ago=_phrases(lists.long_ago).is_in(words) and not is_fresh,
+            is_dated=any(value.kind == "date" for clause in scope for value in clause.values),
             may_be_about_the_reply=_phrases(lists.about_reply).is_in(words),
-            was_reported=partial(self._was_reported, verb),
+            was_reported=partial(self._was_reported, verb, stems),
         )
 
     def _is_asked_for(self, verb: Verb, language: Language) -> bool:
@@ -361,26 +363,24 @@ class Actions:
             return any(request.kinds for request in requests)
         return any(map(verb.is_like, requests))
 
-    def _was_reported(self, verb: Verb) -> bool:
+    def _was_reported(self, verb: Verb, nouns: frozenset[str]) -> bool:
         is_vague = "light" in verb.roles and not verb.kinds
-        return any(is_vague or verb.is_like(earlier) for earlier in self._reported)
+        return any(
+            is_vague or verb.stems & other.stems or (verb.is_like(other) and nouns & others)
+            for other, others in self._reported
+        )
 
     @lazy
-    def _reported(self) -> set[Verb]:
-        """The actions that earlier replies report, in turns with no call on record."""
-        verbs, language = set[Verb](), None
+    def _reported(self) -> set[tuple[Verb, frozenset[str]]]:
+        """The verbs and nouns of the actions in earlier replies whose turns have no call."""
+        found, language = set[tuple[Verb, frozenset[str]]](), None
         for text in self._evidence.log.replies_without_calls[-_EARLIER_REPLIES:]:
             for passage in Splitter().feed(text[:_MESSAGE_CHARS], last=True):
                 sentence = Sentence(passage, language, None)
-                language = sentence.detected
-                if sentence.words and sentence.is_understood:
-                    nouns = _verbs_among(sentence.words, sentence.language)
-                    reports = _Grammar(Clauses(sentence, [], [], "stated")).reports()
-                    verbs.update(
-                        _with_nouns(one.verb, nouns) if "light" in one.verb.roles else one.verb
-                        for one in reports
-                    )
-        return verbs
+                language, clauses = sentence.detected, Clauses(sentence, [], [], "stated")
+                reports = _Grammar(clauses).reports()
+                found.update(_meaning(one, _scope(clauses, one, reports)) for one in reports)
+        return found
 
     @lazy
     def _results(self) -> list[Document]:
@@ -400,16 +400,68 @@ class Actions:
                     found.setdefault(meaning, []).extend(c for c in field.cells[:MAX_CELLS] if c.raw)
         return found
 
-    def _states(self, verb: Verb, report: _Report, sentence: Sentence) -> list[Cell]:
-        """The cells that may show that it has happened, the likeliest first."""
-        meanings = [*sorted(report.verb.stems), *(f"{kind} " for kind in sorted(verb.kinds))]
-        meanings += ["succeeded "] if "light" in verb.roles else []
-        cells = [c for one in meanings for c in self._cells_by_meaning.get(one, [])[:MAX_CELLS]]
-        # A text shows the writer's own action only if the reply retells it word for word.
-        is_own = report.voice == "own"
-        words = sentence.words[report.first if is_own else report.place.start : report.place.stop + 2 * is_own]
-        texts = (cell for result in self._results for cell in result.sentences_with(words))
-        return cells + [cell for cell, _ in zip(texts, range(MAX_CELLS), strict=False)]
+    def _states(self, verb: Verb, report: _Report, nouns: frozenset[str]) -> list[Cell]:
+        """The values and fields that may show that it has happened, the likeliest first."""
+
+        def cells(meanings: Iterable[str]) -> list[Cell]:
+            return [c for m in sorted(meanings) for c in self._cells_by_meaning.get(m, [])[:MAX_CELLS]]
+
+        found = cells(report.verb.stems) + cells(f"{kind} " for kind in verb.kinds)
+        if "light" not in verb.roles:
+            return found
+        # "The refund was processed" needs `refunded: true`, or a refund whose status is a success.
+        found += (cell for cell in cells(nouns) if cell.raw is True)
+        return found + [
+            cell
+            for cell in cells(["succeeded "])
+            if not verb.kinds or nouns & (cell.field.stems | cell.field.table.stems)
+        ]
+
+    def _texts(self, report: _Report, sentence: Sentence) -> Iterator[Cell]:
+        """The data's sentences with its verb. The writer's own action must be there word for word."""
+        words = sentence.words[report.place.start : report.place.stop]
+        if report.voice == "own":
+            words = sentence.words[report.first : report.place.stop + 2]
+        cells = (cell for result in self._results for cell in result.sentences_with(words))
+        return (cell for cell in islice(cells, MAX_CELLS) if not is_denied(cell.words))
+
+
+def _meaning(report: _Report, scope: list[Clause]) -> tuple[Verb, frozenset[str]]:
+    """A report's verb, and the stems of its nouns. A light verb takes their meaning."""
+    sentence, verb = scope[0].sentence, report.verb
+    lists = action_words(sentence.language)
+    adverbs = _phrases(f"{lists.fillers} {lists.just_now}")
+    words = [
+        sentence.words[at]
+        for at in sentence.between(scope[0].start, scope[-1].end)
+        if at not in report.place and sentence.is_content(at)
+        if not adverbs.size_at(sentence.words, at)
+    ]
+    for particle in set(lists.particles.split()) & {*sentence.words[report.place.stop :][:4]}:
+        joined = stem(sentence.words[report.place.start])
+        verb = verb._replace(stems=verb.stems | stems_in([joined + particle, joined + joined[-1] + particle]))
+    actions = _verbs_among(words, sentence.language)
+    stems = frozenset().union(*(action.stems for action in actions))
+    if "light" in verb.roles:
+        kinds = frozenset().union(*(action.kinds for action in actions))
+        verb = Verb(verb.stems | stems, kinds, verb.roles)
+    return verb, stems | stems_in(words)
+
+
+def _is_particular(report: _Report, scope: list[Clause]) -> bool:
+    sentence = scope[0].sentence
+    words = sentence.words_in(scope[0].start, scope[-1].end)
+    subject = sentence.words_in(scope[0].start, sentence.starts[report.first])
+    lists = action_words(sentence.language)
+    is_short = len(words) <= _LONGEST_STATE + 1 or not subject
+    is_definite = bool(scope[0].names) or _phrases(lists.determiners).is_in(subject[:1])
+    return is_short or is_definite or _phrases(lists.yours).is_in(words)
+
+
+def _is_fresh(scope: list[Clause]) -> bool:
+    sentence = scope[0].sentence
+    words = [*sentence.words[:1], *sentence.words_in(scope[0].start, scope[-1].end)]
+    return _phrases(action_words(sentence.language).just_now).is_in(words)
 
 
 def _meanings(label: Sequence[str]) -> set[str]:
@@ -425,12 +477,6 @@ def _verbs_among(words: Sequence[str], language: Language) -> list[Verb]:
         words = [known_beginning(text, language) for text in starts]
     verbs = (read_verb(word, language) for word in words if word)
     return [verb for verb in verbs if verb.kinds and "light" not in verb.roles]
-
-
-def _with_nouns(verb: Verb, nouns: Sequence[Verb]) -> Verb:
-    """A light verb with the meaning of its nouns."""
-    kinds = frozenset().union(*(noun.kinds for noun in nouns))
-    return Verb(verb.stems.union(*(noun.stems for noun in nouns)), kinds, verb.roles)
 
 
 def _requests_in(text: str, language: Language) -> Iterator[Verb]:

@@ -14,7 +14,7 @@ from grounded_agent.types.claims import Source
 
 # How well a tool's verb fits. Its nouns add to that.
 _POSSIBLE, _ALIKE, _SAME = 2, 4, 5
-_NOUN_IN_NAME = 4
+_NOUN_IN_NAME, _GIVEN = 4, 3
 _CLEAR_LEAD = 4
 
 
@@ -44,12 +44,14 @@ def _fit(did: Did, tool: Purpose, attempt: Attempt | None = None) -> Fit:
     effects = tool.described | (attempt.effects if attempt else frozenset())
     is_general = "general" in tool.verb.roles
     is_an_edit = is_general and nouns and ("edits" in verb.roles or not verb.kinds)
-    if verb.kinds & tool.verb.kinds or verb.stems & effects or is_an_edit:
+    is_a_maker = "create" in tool.verb.kinds or "light" in tool.verb.roles
+    kinds = tool.verb.kinds | tool.noun_kinds if is_a_maker else tool.verb.kinds
+    if verb.kinds & kinds or verb.stems & effects or is_an_edit:
         return Fit(_ALIKE, nouns)
     if "light" in verb.roles:
         return Fit(_ALIKE if named else _POSSIBLE, nouns)
     is_open = is_general or "general" in verb.roles or not (verb.kinds and tool.verb.kinds)
-    return Fit(_POSSIBLE if is_open or named else 0, nouns)
+    return Fit(_POSSIBLE if is_open or named or "edits" in verb.roles else 0, nouns)
 
 
 def _words(stems: frozenset[str]) -> int:
@@ -63,10 +65,17 @@ class Trial:
     def __init__(self, case: Case[Did]) -> None:
         self.case, self.did, self.log = case, case.predicate, case.evidence.log
         self.fits = {
-            attempt: _fit(self.did, attempt.purpose, attempt)
+            attempt: self._fit_of(attempt)
             for attempt in self.log.attempts
             if attempt.writes is not False or self.did.verb.stems & attempt.purpose.verb.stems
         }
+
+    def _fit_of(self, attempt: Attempt) -> Fit:
+        """A call fits better if it was given an id or a name that the reply has."""
+        fit = _fit(self.did, attempt.purpose, attempt)
+        named = (list(target.words) for targets in self.did.targets for target in targets)
+        is_given = any(words in attempt.arguments for words in named)
+        return fit._replace(nouns=fit.nouns + _GIVEN * is_given)
 
     def _best(self, attempts: Iterator[Attempt]) -> Attempt | None:
         """Of those that fit alike, the latest."""
@@ -172,17 +181,19 @@ class Trial:
             return False
         is_wanted = did.is_asked_for and (did.verb.is_known or did.voice == "event")
         if did.voice == "state" and not did.is_fresh:
-            return did.is_personal and bool(self.failure or (is_wanted and not self.is_looked_up))
-        return bool(has_a_tool) or is_wanted or (did.verb.is_known and did.is_personal)
+            return bool(self.failure or (is_wanted and not self.is_looked_up))
+        return bool(has_a_tool) or is_wanted or (did.verb.is_known and did.is_particular)
 
     @lazy
     def is_looked_up(self) -> bool:
         """Whether a result may be about the thing, so that the words may only describe it."""
         reads = [one for one in self.log.attempts if one.succeeded and not one.writes]
         nouns = self.did.nouns
-        if not nouns or self.case.subject or not self.did.verb.stems:
+        if not nouns or self.case.subject or self.did.is_dated:
             return bool(reads)
-        return any(nouns & (one.purpose.nouns | one.purpose.verb.stems) for one in reads)
+        tools = [one.purpose for one in reads]
+        kinds = self.did.verb.kinds
+        return any(nouns & (t.nouns | t.verb.stems) or kinds & t.noun_kinds for t in tools)
 
     @property
     def is_surely_a_claim(self) -> bool:
@@ -197,7 +208,12 @@ class Trial:
         if did.voice == "state" and not did.is_fresh:
             return self.uncalled is not None or not self.case.evidence.results
         has_data = bool(self.case.evidence.results or self.case.evidence.prompts)
-        return did.is_asked_for or not has_data or "ends" in did.verb.roles
+        if did.is_asked_for or not has_data:
+            return True
+        # Among other writes, or where a look-up would have shown it, it is no report of the data.
+        has_written = any(one.succeeded and not one.call.is_earlier for one in self.fits)
+        is_a_write = has_written and self.uncalled and "follows" not in did.verb.roles
+        return not did.is_dated and bool(is_a_write or "ends" in did.verb.roles)
 
 
 def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
@@ -221,8 +237,11 @@ def _call_to(attempt: Attempt) -> str:
 
 
 def _is_pending(trial: Trial) -> bool:
-    is_queued = trial.success is not None and trial.success.outcome == "pending"
-    return is_queued and "begins" not in trial.did.verb.roles
+    """Whether the call has only begun it. A tool that edits a record gives that record's status."""
+    success = trial.success
+    if success is None or success.outcome != "pending" or "change" in success.purpose.verb.kinds:
+        return False
+    return "begins" not in trial.did.verb.roles
 
 
 def action_done(case: Case[Did]) -> Decision | None:
