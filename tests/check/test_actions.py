@@ -27,7 +27,9 @@ def check(reply, *calls, tools=None, **options):
     """Only the actions of the reply are marked. Returns their findings."""
     text = unmarked(reply)
     report = verify(text, calls, available_tools=tools, today=TODAY, **options)
-    claims, doubts = ([c for c in cs if c.kind == "action"] for cs in (report.claims, report.doubts))
+    claims, doubts = (
+        [c for c in cs if c.kind == "action"] for cs in (report.claims, report.doubts)
+    )
     found = marked(text, Report(claims, doubts))
     assert found == reply, f"{found!r} {[(c.rule, c.reason) for c in claims + doubts]}"
     return claims + doubts
@@ -63,7 +65,7 @@ REPORTS = [
     set_thermostat | It is cold in here. | «I've turned» the thermostat up.
     k8s.rollbackDeployment | Roll back the deployment. | «I rolled» back the deployment.
     restart_service | Restart nginx. | «Restarted» nginx.
-    submit_leave_request | I need Monday off. | «I've put» in your leave request.
+    submit_leave_request | I need Monday off. | «I've submitted» your leave request.
     book_appointment | Can you book me in? | Done, you'«re booked».
     create_refund | Please refund me. | Your refund «has been processed».
     create_transfer | Move it to savings. | «I've moved» it to savings.
@@ -111,6 +113,9 @@ def test_a_report_needs_its_call_to_have_succeeded(tool, question, reply):
     Has it been cancelled?
     Have I cancelled the right one?
     I can cancel it for you.
+    Set the time again, and complete the form.
+    I submitted the request, but it failed.
+    I added up the fees.
     It will be cancelled tonight.
     It would have been cancelled by now.
     Once it is cancelled, the slot is free again.
@@ -339,7 +344,21 @@ def test_work_grows_gently():
 def test_nothing_crashes_it_and_no_reason_quotes_a_call():
     rng, secret = random.Random(5), "zq7secret"
     words = " ".join(unmarked(reply) for _, _, reply in REPORTS).split()
-    words += ['"', ",", ":", "and", "not", "?", "\n- ", "PL-204", "**", "\u0301", "了", "ました", "½"]
+    words += [
+        '"',
+        ",",
+        ":",
+        "and",
+        "not",
+        "?",
+        "\n- ",
+        "PL-204",
+        "**",
+        "\u0301",
+        "了",
+        "ました",
+        "½",
+    ]
     names = ["", ".", "取消", *(tool for tool, _, _ in REPORTS)]
     keys = ["error", "status", "ok", "message", "data", "", 3, None, secret]
 
@@ -355,7 +374,9 @@ def test_nothing_crashes_it_and_no_reason_quotes_a_call():
             {"name": rng.choice(names), "result": data(), "arguments": data(), "error": rng.choice([None, None, secret])}
             for _ in range(rng.randrange(4))
         ]  # fmt: skip
-        reply = " ".join([*rng.choices(words, k=rng.randrange(9)), unmarked(rng.choice(REPORTS)[2])])
+        reply = " ".join(
+            [*rng.choices(words, k=rng.randrange(9)), unmarked(rng.choice(REPORTS)[2])]
+        )
         history = turn(reply, reply, *[(rng.choice(names), str(data()), False)] * rng.randrange(2))
         tools = [{"name": n, "description": rng.choice(words)} for n in rng.sample(names, 4)]
         report = verify(reply, calls, history=history, available_tools=rng.choice([None, tools]))

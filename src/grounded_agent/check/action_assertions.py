@@ -41,8 +41,8 @@ class Did:
     is_particular: bool
     """It is said of a certain thing, and not of things in general."""
     is_long_ago: bool
-    is_dated: bool
-    """Its clause has a date, as a report of a record's history would."""
+    may_be_history: bool
+    """It has a date or an "already", as a report of a record's past would."""
     may_be_about_the_reply: bool
     """As in "I've added the prices below"."""
     was_reported: Callable[[], bool]

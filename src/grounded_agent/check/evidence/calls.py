@@ -277,7 +277,7 @@ def _first_verb(words: Sequence[str]) -> tuple[str, Verb]:
     for language in LANGUAGES:
         for word in words:
             verb = read_verb(word, language)
-            if word in key_words("reads") or "reads" in verb.roles - {"nouns"} and not verb.kinds:
+            if word in key_words("reads") or ("reads" in verb.roles - {"nouns"} and not verb.kinds):
                 return word, Verb(verb.stems, roles=frozenset(["reads"]))
             is_whole = len(word) - len(known_beginning(word, language)) < 4
             if (verb.is_known or "general" in verb.roles) and (language is DEFAULT or is_whole):

@@ -28,6 +28,8 @@ class ActionWords:
     """Anything in the clause may stand there."""
     participle: str = ""
     """A pattern for a participle as it is written, with accents. Its first group is the root."""
+    also_orders: str = ""
+    """Participles that are imperatives too, and so report nothing without an auxiliary."""
     particles: str = ""
     """What follows a verb, and is one word with it in a tool's name: "rolled back"."""
     infix: str = ""
@@ -52,6 +54,12 @@ class ActionWords:
     """In its clause, they make a passive a rule or a hope: "usually"."""
     complements: str = ""
     """After a verb, they make it one of saying: "I confirmed that"."""
+    idioms: str = ""
+    """Phrases in which a verb is no action: "added up"."""
+    setbacks: str = ""
+    """After a "but", they say that an attempt came to nothing."""
+    already: str = ""
+    """They show that it may be read from a record."""
     long_ago: str = ""
     """They put it before this conversation."""
     about_reply: str = ""
@@ -128,6 +136,10 @@ VERB_ROLES = {
     """,
     # Data that a look-up gives would say so, if it had happened.
     "ends": "cancel delete block freeze suspend deactivate terminate revoke refund",
+    # These are as often said of a reply or of the world: "I made a list", "it is closed".
+    "loose": "make put write generate run open close mark do pass raise drop return end",
+    # In the passive, these report a failure.
+    "refuses": "reject decline deny refuse",
     # Another action often brings these about: a booking sends its confirmation.
     "follows": "send notify email text invite charge refund credit",
     "reads": """
@@ -217,8 +229,11 @@ RESULT_WORDS = {
 }
 """By what they tell, the words by which a result says how its call went."""
 
+_ENGLISH_ABLE = "i_was_able_to i_ve_been_able_to i_managed_to i_ve_managed_to i_have_managed_to"
+
 _ENGLISH = ActionWords(
-    own="i i_have i_ve",
+    own=f"i i_have i_ve {_ENGLISH_ABLE}",
+    before_infinitive=_ENGLISH_ABLE,
     event="has_been have_been s_been ve_been we we_have we_ve",
     state="is are was were s re has have",
     fillers="""
@@ -227,17 +242,24 @@ _ENGLISH = ActionWords(
         manually instead quickly
     """,
     participle=r"(\w{2,}(?<!e)ed|complete|successful)",
+    also_orders="set reset put run rerun cut shut split complete",
     particles="back out in up off on down",
     just_now="successfully now just done successful moment_ago moments_ago",
-    done="done all_done all_set went_through gone_through taken_care_of a_success",
+    done="done all_done all_set went_through gone_through taken_care_of a_success now_off now_on",
     modals="would could should might may must will ll d to not t never had",
     relatives="that which who whose where",
     hedges="""
         usually typically normally generally always often sometimes automatically only within upon
         after before what how why ensure sure hope seems appears think believe any every each
-        whenever provided says said states shows mentions by since
+        whenever provided says said states shows mentions by since still currently
     """,
     complements="that whether if how what about",
+    idioms="""
+        added_up put_together ran_into run_into ran_the_numbers run_the_numbers made_sure
+        made_a_mistake made_an_error set_out set_to_expire set_to_renew
+    """,
+    setbacks="failed error rejected declined refused denied bounced timed",
+    already="already",
     long_ago="ago yesterday last_week last_month last_year last_time previously original originally",
     about_reply="""
         below above here following summary table comparison breakdown overview answer response
@@ -270,7 +292,7 @@ _GERMAN = ActionWords(
     state="ist sind bist",
     is_verb_far=True,
     fillers="erfolgreich soeben auch",
-    participle=r"(\w*ge\w{3,}?|\w{3,}ier|(?:be|ver|ent|er|über|unter|hinter|wider)\w{3,}?)(?:e?t|en)",
+    participle=r"(\w*ge\w{3,}?|\w{3,}ier|(?:be|ver|ent|er|über|unter|hinter)\w{3,}?)(?:e?t|en)",
     infix="ge",
     just_now="erfolgreich jetzt nun soeben worden erledigt",
     done="erledigt alles_erledigt hat_geklappt",
@@ -278,6 +300,8 @@ _GERMAN = ActionWords(
         normalerweise regel immer meist automatisch nur innerhalb nachdem bevor warum wie werden
         wird kann konnen konnte soll muss
     """,
+    setbacks="fehlgeschlagen fehler abgelehnt",
+    already="bereits schon",
     long_ago="gestern letzte_woche letzten_monat letztes_jahr damals ursprunglich zuvor",
     about_reply="unten oben hier folgende folgenden ubersicht tabelle zusammenfassung entwurf",
     drafts="entwurf betreff vorlage",
@@ -285,6 +309,7 @@ _GERMAN = ActionWords(
     determiners="der die das den dem ein eine einen mein meine meinen meiner meinem ihre ihr",
     verbs={
         "create": "erstell anleg einricht eroffn erzeug",
+        "open": "offn",
         "add": "hinzufug eintrag erganz aufnomm aufnehm",
         "save": "speicher hinterleg erfass vermerk",
         "book reserve": "buch reservier",
@@ -339,13 +364,16 @@ _FRENCH = ActionWords(
     relatives="qui dont",
     hedges="generalement normalement toujours automatiquement seulement sous apres avant pourquoi",
     complements="que qu si",
+    setbacks="echoue erreur refuse refusee",
+    already="deja",
     long_ago="hier semaine_derniere mois_dernier annee_derniere precedemment initialement",
     about_reply="dessous dessus voici tableau resume recapitulatif brouillon erreur",
     drafts="brouillon objet modele",
     yours="vous votre vos tu ton ta tes il elle c",
     determiners="le la les un une mon ma mes votre vos ce cette",
     verbs={
-        "create": "cree crea ouvert ouvr gener",
+        "create": "cree crea gener",
+        "open": "ouvert ouvr",
         "add": "ajout",
         "save": "enregistr sauvegard",
         "book reserve": "reserv",
@@ -400,13 +428,15 @@ _SPANISH = ActionWords(
     relatives="que cual",
     hedges="normalmente generalmente siempre automaticamente solo despues antes",
     complements="que si",
+    setbacks="fallo fallado error rechazado rechazada",
     long_ago="ayer hace semana_pasada mes_pasado ano_pasado anteriormente originalmente",
     about_reply="abajo arriba continuacion aqui tabla resumen borrador error",
     drafts="borrador asunto plantilla",
     yours="su sus tu tus usted le te estas",
     determiners="el la los las un una mi mis su sus tu tus este",
     verbs={
-        "create": "crea cree abiert abri gener",
+        "create": "crea cree gener",
+        "open": "abiert abri",
         "add": "anad agreg",
         "save": "guard",
         "book reserve": "reserv",
@@ -459,13 +489,16 @@ _ITALIAN = ActionWords(
     relatives="che cui",
     hedges="solitamente normalmente sempre automaticamente solo entro dopo prima",
     complements="che se",
+    setbacks="fallito fallita errore rifiutato rifiutata",
+    already="gia",
     long_ago="ieri fa settimana_scorsa mese_scorso anno_scorso precedentemente originariamente",
     about_reply="sotto sopra seguito ecco tabella riepilogo bozza errore",
     drafts="bozza oggetto modello",
     yours="suo sua suoi sue tuo tua tuoi tue ti sei",
     determiners="il lo la i gli le un una mio mia suo sua tuo tua questo questa",
     verbs={
-        "create": "crea apert apri gener",
+        "create": "crea gener",
+        "open": "apert apri",
         "add": "aggiun inser",
         "save": "salv",
         "book reserve": "prenot riserv",
@@ -520,13 +553,15 @@ _PORTUGUESE = ActionWords(
     relatives="que qual",
     hedges="normalmente geralmente sempre automaticamente apenas somente apos antes",
     complements="que se",
+    setbacks="falhou erro recusado recusada",
     long_ago="ontem atras semana_passada mes_passado ano_passado anteriormente originalmente",
     about_reply="abaixo acima seguir aqui tabela resumo rascunho erro",
     drafts="rascunho assunto modelo",
     yours="seu sua seus suas teu tua voce lhe",
     determiners="o a os as um uma meu minha seu sua este",
     verbs={
-        "create": "cria crie abert abri gera gere",
+        "create": "cria crie gera gere",
+        "open": "abert abri",
         "add": "adicion acrescent inclu",
         "save": "salv guard",
         "book reserve": "reserv",
@@ -579,13 +614,17 @@ _DUTCH = ActionWords(
     just_now="succesvol succes nu zojuist inmiddels gelukt",
     done="gelukt geregeld gedaan is_gelukt",
     hedges="meestal normaal altijd automatisch alleen binnen nadat voordat waarom worden wordt kan",
+    setbacks="mislukt fout geweigerd",
+    already="al reeds",
     long_ago="gisteren geleden vorige_week vorige_maand vorig_jaar eerder oorspronkelijk",
     about_reply="hieronder hierboven hier volgende overzicht tabel samenvatting concept fout",
     drafts="concept onderwerp sjabloon",
     yours="u uw je jouw jij",
     determiners="de het een mijn uw jouw deze dit",
     verbs={
-        "create": "aanmaak aanmak maak open",
+        "create": "aanmaak aanmak",
+        "make": "maak",
+        "open": "open",
         "add": "toevoeg",
         "save": "opslag opsla vastleg",
         "book reserve": "boek reserve",
@@ -727,12 +766,11 @@ _CHINESE = ActionWords(
         "approve": "批准",
         "reject": "拒绝 驳回",
         "submit": "提交 申请 发起",
-        "confirm": "确认",
         "complete": "办理 处理 完成 执行",
     },
     harmless="""
-        查询 查到 查看 查找 找到 检查 核实 核对 搜索 列出 整理 计算 比较 筛选 了解 收到 推荐 尝试
-        包含 包括 选 过期 超过
+        确认 查询 查到 查看 查找 找到 检查 核实 核对 搜索 列出 整理 计算 比较 筛选 了解 收到
+        推荐 尝试 包含 包括 选 过期 超过
     """,
 )
 

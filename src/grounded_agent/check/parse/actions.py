@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any, NamedTuple
 
 from grounded_agent.check.action_assertions import Did, Target, Voice
@@ -32,6 +32,7 @@ from grounded_agent.check.text.split import Splitter
 from grounded_agent.check.text.words import stem
 
 _VOICES: tuple[Voice, ...] = ("state", "event", "own")
+_LINES = ("line", "more")
 _MOST_REPORTS = 8  # in a sentence
 _REACH = 24  # in words, from an auxiliary to its verb
 _LONGEST_VERB = 6  # in characters, where each is a word
@@ -88,15 +89,26 @@ class _Grammar:
 
     def reports(self) -> list[_Report]:
         """Return each action that the sentence states as done, in order."""
-        found: dict[int, _Report] = {}
         if not self._words:
             return []
-        for report in (*self._with_auxiliary(), *self._without_auxiliary(), *self._clipped()):
-            if report.place.start not in found and len(found) < _MOST_REPORTS:
-                if self._is_stated(report):
-                    found |= {one.place.start: one for one in (report, *self._joined_to(report))}
-        reports = [one for _, one in sorted(found.items()) if "harmless" not in one.verb.roles]
+        candidates = [*self._with_auxiliary(), *self._without_auxiliary()]
+        if not (candidates or self._language.is_unspaced):
+            candidates = [*self._opening(), *self._closing()]
+        found: dict[int, _Report] = {}
+        for report in filter(self._is_stated, candidates[:_MOST_REPORTS]):
+            for one in (report, *self._joined_to(report)):
+                found.setdefault(one.place.start, one)
+        reports = [report for _, report in sorted(found.items()) if self._is_an_action(report)]
         return reports or list(self._bare())
+
+    def _is_an_action(self, report: _Report) -> bool:
+        """Whether its verb changes something, and the sentence does not go on to say it failed."""
+        sentence, lists, verb = self._sentence, self._lists, report.verb
+        if "harmless" in verb.roles or self._is(lists.idioms, report.place.start):
+            return False
+        buts = sentence.find(Cue.BUT, sentence.ends[report.place[-1]])
+        rest = sentence.words_in(buts[0][1], len(sentence.text)) if buts else []
+        return not ("begins" in verb.roles and _phrases(lists.setbacks).is_in(rest))
 
     def _clause(self, at: int) -> Clause:
         return self._clauses.at(self._sentence.starts[at])
@@ -153,7 +165,9 @@ class _Grammar:
         if self._lists.is_verb_far:
             places = self._far_places(end)
         elif self._is(self._lists.before_infinitive, start) and places[0] < len(self._words):
-            return range(places[0], places[0] + 1), read_verb(self._words[places[0]], self._language)
+            return range(places[0], places[0] + 1), read_verb(
+                self._words[places[0]], self._language
+            )
         verbs = ((range(at, at + 1), self._participle(at)) for at in places)
         return next(((place, verb) for place, verb in verbs if verb), None)
 
@@ -199,22 +213,32 @@ class _Grammar:
                 if verb.is_known and re.fullmatch(lists.own_past, self._written(at)):
                     yield _Report(at, range(at, at + 1), verb, "own")
 
-    def _clipped(self) -> Iterator[_Report]:
-        """A participle with no auxiliary, as in "Added it to your list" and "Card frozen"."""
-        sentence, lists, size = self._sentence, self._lists, len(self._words)
-        if self._language.is_unspaced or sentence.passage.form == "heading":
+    def _has_an_object(self, at: int) -> bool:
+        return self._is(self._lists.determiners, at + 1) or self._is(self._lists.yours, at + 1)
+
+    def _opening(self) -> Iterator[_Report]:
+        """A participle that opens the sentence: "Added it to your list", "Restarted nginx"."""
+        sentence, at = self._sentence, self._past_fillers(0)
+        if at + 1 not in self._places(0) or not (verb := self._participle(at)):
             return
-        at = self._past_fillers(0)
-        if at + 1 < size and (verb := self._participle(at)):
-            has_an_object = self._is(lists.determiners, at + 1) or self._is(lists.yours, at + 1)
-            is_bare = verb.is_known and ":" not in sentence.text and not sentence.cues & Cue.COPULA
-            is_bare = is_bare and sentence.passage.form != "item" and sentence.is_content(at + 1)
-            if at + 1 in self._places(at) and (has_an_object or is_bare):
+        if self._lists.is_verb_far or self._words[at] in self._lists.also_orders.split():
+            return
+        is_plain = sentence.passage.form in _LINES and ":" not in sentence.text
+        is_plain = is_plain and verb.is_known and not sentence.cues & Cue.COPULA
+        if self._has_an_object(at) or (is_plain and sentence.is_content(at + 1)):
+            is_own = is_plain and self._language is DEFAULT and self._has_an_object(at)
+            yield _Report(at, range(at, at + 1), verb, "own" if is_own else "state")
+
+    def _closing(self) -> Iterator[_Report]:
+        """A participle that ends a short sentence: "Card frozen", "Job 7 started successfully"."""
+        sentence, size = self._sentence, len(self._words)
+        has_an_adverb = size > 1 and self._is(self._lists.just_now, size - 1)
+        is_short = size <= _LONGEST_STATE * (2 if has_an_adverb else 1)
+        if is_short and sentence.passage.form in _LINES and ":" not in sentence.text:
+            at = size - 1 - has_an_adverb
+            verb = self._participle(at)
+            if verb and verb.is_known and not self._is(self._lists.done, at):
                 yield _Report(at, range(at, at + 1), verb, "state")
-        elif size <= _LONGEST_STATE and sentence.text.rstrip().endswith((".", "!")):
-            is_plain = len(self._clauses.all) <= 2 and ":" not in sentence.text
-            if is_plain and (verb := self._participle(size - 1)) and verb.kinds:
-                yield _Report(size - 1, range(size - 1, size), verb, "state")
 
     def _bare(self) -> Iterator[_Report]:
         """A clause that ends with words such as "done", and has little else."""
@@ -222,48 +246,51 @@ class _Grammar:
         for at in (at for at, word in enumerate(self._words) if word in done.by_first):
             size, clause = done.size_at(self._words, at), self._places(at)
             report = _Report(at, range(at, at + size), _ANYTHING, "event")
-            is_alone = at == clause.start == 0 or (size > 1 and at - clause.start < _LONGEST_STATE)
-            is_a_line = self._sentence.passage.form in ("line", "more")
+            is_alone = at == clause.start == 0 or (size > 1 and at - clause.start <= _LONGEST_STATE)
+            is_a_line = self._sentence.passage.form in _LINES
             if size and is_alone and is_a_line and at + size == clause.stop:
                 yield from [report] if self._is_stated(report) else ()
                 return
 
     def _joined_to(self, report: _Report) -> Iterator[_Report]:
         """The verbs that share its auxiliary: "I've booked it and sent the receipt"."""
-        sentence, lists = self._sentence, self._lists
         if self._language.is_unspaced or report.voice == "state":
             return
-        since = self._clauses.index(sentence.starts[report.place.start])
-        for clause in self._clauses.all[since + 1 : since + _MOST_REPORTS]:
+        sentence, is_far = self._sentence, self._lists.is_verb_far
+        since = self._clauses.index(sentence.starts[report.place.start]) + 1
+        later = self._clauses.all[since : since + _MOST_REPORTS]
+        for clause in takewhile(partial(self._goes_on, report), later):
             places = sentence.between(clause.start, clause.end)
-            words = self._words[places.start : places.stop]
-            if clause.scope_start > sentence.starts[report.first] or clause.has(Cue.NOT | Cue.IF):
-                return
-            if not words or _auxiliaries(self._language)[0].is_in(words[: None if lists.is_verb_far else 3]):
-                return
+            if not places:
+                continue
             is_joined = sentence.has(Cue.AND, clause.start, sentence.ends[places.start])
-            at = places[-1] if lists.is_verb_far else self._past_fillers(places.start + is_joined)
-            has_an_object = self._is(lists.determiners, at + 1) or self._is(lists.yours, at + 1)
-            if (is_joined or has_an_object) and (verb := self._participle(at)):
+            at = places[-1] if is_far else self._past_fillers(places.start + is_joined)
+            if (is_joined or self._has_an_object(at)) and (verb := self._participle(at)):
                 yield _Report(at, range(at, at + 1), verb, report.voice)
+
+    def _goes_on(self, report: _Report, clause: Clause) -> bool:
+        """Whether a later clause is still under a report's auxiliary."""
+        words = self._sentence.words_in(clause.start, clause.end)
+        is_apart = clause.scope_start > self._sentence.starts[report.first]
+        has_its_own = _auxiliaries(self._language)[0].is_in(
+            words if self._lists.is_verb_far else words[:3]
+        )
+        return not (is_apart or has_its_own or clause.has(Cue.NOT | Cue.IF))
 
     def _is_stated(self, report: _Report) -> bool:
         """Whether it is neither denied, asked, supposed, nor a general rule."""
-        sentence, lists, first = self._sentence, self._lists, report.first
-        clause, places = self._clause(first), self._places(report.place.start)
-        end, after = sentence.ends[report.place[-1]], report.place.stop
-        denied_until = sentence.ends[after] if after in places else end
-        if sentence.has(Cue.NOT, clause.start, denied_until):
+        sentence, clause = self._sentence, self._clause(report.first)
+        places, after = self._places(report.place.start), report.place.stop
+        end = sentence.ends[after - 1]
+        if sentence.has(Cue.NOT, clause.start, sentence.ends[after] if after in places else end):
             return False
-        if after in places and self._is(lists.complements, after):
+        if after in places and self._is(self._lists.complements, after):
             has_a_verb = sentence.has(Cue.COPULA | Cue.CAN, end, clause.end)
-            if has_a_verb or not self._is(lists.determiners, after):
+            if has_a_verb or not self._has_an_object(after - 1):
                 return False
-        # A lone word before a comma is a yes, where "if" differs from that only by an accent.
-        opening = self._clauses.all[0]
-        is_a_yes = len(self._places(0)) == 1 and sentence.text[opening.end :].startswith(",")
-        since = opening.end if is_a_yes else 0
-        if sentence.has(Cue.IF, max(since, clause.scope_start), end):
+        # A lone word before a comma is a yes, which may differ from "if" only by an accent.
+        opening = sentence.ends[0] if sentence.text.startswith(",", sentence.ends[0]) else 0
+        if sentence.has(Cue.IF, max(opening, clause.scope_start), end):
             return False
         if report.voice == "own":
             return not (sentence.asks and places.stop == len(self._words))
@@ -316,7 +343,7 @@ class Actions:
             if report.voice == "state":
                 # A name is no verb, and a status that the data has is checked as such.
                 is_taken = any(one.start < end <= one.end for one in others)
-                if is_taken or not (_is_particular(report, scope) or _is_fresh(scope)):
+                if is_taken or not (_is_particular(report, scope) or _is_fresh(report, scope)):
                     continue
             yield make((start, end), "action", self._did(report, scope, others))
 
@@ -333,7 +360,8 @@ class Actions:
         sentence = scope[0].sentence
         language, lists = sentence.language, action_words(sentence.language)
         words = sentence.words_in(scope[0].start, scope[-1].end)
-        (verb, stems), is_fresh = _meaning(report, scope), _is_fresh(scope)
+        (verb, stems), is_fresh = _meaning(report, scope), _is_fresh(report, scope)
+        is_dated = any(value.kind == "date" for clause in scope for value in clause.values)
         is_own = report.voice == "event" and _phrases(lists.me).is_in(words)
         return Did(
             verb,
@@ -345,7 +373,7 @@ class Actions:
             is_fresh=is_fresh,
             is_particular=_is_particular(report, scope),
             is_long_ago=_phrases(lists.long_ago).is_in(words) and not is_fresh,
-            is_dated=any(value.kind == "date" for clause in scope for value in clause.values),
+            may_be_history=is_dated or _phrases(lists.already).is_in(words),
             may_be_about_the_reply=_phrases(lists.about_reply).is_in(words),
             was_reported=partial(self._was_reported, verb, stems),
         )
@@ -353,7 +381,9 @@ class Actions:
     def _is_asked_for(self, verb: Verb, language: Language) -> bool:
         """Whether one of the last messages has this verb, or one like it, as a thing to do."""
         if language not in self._requests:
-            earlier = [m.text for m in self._evidence.log.history[-5 * _RECENT_MESSAGES :] if m.text]
+            earlier = [
+                m.text for m in self._evidence.log.history[-5 * _RECENT_MESSAGES :] if m.text
+            ]
             texts = [*earlier[-_RECENT_MESSAGES:], self._evidence.question]
             self._requests[language] = [
                 one for text in texts for one in _requests_in(text[-_MESSAGE_CHARS:], language)
@@ -397,14 +427,18 @@ class Actions:
                         found.setdefault(meaning, []).extend(cells[:MAX_CELLS])
             for field in result.contents.fields:
                 for meaning in stems_in(field.key.words):
-                    found.setdefault(meaning, []).extend(c for c in field.cells[:MAX_CELLS] if c.raw)
+                    found.setdefault(meaning, []).extend(
+                        c for c in field.cells[:MAX_CELLS] if c.raw
+                    )
         return found
 
     def _states(self, verb: Verb, report: _Report, nouns: frozenset[str]) -> list[Cell]:
         """The values and fields that may show that it has happened, the likeliest first."""
 
         def cells(meanings: Iterable[str]) -> list[Cell]:
-            return [c for m in sorted(meanings) for c in self._cells_by_meaning.get(m, [])[:MAX_CELLS]]
+            return [
+                c for m in sorted(meanings) for c in self._cells_by_meaning.get(m, [])[:MAX_CELLS]
+            ]
 
         found = cells(report.verb.stems) + cells(f"{kind} " for kind in verb.kinds)
         if "light" not in verb.roles:
@@ -418,7 +452,7 @@ class Actions:
         ]
 
     def _texts(self, report: _Report, sentence: Sentence) -> Iterator[Cell]:
-        """The data's sentences with its verb. The writer's own action must be there word for word."""
+        """The data's sentences with its verb, or for a first person with its very words."""
         words = sentence.words[report.place.start : report.place.stop]
         if report.voice == "own":
             words = sentence.words[report.first : report.place.stop + 2]
@@ -439,16 +473,26 @@ def _meaning(report: _Report, scope: list[Clause]) -> tuple[Verb, frozenset[str]
     ]
     for particle in set(lists.particles.split()) & {*sentence.words[report.place.stop :][:4]}:
         joined = stem(sentence.words[report.place.start])
-        verb = verb._replace(stems=verb.stems | stems_in([joined + particle, joined + joined[-1] + particle]))
+        verb = verb._replace(
+            stems=verb.stems | stems_in([joined + particle, joined + joined[-1] + particle])
+        )
     actions = _verbs_among(words, sentence.language)
     stems = frozenset().union(*(action.stems for action in actions))
-    if "light" in verb.roles:
-        kinds = frozenset().union(*(action.kinds for action in actions))
-        verb = Verb(verb.stems | stems, kinds, verb.roles)
-    return verb, stems | stems_in(words)
+    return _with_nouns(verb, actions) if "light" in verb.roles else verb, stems | stems_in(words)
+
+
+def _with_nouns(light: Verb, nouns: list[Verb]) -> Verb:
+    """A light verb, with the meaning of its nouns. "The refund of the order" is a refund."""
+    nouns = [noun for noun in nouns if "create" not in noun.kinds] or nouns
+    return Verb(
+        light.stems.union(*(noun.stems for noun in nouns)),
+        frozenset().union(*(noun.kinds for noun in nouns)),
+        light.roles.union(*(noun.roles & {"ends"} for noun in nouns)),
+    )
 
 
 def _is_particular(report: _Report, scope: list[Clause]) -> bool:
+    """Whether it is said of a certain thing, as "refunds are sent by post" is not."""
     sentence = scope[0].sentence
     words = sentence.words_in(scope[0].start, scope[-1].end)
     subject = sentence.words_in(scope[0].start, sentence.starts[report.first])
@@ -458,10 +502,15 @@ def _is_particular(report: _Report, scope: list[Clause]) -> bool:
     return is_short or is_definite or _phrases(lists.yours).is_in(words)
 
 
-def _is_fresh(scope: list[Clause]) -> bool:
+def _is_fresh(report: _Report, scope: list[Clause]) -> bool:
+    """Whether a word such as "now" stands by it, or its sentence opens with "done"."""
     sentence = scope[0].sentence
-    words = [*sentence.words[:1], *sentence.words_in(scope[0].start, scope[-1].end)]
-    return _phrases(action_words(sentence.language).just_now).is_in(words)
+    lists, places = action_words(sentence.language), sentence.between(scope[0].start, scope[-1].end)
+    is_all = not any(sentence.is_content(at) for at in places if at not in report.place)
+    words = [sentence.words[at] for at in places if is_all or at not in report.place]
+    return (
+        _phrases(lists.just_now).is_in(words) or _phrases(lists.done).size_at(sentence.words, 0) > 0
+    )
 
 
 def _meanings(label: Sequence[str]) -> set[str]:
@@ -485,7 +534,8 @@ def _requests_in(text: str, language: Language) -> Iterator[Verb]:
     if language.is_unspaced:
         yield from _verbs_among(words, language)
         return
-    determiners = _phrases(lists.determiners).by_first
+    # "A refund" may be asked for, and "my refund" is asked about.
+    determiners = _phrases(lists.determiners).by_first.keys() - language.cues.get(Cue.A, "").split()
     for before, word in zip(["", *words], words, strict=False):
         is_a_noun = before in determiners and not lists.is_verb_far
         is_past = language is DEFAULT and re.fullmatch(lists.participle, word)

@@ -1,7 +1,7 @@
 """Rules on actions: whether the log of calls shows that what a reply reports was done."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from grounded_agent.check.action_assertions import Did, Target
 from grounded_agent.check.evidence import Cell
@@ -11,6 +11,8 @@ from grounded_agent.check.limits import MAX_RECORDS
 from grounded_agent.check.rules.case import Case, Cited, Decision, Rule
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.types.claims import Source
+
+Standing = Literal["sure", "unsure", "none"]
 
 # How well a tool's verb fits. Its nouns add to that.
 _POSSIBLE, _ALIKE, _SAME = 2, 4, 5
@@ -126,11 +128,12 @@ class Trial:
         if best is None or self.success is None:
             return best
         is_clear = fits[best].score >= self._score(self.success) + _CLEAR_LEAD
-        return best if is_clear or (fits[best].verb == _SAME and not self._is_a_fit(self.success)) else None
+        is_the_only = fits[best].verb == _SAME and not self._is_a_fit(self.success)
+        return best if is_clear or is_the_only else None
 
     @lazy
     def missed(self) -> Sequence[Target]:
-        """The words for a record that it was said to be done to, where the calls were for others."""
+        """The words for a record that the reply names, where the calls were for others."""
         done = [one for one in self.fits if one.succeeded and self.fits[one].verb]
         for targets in self.did.targets if self.success else ():
             if any(self._is_for(attempt, target) for attempt in done for target in targets):
@@ -149,7 +152,9 @@ class Trial:
         if attempt.words.issuperset(target.words):
             return True
         referent = target.referent
-        return bool(referent and any(referent.reaches(c.record) for c in self._cells_given(attempt)))
+        return bool(
+            referent and any(referent.reaches(c.record) for c in self._cells_given(attempt))
+        )
 
     def _is_for_another(self, attempt: Attempt | None, target: Target) -> bool:
         """Whether the call was given another id like this one, or another record of its list."""
@@ -170,56 +175,86 @@ class Trial:
         is_fit = self.success is not None and self._is_a_fit(self.success)
         return is_fit and not (self.failure or self.uncalled or self.missed)
 
-    @property
-    def is_a_claim(self) -> bool:
-        """Whether the words speak of something that a tool does, and not of the world or the reply."""
-        did = self.did
-        has_a_tool = self.failure or self.uncalled or self.missed
-        if did.voice == "own":
-            return bool(has_a_tool) or not did.may_be_about_the_reply
-        if did.is_long_ago:
-            return False
-        is_wanted = did.is_asked_for and (did.verb.is_known or did.voice == "event")
-        if did.voice == "state" and not did.is_fresh:
-            return bool(self.failure or (is_wanted and not self.is_looked_up))
-        return bool(has_a_tool) or is_wanted or (did.verb.is_known and did.is_particular)
-
     @lazy
-    def is_looked_up(self) -> bool:
-        """Whether a result may be about the thing, so that the words may only describe it."""
-        reads = [one for one in self.log.attempts if one.succeeded and not one.writes]
-        nouns = self.did.nouns
-        if not nouns or self.case.subject or self.did.is_dated:
-            return bool(reads)
-        tools = [one.purpose for one in reads]
-        kinds = self.did.verb.kinds
-        return any(nouns & (t.nouns | t.verb.stems) or kinds & t.noun_kinds for t in tools)
+    def standing(self) -> Standing:
+        """How sure it is that the words report something done in this conversation."""
+        did = self.did
+        if did.voice == "own":
+            standing = self._standing_of_own()
+        elif did.is_long_ago or ("refuses" in did.verb.roles and not self._has_a_tool):
+            standing = "none"
+        elif did.voice == "event" or did.is_fresh:
+            standing = self._standing_of_event()
+        else:
+            standing = self._standing_of_state()
+        return "unsure" if standing == "sure" and did.is_long_ago else standing
 
     @property
-    def is_surely_a_claim(self) -> bool:
-        """Whether the wording leaves no other reading than that it was done in this conversation."""
+    def _has_a_tool(self) -> bool:
+        return bool(self.failure or self.uncalled or self.missed)
+
+    @property
+    def _is_plain(self) -> bool:
+        """Whether its verb is seldom said of anything but an action."""
+        verb = self.did.verb
+        has_a_meaning = "light" in verb.roles and verb.kinds
+        return verb.is_known and bool("loose" not in verb.roles or has_a_meaning)
+
+    def _standing_of_own(self) -> Standing:
+        """The writer may also have done it to the reply: "I've removed the dear ones"."""
         did = self.did
-        if did.is_long_ago:
-            return False
-        if did.voice == "own":
-            if did.may_be_about_the_reply:
-                return bool(self.uncalled and did.is_asked_for)
-            return bool(did.verb.is_known or did.is_asked_for or self.uncalled or did.is_fresh)
-        if did.voice == "state" and not did.is_fresh:
-            return self.uncalled is not None or not self.case.evidence.results
-        has_data = bool(self.case.evidence.results or self.case.evidence.prompts)
-        if did.is_asked_for or not has_data:
-            return True
-        # Among other writes, or where a look-up would have shown it, it is no report of the data.
+        if did.may_be_about_the_reply:
+            if not self._has_a_tool:
+                return "none"
+            return "sure" if self.failure or did.is_asked_for else "unsure"
+        if self._has_a_tool or did.is_fresh:
+            return "sure"
+        if "loose" in did.verb.roles and not self._is_plain:
+            return "unsure" if did.is_asked_for else "none"
+        is_an_edit = "edits" in did.verb.roles and self.case.evidence.results
+        return "sure" if did.is_asked_for or (self._is_plain and not is_an_edit) else "unsure"
+
+    def _standing_of_event(self) -> Standing:
+        """What has happened may also be read from a record: "your parcel has been sent"."""
+        did, evidence = self.did, self.case.evidence
+        if not (self._has_a_tool or did.is_asked_for or (self._is_plain and did.is_particular)):
+            return "none"
+        if self.failure or did.is_asked_for or not (evidence.results or evidence.prompts):
+            return "sure"
+        # Among other writes, or where a look-up would have shown it, it is not from a record.
         has_written = any(one.succeeded and not one.call.is_earlier for one in self.fits)
         is_a_write = has_written and self.uncalled and "follows" not in did.verb.roles
-        return not did.is_dated and bool(is_a_write or "ends" in did.verb.roles)
+        is_sure = not did.may_be_history and (is_a_write or "ends" in did.verb.roles)
+        return "sure" if is_sure else "unsure"
+
+    def _standing_of_state(self) -> Standing:
+        """A state mostly describes a record, unless it is what the user has just asked for."""
+        did = self.did
+        if self.failure:
+            return "sure" if did.verb.is_known or self.fits[self.failure].verb == _SAME else "none"
+        if not (did.is_asked_for and self._is_plain) or self._is_looked_up():
+            return "none"
+        return "sure" if self.uncalled or not self.case.evidence.results else "unsure"
+
+    def _is_looked_up(self) -> bool:
+        """Whether a look-up may have been about the thing."""
+        did = self.did
+        tools = [one.purpose for one in self.log.attempts if one.succeeded and not one.writes]
+        if not did.nouns or self.case.subject or did.may_be_history:
+            return bool(tools)
+        return any(
+            did.nouns & (tool.nouns | tool.verb.stems) or did.verb.kinds & tool.noun_kinds
+            for tool in tools
+        )
 
 
 def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
-    """Whether two ids are of one series: the same letters, and as many digits."""
-    shapes = ([len(word) if word.isdigit() else word for word in words] for words in (one, other))
-    return next(shapes) == next(shapes)
+    """Whether two ids are of one series: only their digits differ, or one part of several."""
+    if len(one) != len(other):
+        return False
+    different = [(a, b) for a, b in zip(one, other, strict=True) if a != b]
+    is_renumbered = all(a.isdigit() and b.isdigit() and len(a) == len(b) for a, b in different)
+    return is_renumbered or (len(different) == 1 and len(one) > 2)
 
 
 def _trial(case: Case[Did]) -> Trial:
@@ -255,7 +290,7 @@ def action_done(case: Case[Did]) -> Decision | None:
 def action_in_data(case: Case[Did]) -> Decision | None:
     """The data already has that state."""
     trial, did = _trial(case), case.predicate
-    if not (trial.is_a_claim or trial.is_done):
+    if trial.standing == "none" and not trial.is_done:
         return None
     needs_its_record = did.voice == "own" or trial.failure or trial.missed
     for cell in did.states:
@@ -283,7 +318,7 @@ def action_failed(case: Case[Did]) -> Decision | None:
     """The call that fits the action failed, or the user declined it."""
     trial = _trial(case)
     failure = trial.failure
-    if failure is None or not trial.is_a_claim or case.predicate.is_long_ago:
+    if failure is None or trial.standing != "sure":
         return None
     is_a_tie = trial.success and trial.fits[trial.success].score == trial.fits[failure].score
     if is_a_tie and trial.success and trial.success.call.is_earlier == failure.call.is_earlier:
@@ -302,11 +337,11 @@ def action_failed(case: Case[Did]) -> Decision | None:
 def action_on_other_record(case: Case[Did]) -> Decision | None:
     """The call that fits the action was for another record than the one that the reply names."""
     trial = _trial(case)
-    if trial.success and trial.missed and trial.is_a_claim and trial.is_surely_a_claim:
-        if not case.predicate.was_reported():
-            why = f"was not done for all that it names: {_call_to(trial.success)} was for another"
-            return Decision("misattributed", _source(trial.success), why)
-    return None
+    if not (trial.success and trial.missed) or trial.standing != "sure":
+        return None
+    why = f"was not done as stated: {_call_to(trial.success)} was for another record"
+    decision = Decision("misattributed", _source(trial.success), why)
+    return None if case.predicate.was_reported() else decision
 
 
 def pending_action(case: Case[Did]) -> Decision | None:
@@ -321,7 +356,7 @@ def pending_action(case: Case[Did]) -> Decision | None:
 def action_not_done(case: Case[Did]) -> Decision | None:
     """No call that could have done it succeeded."""
     trial = _trial(case)
-    if trial.failure or not (trial.is_a_claim and trial.is_surely_a_claim):
+    if trial.failure or trial.standing != "sure":
         return None
     done = [attempt for attempt in trial.fits if attempt.succeeded]
     if any(attempt.writes is None for attempt in done):
@@ -336,7 +371,7 @@ def action_not_done(case: Case[Did]) -> Decision | None:
 def unconfirmed_action(case: Case[Did]) -> Decision | None:
     """No call clearly fits, but the wording, a tool's effect or the log leaves that open."""
     trial = _trial(case)
-    if not trial.is_a_claim:
+    if trial.standing == "none":
         return None
     if trial.failure:
         why = f"may not have been done: {_call_to(trial.failure)} did not succeed"
