@@ -135,7 +135,7 @@ VERB_ROLES = {
         schedule add escalate report forward
     """,
     # Data that a look-up gives would say so, if it had happened.
-    "ends": "cancel delete block freeze suspend deactivate terminate revoke refund",
+    "terminal": "cancel delete block freeze suspend deactivate terminate revoke refund",
     # These are as often said of a reply or of the world: "I made a list", "it is closed".
     "loose": "make put write generate run open close mark do pass raise drop return end",
     # In the passive, these report a failure.
@@ -260,7 +260,9 @@ _ENGLISH = ActionWords(
     """,
     setbacks="failed error rejected declined refused denied bounced timed",
     already="already",
-    long_ago="ago yesterday last_week last_month last_year last_time previously original originally",
+    long_ago="""
+        ago yesterday last_week last_month last_year last_time previously original originally
+    """,
     about_reply="""
         below above here following summary table comparison breakdown overview answer response
         estimate calculation total totals figures results options search mistake error assumption

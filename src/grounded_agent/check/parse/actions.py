@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from itertools import islice, takewhile
+from itertools import compress, islice, takewhile
 from typing import Any, NamedTuple
 
 from grounded_agent.check.action_assertions import Did, Target, Voice
@@ -64,8 +64,12 @@ class _Phrases:
         phrases = self.by_first.get(words[at], ()) if 0 <= at < len(words) else ()
         return next((len(one) for one in phrases if words[at : at + len(one)] == one), 0)
 
+    def starts_in(self, words: list[str]) -> Iterator[int]:
+        """Yield the places of the words that may start a phrase."""
+        return compress(range(len(words)), map(self.by_first.__contains__, words))
+
     def is_in(self, words: list[str]) -> bool:
-        return any(self.size_at(words, at) for at in range(len(words)))
+        return any(self.size_at(words, at) for at in self.starts_in(words))
 
 
 _phrases = cache(_Phrases)
@@ -133,14 +137,14 @@ class _Grammar:
         return at
 
     def _participle(self, at: int) -> Verb | None:
-        """The verb of the word here, if that is a participle and no name."""
+        """The verb of the word here, if that is a participle."""
         if at >= len(self._words) or not self._sentence.is_content(at):
             return None
         word = self._words[at]
-        match = re.fullmatch(self._lists.participle, self._written(at))
         if self._language is DEFAULT:
-            return read_verb(word) if match or word in IRREGULAR else None
-        if match is None:
+            is_past = word in IRREGULAR or re.fullmatch(self._lists.participle, word)
+            return read_verb(word) if is_past else None
+        if not (match := re.fullmatch(self._lists.participle, self._written(at))):
             return None
         verb, root = read_verb(word, self._language), "".join(words_of(match[1]))
         return verb._replace(stems=verb.stems | read_verb(root, self._language).stems)
@@ -148,8 +152,8 @@ class _Grammar:
     def _with_auxiliary(self) -> Iterator[_Report]:
         auxiliaries, voices = _auxiliaries(self._language)
         end = 0
-        for at, word in enumerate(self._words):
-            if at < end or word not in auxiliaries.by_first:
+        for at in auxiliaries.starts_in(self._words):
+            if at < end:
                 continue
             end = at + auxiliaries.size_at(self._words, at)
             voice = voices.get(tuple(self._words[at:end]))
@@ -219,7 +223,7 @@ class _Grammar:
     def _opening(self) -> Iterator[_Report]:
         """A participle that opens the sentence: "Added it to your list", "Restarted nginx"."""
         sentence, at = self._sentence, self._past_fillers(0)
-        if at + 1 not in self._places(0) or not (verb := self._participle(at)):
+        if not (verb := self._participle(at)) or at + 1 not in self._places(0):
             return
         if self._lists.is_verb_far or self._words[at] in self._lists.also_orders.split():
             return
@@ -232,8 +236,10 @@ class _Grammar:
     def _closing(self) -> Iterator[_Report]:
         """A participle that ends a short sentence: "Card frozen", "Job 7 started successfully"."""
         sentence, size = self._sentence, len(self._words)
+        if size > 2 * _LONGEST_STATE:
+            return
         has_an_adverb = size > 1 and self._is(self._lists.just_now, size - 1)
-        is_short = size <= _LONGEST_STATE * (2 if has_an_adverb else 1)
+        is_short = has_an_adverb or size <= _LONGEST_STATE
         if is_short and sentence.passage.form in _LINES and ":" not in sentence.text:
             at = size - 1 - has_an_adverb
             verb = self._participle(at)
@@ -243,7 +249,7 @@ class _Grammar:
     def _bare(self) -> Iterator[_Report]:
         """A clause that ends with words such as "done", and has little else."""
         done = _phrases(self._lists.done)
-        for at in (at for at, word in enumerate(self._words) if word in done.by_first):
+        for at in done.starts_in(self._words):
             size, clause = done.size_at(self._words, at), self._places(at)
             report = _Report(at, range(at, at + size), _ANYTHING, "event")
             is_alone = at == clause.start == 0 or (size > 1 and at - clause.start <= _LONGEST_STATE)
@@ -487,7 +493,7 @@ def _with_nouns(light: Verb, nouns: list[Verb]) -> Verb:
     return Verb(
         light.stems.union(*(noun.stems for noun in nouns)),
         frozenset().union(*(noun.kinds for noun in nouns)),
-        light.roles.union(*(noun.roles & {"ends"} for noun in nouns)),
+        light.roles.union(*(noun.roles & {"terminal"} for noun in nouns)),
     )
 
 

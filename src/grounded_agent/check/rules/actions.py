@@ -224,7 +224,9 @@ class Trial:
         # Among other writes, or where a look-up would have shown it, it is not from a record.
         has_written = any(one.succeeded and not one.call.is_earlier for one in self.fits)
         is_a_write = has_written and self.uncalled and "follows" not in did.verb.roles
-        is_sure = not did.may_be_history and (is_a_write or "ends" in did.verb.roles)
+        is_a_field = "light" in did.verb.roles and did.verb.stems & evidence.key_stems
+        would_show = "terminal" in did.verb.roles and not is_a_field
+        is_sure = not did.may_be_history and (is_a_write or would_show)
         return "sure" if is_sure else "unsure"
 
     def _standing_of_state(self) -> Standing:
