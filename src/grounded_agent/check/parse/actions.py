@@ -513,7 +513,9 @@ def _is_fresh(report: _Report, scope: list[Clause]) -> bool:
     sentence = scope[0].sentence
     lists, places = action_words(sentence.language), sentence.between(scope[0].start, scope[-1].end)
     is_all = not any(sentence.is_content(at) for at in places if at not in report.place)
-    words = [sentence.words[at] for at in places if is_all or at not in report.place]
+    since = 0 if sentence.language.is_unspaced else report.first - 1
+    near = (at for at in places if at >= since and (is_all or at not in report.place))
+    words = [sentence.words[at] for at in near]
     return (
         _phrases(lists.just_now).is_in(words) or _phrases(lists.done).size_at(sentence.words, 0) > 0
     )

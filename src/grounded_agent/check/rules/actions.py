@@ -198,7 +198,7 @@ class Trial:
         """Whether its verb is seldom said of anything but an action."""
         verb = self.did.verb
         has_a_meaning = "light" in verb.roles and verb.kinds
-        return verb.is_known and bool("loose" not in verb.roles or has_a_meaning)
+        return bool(has_a_meaning or (verb.is_known and verb.stems and "loose" not in verb.roles))
 
     def _standing_of_own(self) -> Standing:
         """The writer may also have done it to the reply: "I've removed the dear ones"."""
@@ -219,7 +219,8 @@ class Trial:
         did, evidence = self.did, self.case.evidence
         if not (self._has_a_tool or did.is_asked_for or (self._is_plain and did.is_particular)):
             return "none"
-        if self.failure or did.is_asked_for or not (evidence.results or evidence.prompts):
+        has_no_source = self._is_plain and not (evidence.results or evidence.prompts)
+        if self.failure or did.is_asked_for or has_no_source:
             return "sure"
         # Among other writes, or where a look-up would have shown it, it is not from a record.
         has_written = any(one.succeeded and not one.call.is_earlier for one in self.fits)
