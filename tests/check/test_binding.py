@@ -31,7 +31,7 @@ PLANS = [
     ‹Orbit Mini› and ‹Orbit Max› cost «€45» and «€12», respectively.
     The ‹Orbit› plans cost ‹€12› or ‹€45›, or «€61».
     Try the ‹Kestrel›. It has «80 GB». The monthly fee is «€45».
-    Try the ‹Kestrel›. The cheapest plan is ‹€12›. Another one is ‹€45›.
+    Try the ‹Kestrel›. The ‹cheapest› plan is ‹€12›. Another one is ‹€45›.
     Try the ‹Kestrel›.⏎⏎We have plans for ‹€12› too.
     ‹Orbit Mini› is ‹€12›, and the family one ‹€61›.
     It costs ‹€45›. That is ‹Orbit Mini›.
@@ -86,7 +86,7 @@ def test_names(reply):
     ‹Orbit Max› is «in stock», and ‹Orbit Mini› is «sold out».
     ‹Orbit Max› is ‹not in stock›, so it is ‹unavailable›.
     ‹Orbit Max› is «available».
-    ‹Orbit Mini› and ‹Orbit Max› are both «in stock».
+    ‹Orbit Mini› and ‹Orbit Max› are «both» «in stock».
     ‹Orbit Max› ist leider ‹nicht auf Lager›, und ‹Orbit Mini› ist «ausverkauft».
     Le forfait ‹Orbit Max› n'est ‹pas en stock›, mais le forfait ‹Orbit Mini› est «épuisé».
     El plan ‹Orbit Max› está «disponible», pero el ‹Orbit Mini› no está ‹agotado›.
@@ -188,7 +188,7 @@ VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "
         ("«IT-17» is priority «P3».", TICKETS),
         ("Your ‹dentist› visit is on «Thursday».", VISITS),
         ("After the ‹Standup›, your next one is on ‹Friday›.", VISITS),
-        ("‹Orbit Max› is rated higher than ‹Orbit Mini› (‹4.4› vs. ‹3.9›).", PLANS),
+        ("‹Orbit Max› is rated ‹higher› than ‹Orbit Mini› (‹4.4› vs. ‹3.9›).", PLANS),
         ("‹Orbit Max› has nothing at ‹€12›.", PLANS),
         ("It is at ‹214› Oak Street, in Illinois.", {"address": "214 Oak St, Springfield, IL"}),
         ("You paid Whole Foods, and not ⟨Trader Joe⟩.", {"payee": "WHOLEFDS MKT"}),

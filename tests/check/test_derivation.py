@@ -27,9 +27,9 @@ ROOMS = {
     The ‹Garden Suite› (‹€140›) and the ‹Attic Loft› (‹€95›) come to ‹€235› together.
     The ‹Garden Suite› (‹€140›) and the ‹Attic Loft› (‹€95›) come to «€245» together.
     The ‹Garden Suite› is ‹€140› and the ‹Attic Loft› ‹€95›. The spa is «€235».
-    The ‹Attic Loft› is ‹€45› cheaper than the ‹Garden Suite› (‹€140›).
+    The ‹Attic Loft› is ‹€45› ‹cheaper› than the ‹Garden Suite› (‹€140›).
     The ‹Attic Loft› (‹€95›) is «€35» cheaper than the ‹Garden Suite› (‹€140›).
-    The ‹Attic Loft› (‹€95›) is ‹32%› cheaper than the ‹Garden Suite› (‹€140›), not «23%».
+    The ‹Attic Loft› (‹€95›) is ‹32%› ‹cheaper› than the ‹Garden Suite› (‹€140›), not «23%».
     The ‹Attic Loft› is ‹€95›, plus ‹7%› tax of ‹€6.65›, for a total of ‹€101.65›.
     The ‹Garden Suite› costs «€95» more than the ‹Attic Loft›.
     All rooms together cost ‹€353›, and the average is ‹€117.67›.
@@ -41,8 +41,8 @@ ROOMS = {
     On ‹April 2› it leaves at ‹22:40›, and arrives at ‹00:15› on ‹April 3›.
     Check-in is on «April 3».
     The ‹Attic Loft› costs less than ‹€100›, and the ‹Garden Suite› «less than €100».
-    Prices are all under ‹€150›, and none is over «€9,000».
-    Die ‹Garden Suite› (‹140 €›) ist ‹45 €› teurer als das ‹Attic Loft› (‹95 €›), zusammen ‹235 €›.
+    Prices are ‹all› under ‹€150›, and ‹none› is over «€9,000».
+    Die ‹Garden Suite› (‹140 €›) ist ‹45 €› ‹teurer› als das ‹Attic Loft› (‹95 €›), zusammen ‹235 €›.
     """),
 )
 def test_arithmetic_is_earned(reply):

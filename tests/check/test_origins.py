@@ -7,12 +7,17 @@ from support.marked import check
 @pytest.mark.parametrize(
     ("reply", "tool", "arguments", "result"),
     [
-        ("No alerts in the last ‹20 minutes›.", "list_alerts", {"minutes": 20}, []),
-        ("No alerts in the last «30 minutes».", "list_alerts", {"minutes": 20}, []),
-        ("I set a reminder for ‹October 6›.", "add_reminder", {"day": "2027-10-06"}, {"ok": True}),
-        ("I refunded «€300».", "refund", {"amount": 300}, {"amount": 30}),
-        ("I refunded ‹€30›.", "refund", {"amount": 300}, {"amount": 30}),
-        ("I refunded «€300».", "refund", {"amount": 300}, {"error": "declined"}),
+        ("‹No› alerts in the last ‹20 minutes›.", "list_alerts", {"minutes": 20}, []),
+        ("‹No› alerts in the last «30 minutes».", "list_alerts", {"minutes": 20}, []),
+        (
+            "‹I set› a reminder for ‹October 6›.",
+            "add_reminder",
+            {"day": "2027-10-06"},
+            {"ok": True},
+        ),
+        ("‹I refunded› «€300».", "refund", {"amount": 300}, {"amount": 30}),
+        ("‹I refunded› ‹€30›.", "refund", {"amount": 300}, {"amount": 30}),
+        ("«I refunded» «€300».", "refund", {"amount": 300}, {"error": "declined"}),
         ("The ‹Ember› costs «€90».", "search", {"max_price": 90}, [{"name": "Ember", "price": 38}]),
     ],
 )
@@ -22,7 +27,7 @@ def test_a_calls_arguments_say_what_was_asked_or_done(reply, tool, arguments, re
 
 def test_an_argument_is_an_echo_of_the_call():
     call = {"arguments": {"minutes": 20}}
-    [claim] = check("No alerts in the last ‹20 minutes›.", [], call=call).claims
+    [claim] = check("‹No› alerts in the last ‹20 minutes›.", [], call=call).claims
     assert (claim.verdict, claim.sources[0].origin) == ("echoed", "call")
 
 

@@ -4,12 +4,10 @@ import random
 import time
 
 import pytest
-from support.marked import TODAY, lines, marked, report_on, resolve, unmarked
+from support.marked import lines, marked, report_on, resolve, unmarked
 
-from grounded_agent import verify
-from grounded_agent.check import Checker
-from grounded_agent.check.evidence import Evidence
-from grounded_agent.check.evidence.calls import Call, CallLog
+from grounded_agent import AgentTool, GroundedAgent, ToolCall, verify
+from grounded_agent.testing import ScriptedModel
 from grounded_agent.types.claims import Report
 
 TENTS = {
@@ -287,13 +285,13 @@ def test_a_last_page_is_whole():
     relations("The Alpenglow is the ‹priciest›.", TENTS | {"has_more": False, "total_count": 4})
 
 
-def test_a_list_that_was_cut_is_in_doubt_and_its_rest_is_not_told():
-    whole = {"items": [*TWO["items"], {"name": "Secret", "price": 7}]}
-    evidence = Evidence(TODAY, CallLog([Call("1", "search", {}, whole)]))
-    evidence.add_result("1", "search", TWO)
-    (checked,) = Checker(evidence).feed("The Bivouac is the cheapest.", last=True)
-    assert [doubt.reason for doubt in checked.doubts] == [
-        '"cheapest" may not hold for the whole list: the data shows only 2 of its rows.'
+async def test_a_list_that_was_cut_is_in_doubt_and_its_rest_is_not_told():
+    rows = [{"name": f"Model {n}", "price": 900 - n} for n in range(100, 400)]
+    tool = AgentTool(name="bikes", func=lambda: rows, max_result_chars=120)
+    model = ScriptedModel([ToolCall("bikes"), "DONE", "Model 102 is the cheapest."])
+    reply = await GroundedAgent(gatherer=model, tools=[tool]).run("Any bikes?")
+    assert [doubt.reason for doubt in reply.doubts] == [
+        '"cheapest" may not hold for the whole list: the data shows only 3 of its rows.'
     ]
 
 

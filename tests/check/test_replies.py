@@ -56,8 +56,8 @@ LEDGER = {
 @pytest.mark.parametrize(
     "reply",
     lines("""
-    It rose from ‹€400› to ‹€500›, up ‹25%›.
-    It rose from ‹€400› to ‹€500›, up «20%».
+    It ‹rose› from ‹€400› to ‹€500›, ‹up› ‹25%›.
+    It ‹rose› from ‹€400› to ‹€500›, up «20%».
     ‹Quarry› is ‹€110› of the ‹€600› total, a share of ‹18%›.
     ‹Quarry› is ‹€110› of the ‹€600› total, a share of «28%».
     You spent ‹€150› in total on food.

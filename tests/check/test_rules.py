@@ -18,6 +18,7 @@ BIKES = {
     ]
 }  # fmt: skip
 HIRE = {"pickup": "2027-03-12", "return": "2027-03-17", "address": "16 Tanner Quay", "fee": 48}
+NARROWED = {"question": "Any under 12 kg?"}
 RERUN = {"call": {"arguments": {}}}
 
 
@@ -52,16 +53,41 @@ CASES = {
     "unknown_operand": ("That leaves <<520 - 330>>«€190».", BIKES, {}),
     "broken_working": ("That leaves <<sum(fee)>>«€190».", BIKES, {}),
     "wrong_rows": ('The ‹Sorrel› ones total <<sum(price where maker = "Veldt")>>«€1,130».', BIKES, {}),
+    "extreme": ("The ‹Heron› is the ‹cheapest›.", BIKES, {}),
+    "wrong_extreme": ("The ‹Marten› is the «cheapest».", BIKES, {}),
+    "guessed_extreme": ("The ‹Marten› is the ⟨cheapest⟩.", BIKES, NARROWED),
+    "direction": ("The ‹Heron› is ‹cheaper› than the ‹Marten›.", BIKES, {}),
+    "wrong_direction": ("The ‹Osprey› is «cheaper» than the ‹Marten›.", BIKES, {}),
+    "guessed_direction": ("The ‹Marten› is ⟨cheaper⟩ than the others.", BIKES, {}),
+    "all_or_only": ("‹Only› the ‹Heron› has ‹lights›.", BIKES, {}),
+    "wrong_all_or_only": ("«All» the bikes are ready.", BIKES, {}),
+    "guessed_all_or_only": ("⟨All⟩ the bikes are ready.", BIKES, NARROWED),
+    "absence": ("‹There are no› bikes.", {"bikes": []}, {}),
+    "wrong_absence": ("«There are no» bikes.", BIKES, {}),
+    "guessed_absence": ("⟨There are no⟩ bikes.", BIKES, NARROWED),
+    "unchecked_absence": ("«You have no» fines.", None, {"tool": "list_fines", "call": {"error": True}}),
+    "partial_list": ("The ‹Heron› is the ⟨cheapest⟩.", BIKES | {"has_more": True}, {}),
+    "action_done": ("‹I've locked› the door.", "ok", {"tool": "lock_door"}),
+    "action_in_data": ("Your parcel ‹has been cancelled›.", {"status": "cancelled"}, {}),
+    "action_failed": ("«I've locked» the door.", {"error": "jammed"}, {"tool": "lock_door"}),
+    "action_on_other_record": (
+        "«I've held» ‹PL-377›.",
+        {"ok": True},
+        {"tool": "hold_pallet", "call": {"arguments": {"id": "PL-204"}}, "question": "Hold PL-377"},
+    ),
+    "pending_action": ("⟨I've refunded⟩ the payment.", {"status": "pending"}, {"tool": "refund"}),
+    "action_not_done": ("«I've locked» the door.", {"door": "open"}, {}),
+    "unconfirmed_action": ("⟨I've locked⟩ the door.", "ok", {"tool": "hub"}),
     "no_claim": ("Two things matter.", HIRE, {}),
     "within_limit": ("The ‹Heron› costs less than ‹€400›.", BIKES, {}),
     "wrong_limit": ("The ‹Marten› costs «less than €400».", BIKES, {}),
     "sum": ("The ‹Heron› (‹€340›) and the ‹Marten› (‹€520›) are ‹€860› together.", BIKES, {}),
     "breakdown": ("That is ‹€860› in total. The ‹Heron› is ‹€340›, and the ‹Marten› ‹€520›.", BIKES, {}),
     "repeated": ("The ‹Heron› (‹€340›) and the ‹Marten› (‹€520›) are ‹€860› together. Shall I charge ‹€860›?", BIKES, {}),
-    "difference": ("The ‹Heron› is ‹€180› cheaper than the ‹Marten›.", BIKES, {}),
+    "difference": ("The ‹Heron› is ‹€180› ‹cheaper› than the ‹Marten›.", BIKES, {}),
     "product": ("‹4 days› at ‹€48› each are ‹€192›.", {"fee": 48, "days": 4}, {}),
     "mean": ("The average price is ‹€550›.", BIKES, {}),
-    "percent": ("The price rose from ‹€80› to ‹€92›, up ‹15%›.", {"old_price": 80, "price": 92}, {}),
+    "percent": ("The price ‹rose› from ‹€80› to ‹€92›, ‹up› ‹15%›.", {"old_price": 80, "price": 92}, {}),
     "unnamed_group": ("Those come to ⟨€1,130⟩ in total.", BIKES, {}),
     "duration": ("From ‹March 12› to ‹March 17› is ‹5 days›.", HIRE, {}),
     "offset": ("You have ‹14 days› from ‹March 12›, so until ‹March 26›.", {"bought": "2027-03-12", "return_days": 14}, {}),
@@ -127,7 +153,7 @@ def test_withheld_name():
 
 
 def test_each_rule_has_a_case():
-    assert {*CASES, "withheld_name"} == {rule.name for rule in RULES}
+    assert {*CASES, "withheld_name", "wrong_way_round"} == {rule.name for rule in RULES}
 
 
 MIXED = "The ‹Heron› costs {}. It would please {}."

@@ -43,7 +43,7 @@ def test_the_verb_after_an_id_names_the_field(start, end):
     ‹LK412› leaves from Terminal «3».
     ‹LK412› is ‹€129›. It has «2» stops.
     ‹LK412› is one of ‹3› connections, and ‹TN88› is the fastest of the ‹3›.
-    ‹LK412› is the earliest of ‹3› departures.
+    ‹LK412› is the ‹earliest› of ‹3› departures.
     ‹LK412› leaves before the other ‹2› connections.
     We have ‹3› connections including ‹LK412›.
     ‹LK412› is ‹€129›. We offer ‹3› connections.
@@ -134,10 +134,10 @@ def test_the_small_hours_are_after_midnight():
 
 def test_one_result_is_one_of_what_was_done():
     booking = {"reference": "7F3A9C", **FLIGHTS[0]}
-    check("I've booked ‹1› seat on ‹LK412› for ‹€129›.", booking, tool="book_flight")
+    check("‹I've booked› ‹1› seat on ‹LK412› for ‹€129›.", booking, tool="book_flight")
     check("‹LK412› has «1» stop.", booking, tool="book_flight")
-    check("Booked ‹1› seat. I've booked «2» seats.", booking, tool="book_flight")
-    check("I've booked «1» ticket on ‹LK412›.", booking | {"quantity": 2}, tool="book_flight")
+    check("Booked ‹1› seat. ‹I've booked› «2» seats.", booking, tool="book_flight")
+    check("‹I've booked› «1» ticket on ‹LK412›.", booking | {"quantity": 2}, tool="book_flight")
 
 
 def test_a_reason_makes_a_noun_of_a_fields_name():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from grounded_agent.check.evidence import Cell, Fact, Record
+from grounded_agent.check.evidence.calls import has_failed
 from grounded_agent.check.evidence.compare import unit_of
 from grounded_agent.check.values import MONEY
 from grounded_agent.types import CapturedToolResult, Rejection
@@ -75,7 +76,8 @@ class Fallback:
 
     def _done(self, results: Sequence[CapturedToolResult]) -> str:
         """Return the words that say that an action succeeded, or "" if none did."""
-        done = [result for result in results if result.error is None]
+        returned = (result for result in results if result.error is None)
+        done = [r for r in returned if not has_failed(r.structured_content or r.content)]
         if any(result.approval == "approved" for result in done):
             return self.done
         return self.carried_out if any(result.writes == "declared" for result in done) else ""

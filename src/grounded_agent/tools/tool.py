@@ -8,6 +8,7 @@ from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any, Literal, Protocol, get_type_hints
 
+from grounded_agent.check.evidence.calls import Tool, read_tool
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.options import read_switch
 from grounded_agent.threads import run_in_thread
@@ -109,7 +110,11 @@ class AgentTool:
         """`writes`, or if that is unset, what the tool's other settings and its name suggest."""
         if self.writes is not None:
             return self.writes
-        return True if self.needs_approval else None
+        return (
+            True
+            if self.needs_approval
+            else read_tool(Tool(self.name, self.func_description)).writes
+        )
 
     def _read_parameters(
         self, properties: dict[str, Any] | None, required: list[str] | None, enums: dict[str, Any]

@@ -3,35 +3,29 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
-from grounded_agent.check.languages import DEFAULT, LANGUAGES, Language, key_words
-from grounded_agent.check.languages.action_words import (
-    DERIVED_ENDINGS,
+from grounded_agent.check.languages import DEFAULT, LANGUAGES, key_words
+from grounded_agent.check.languages.en import (
     IRREGULAR,
-    KINDS,
     NOT_READING,
-    OPPOSITES,
     RESULT_WORDS,
-    VERB_ROLES,
-    action_words,
 )
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import LONGEST_LABEL, MAX_CELLS
 from grounded_agent.check.text.normalize import words_of
-from grounded_agent.check.text.words import read_key, stem, stems_of
+from grounded_agent.check.text.verbs import Verb, known_beginning, read_verb, roots, stems_in
+from grounded_agent.check.text.words import read_key
 from grounded_agent.types import ConversationMessage
 
 Outcome = Literal["done", "pending", "refused", "failed", "unknown"]
 
-_SHORTEST_ROOT, _LONGEST_BEGINNING = 5, 14
 _LONGEST_TEXT, _LONGEST_JSON = 400, 100_000
 _OPENING_WORDS, _DEEPEST = 6, 5
 _RESULT_WORDS = {role: frozenset(words.split()) for role, words in RESULT_WORDS.items()}
-_DETERMINERS = frozenset(action_words(DEFAULT).determiners.split())
-_OPPOSITES = {*OPPOSITES, *(pair[::-1] for pair in OPPOSITES)}
+_DETERMINERS = frozenset(DEFAULT.actions.determiners.split())
 
 
 class Tool(NamedTuple):
@@ -50,29 +44,6 @@ class Call(NamedTuple):
     state: Literal["done", "refused", "failed", "unknown"] = "done"
     is_earlier: bool = False
     """It is from the history, where a refused call counts as failed."""
-
-
-class Verb(NamedTuple):
-    """What a word means as a verb, in a form that compares across languages."""
-
-    stems: frozenset[str] = frozenset()
-    """Its own, and those of the English verbs for it."""
-    kinds: frozenset[str] = frozenset()
-    """The classes of synonyms that it is in."""
-    roles: frozenset[str] = frozenset()
-    """Keys of `VERB_ROLES`, or `harmless`."""
-
-    @property
-    def is_known(self) -> bool:
-        """Whether it is a common verb for changing something."""
-        return bool(self.kinds) or "light" in self.roles
-
-    def is_like(self, other: "Verb") -> bool:
-        return bool(self.stems & other.stems or self.kinds & other.kinds)
-
-    def is_opposite_of(self, other: "Verb") -> bool:
-        pairs = ((ours, theirs) for ours in self.kinds for theirs in other.kinds)
-        return not self.is_like(other) and not _OPPOSITES.isdisjoint(pairs)
 
 
 class Purpose(NamedTuple):
@@ -201,75 +172,8 @@ class CallLog:
         return replies
 
 
-@lru_cache(maxsize=16_384)
-def _roots(word: str) -> frozenset[str]:
-    """A word's stem, and a long one less its last letters, so that related words have one alike."""
-    root = _plain_stem(word)
-    return frozenset([root, *(r for r in (root[:-1], root[:-2]) if len(r) >= _SHORTEST_ROOT)])
-
-
-def _plain_stem(word: str) -> str:
-    for ending, plain in DERIVED_ENDINGS.items():
-        if word[3:].endswith(ending):
-            return stem(word.removesuffix(ending) + plain)
-    return stem(IRREGULAR.get(word, word))
-
-
-def stems_in(words: Iterable[str]) -> frozenset[str]:
-    """Return the stems of these words, less those of function words and numbers."""
-    kept = [word for word in words if word[0] > "9" and word not in DEFAULT.function]
-    is_unspaced = any(len(word) == 1 and not word.isascii() for word in kept)
-    return frozenset(stems_of(kept) if is_unspaced else ()).union(*map(_roots, kept))
-
-
 def is_denied(words: Iterable[str]) -> bool:
     return not _RESULT_WORDS["denial"].isdisjoint(words)
-
-
-@cache
-def _classes(role_or_kind: Literal["kinds", "roles"]) -> dict[str, frozenset[str]]:
-    """By an English verb's stem, its kinds or its roles."""
-    roles = VERB_ROLES | {"harmless": action_words(DEFAULT).harmless}
-    found: dict[str, frozenset[str]] = {}
-    for name, verbs in (KINDS if role_or_kind == "kinds" else roles).items():
-        for root in map(_plain_stem, verbs.split()):
-            found[root] = found.get(root, frozenset()) | {name}
-    return found
-
-
-@cache
-def _beginnings(language: Language) -> dict[str, list[str]]:
-    """By a verb's beginning, the English verbs for it. A harmless one has none."""
-    words = action_words(language)
-    found: dict[str, list[str]] = {beginning: [] for beginning in words.harmless.split()}
-    for english, beginnings in words.verbs.items():
-        found |= dict.fromkeys(beginnings.split(), english.split())
-    return found
-
-
-def known_beginning(text: str, language: Language) -> str:
-    """Return the longest beginning of a verb in the language's lists that the text starts with."""
-    beginnings = _beginnings(language)
-    starts = (text[:size] for size in range(min(len(text), _LONGEST_BEGINNING), 0, -1))
-    return next((start for start in starts if start in beginnings), "")
-
-
-@lru_cache(maxsize=4096)
-def read_verb(word: str, language: Language = DEFAULT) -> Verb:
-    """Return what a folded word of this language means as a verb."""
-    own, english = {word}, [word]
-    if language is not DEFAULT:
-        own.add(word.replace(action_words(language).infix, "", 1))
-        beginning = max((known_beginning(form, language) for form in sorted(own)), key=len)
-        english = _beginnings(language).get(beginning, [])
-        if beginning and not english:
-            return Verb(roles=frozenset(["harmless"]))
-        own.add(beginning)
-    kinds, roles = (
-        frozenset().union(*(classes.get(_plain_stem(verb), ()) for verb in english))
-        for classes in (_classes("kinds"), _classes("roles"))
-    )
-    return Verb(frozenset().union(*map(_roots, filter(None, [*own, *english]))), kinds, roles)
 
 
 def _first_verb(words: Sequence[str]) -> tuple[str, Verb]:
@@ -306,7 +210,7 @@ def read_tool(tool: Tool) -> Purpose:
     if said.is_known and (not verb.is_known or verb.roles >= {"light"}):
         verb = Verb(verb.stems | said.stems, said.kinds, said.roles)
     elif not word and name:
-        word, verb = name[0], verb._replace(stems=_roots(name[0]))
+        word, verb = name[0], verb._replace(stems=roots(name[0]))
     nouns = [other for other in read_key(tool.name).words if other != word]
     kinds = frozenset().union(*(read_verb(noun).kinds for noun in nouns if noun in name))
     writes = writes if tool.writes is None else tool.writes
@@ -380,7 +284,7 @@ def _outcome_of_field(
     if not key_words("error").isdisjoint(key[:2]):
         return "failed" if _is_an_error(key, value) else "done"
     if value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
-        is_its_verb = len(key) == 1 and _is_past(name) and _roots(name) & wanted
+        is_its_verb = len(key) == 1 and _is_past(name) and roots(name) & wanted
         return "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
     is_a_status = name in _RESULT_WORDS["outcome"]
     if type(value) is int:

@@ -1,6 +1,7 @@
 """German."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -151,6 +152,72 @@ _RELATIONS = RelationWords(
     endings="e en er es em",
 )
 
+_ACTIONS = ActionWords(
+    own="ich_habe habe_ich ich_hab habe",
+    event="wurde wurden wir_haben haben_wir",
+    state="ist sind bist",
+    is_verb_far=True,
+    fillers="erfolgreich soeben auch",
+    participle=r"(\w*ge\w{3,}?|\w{3,}ier|(?:be|ver|ent|er|über|unter|hinter)\w{3,}?)(?:e?t|en)",
+    infix="ge",
+    just_now="erfolgreich jetzt nun soeben worden erledigt",
+    done="erledigt alles_erledigt hat_geklappt",
+    hedges="""
+        normalerweise regel immer meist automatisch nur innerhalb nachdem bevor warum wie werden
+        wird kann konnen konnte soll muss
+    """,
+    setbacks="fehlgeschlagen fehler abgelehnt",
+    already="bereits schon",
+    long_ago="gestern letzte_woche letzten_monat letztes_jahr damals ursprunglich zuvor",
+    about_reply="unten oben hier folgende folgenden ubersicht tabelle zusammenfassung entwurf",
+    drafts="entwurf betreff vorlage",
+    yours="sie ihr ihre ihren ihrem ihrer ihnen du dein deine deinen dir dich es",
+    determiners="der die das den dem ein eine einen mein meine meinen meiner meinem ihre ihr",
+    verbs={
+        "create": "erstell anleg einricht eroffn erzeug",
+        "open": "offn",
+        "add": "hinzufug eintrag erganz aufnomm aufnehm",
+        "save": "speicher hinterleg erfass vermerk",
+        "book reserve": "buch reservier",
+        "schedule": "plan einplan vereinbar terminier",
+        "order buy": "bestell kauf",
+        "register enrol": "anmeld registrier einschreib einschrieb",
+        "cancel": "storn absag kundig annullier widerruf abbrech abbroch abbestell",
+        "delete remove": "losch entfern strich abmeld",
+        "update change": "ander aktualisier anpass korrigier umstell bearbeit wechsel tausch",
+        "set": "setz einstell stell festleg",
+        "move reschedule": "verschob verschieb verleg umbuch",
+        "extend renew": "verlanger erneuer",
+        "increase": "erhoh",
+        "reduce": "senk reduzier",
+        "reset": "zurucksetz",
+        "send": "send schick verschick versend versand zusend zuschick abschick ubermittel",
+        "notify": "benachrichtig informier einlad",
+        "pay": "zahl bezahl beglich",
+        "transfer": "uberwies uberweis ubertrag",
+        "refund credit": "erstatt zuruckerstatt gutschrieb gutschreib ruckerstatt",
+        "block freeze lock": "sperr blockier einfror verriegel",
+        "disable turn": "deaktivier ausschalt abschalt",
+        "pause stop": "pausier stopp anhalt aussetz beend",
+        "unblock unfreeze unlock": "entsperr freischalt entriegel",
+        "enable turn": "aktivier einschalt anschalt",
+        "start": "start neustart auslos",
+        "forward escalate assign": "weiterleit eskalier zuwies zuweis weitergeb meld",
+        "approve": "genehmig freigeb",
+        "reject": "ablehn",
+        "close": "schloss schlies",
+        "submit": "einreich beantrag veranlass aufgeb beauftrag anforder",
+        "confirm": "bestatig",
+        "complete": "erledig abschloss durchfuhr ausfuhr vornomm verarbeit",
+    },
+    harmless="""
+        pruf uberpruf fund find such nachseh nachschau anseh anschau seh les aufliste liste
+        zusammenstell zusammenfass berechn rechn verglich sortier filter verstand erhalt versuch
+        erwahn sag nann feststell heraussuch raussuch auswahl berucksichtig annomm abruf ermittel
+        notier irr uberseh empfohl vorschlag bekomm durchsuch
+    """,
+)
+
 GERMAN = Language(
     code="de",
     letters="äöüßé",
@@ -167,6 +234,7 @@ GERMAN = Language(
     abbreviations="hr fr bzw ggf inkl zzgl evtl usw mio mrd",
     apologies="entschuldigung entschuldige entschuldigen korrektur",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("null ein/eins/eine/einen/einem/einer zwei drei vier funf/fuenf sechs")

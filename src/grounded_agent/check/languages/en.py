@@ -1,6 +1,7 @@
 """English. It is also the second choice in any other language, since most data is in English."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -341,6 +342,65 @@ _RELATIONS = RelationWords(
     },
 )
 
+_ABLE = "i_was_able_to i_ve_been_able_to i_managed_to i_ve_managed_to i_have_managed_to"
+
+_ACTIONS = ActionWords(
+    own=f"i i_have i_ve {_ABLE}",
+    before_infinitive=_ABLE,
+    event="has_been have_been s_been ve_been we we_have we_ve",
+    state="is are was were s re has have",
+    fillers="""
+        also just now already successfully all both then therefore gone went ahead and been indeed
+        officially immediately fully actually first finally since temporarily permanently safely
+        manually instead quickly
+    """,
+    participle=r"(\w{2,}(?<!e)ed|complete|successful)",
+    also_orders="set reset put run rerun cut shut split complete",
+    particles="back out in up off on down",
+    just_now="successfully now just done successful moment_ago moments_ago",
+    done="done all_done all_set went_through gone_through taken_care_of a_success now_off now_on",
+    modals="would could should might may must will ll d to not t never had",
+    relatives="that which who whose where",
+    hedges="""
+        usually typically normally generally always often sometimes automatically only within upon
+        after before what how why ensure sure hope seems appears think believe any every each
+        whenever provided says said states shows mentions by since still currently
+    """,
+    complements="that whether if how what about",
+    idioms="""
+        added_up put_together ran_into run_into ran_the_numbers run_the_numbers made_sure
+        made_a_mistake made_an_error set_out set_to_expire set_to_renew
+    """,
+    setbacks="failed error rejected declined refused denied bounced timed",
+    already="already",
+    long_ago="""
+        ago yesterday last_week last_month last_year last_time previously original originally
+    """,
+    about_reply="""
+        below above here following summary table comparison breakdown overview answer response
+        estimate calculation total totals figures results options search mistake error assumption
+        note draft
+    """,
+    drafts="draft subject template wording",
+    yours="you your it that this",
+    determiners="a an the my your our his her their this that these those",
+    harmless="""
+        check find look list search review read see view verify retrieve fetch pull locate identify
+        notice note analyze analyse compare calculate compute count sum total average estimate
+        convert round sort rank filter group gather collect compile summarize summarise
+        outline include exclude omit skip highlight mention say tell state explain describe answer
+        ask provide give show present suggest recommend propose offer assume consider use base try
+        attempt fail encounter experience receive miss misread misunderstand overlook understand
+        learn realize realise determine conclude decide choose pick select narrow focus extract
+        access examine inspect scan browse query research investigate explore match spot detect
+        discover observe want need hope expect plan intend mean prefer like love enjoy appreciate
+        apologize apologise help assist cover reach prepare translate interpret treat take bring
+        rule quote cite reference refer discuss clarify acknowledge authenticate exhaust suppose
+        allow require limit design situate price rate name call title know interest please
+        concern entitle welcome visit ignore proceed
+    """,
+)
+
 ENGLISH = Language(
     code="en",
     decimal_mark=".",
@@ -391,6 +451,7 @@ ENGLISH = Language(
         correction corrected reply_so_far oops
     """,
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero one two three four five six seven eight nine ten eleven twelve")
@@ -484,3 +545,154 @@ ADJECTIVE_ENDINGS = ("an", "ish", "ese", "ch", "ic", "i")
 
 DOMAIN_ENDINGS = "com org net edu gov info io app dev shop example eu uk de fr es ch at ca co ai nl"
 """Those by which a host with no scheme is told."""
+
+# Tools are mostly named in English, so the rest of what a verb means is said in English alone.
+
+KINDS = {
+    "create": """
+        create add set make insert append register open log record file save store write generate
+        raise put place schedule book reserve arrange order buy purchase enrol join subscribe sign
+        rent secure upload provision attach submit
+    """,
+    "remove": """
+        delete remove cancel drop clear revoke withdraw terminate close end discard unsubscribe void
+        archive erase stop dismiss trash purge kill destroy unassign unregister deregister
+    """,
+    "change": """
+        update change modify edit set adjust move reschedule switch turn replace exchange swap
+        rename upgrade downgrade extend increase raise lower reduce decrease correct amend postpone
+        rebook reassign scale resize renew reset configure patch redirect reroute mark toggle shift
+    """,
+    "send": """
+        send post email mail message notify forward share reply respond text publish invite alert
+        inform contact page resend ping dispatch
+    """,
+    "pay": "pay transfer send wire settle move charge",
+    "repay": "refund credit reimburse return waive reverse compensate",
+    "disable": "block freeze lock suspend disable deactivate pause stop hold mute ban disarm",
+    "enable": """
+        enable activate unlock unblock unfreeze resume restore reactivate reinstate unmute unpause
+        reopen arm
+    """,
+    "start": "start run play launch trigger restart reboot deploy execute activate",
+    "pass on": "escalate transfer assign reassign forward connect hand route pass report flag",
+    "accept": "approve accept grant authorize authorise",
+    "reject": "reject decline deny refuse",
+    "finish": "close resolve complete finish mark",
+}
+"""Verbs that may name the same action."""
+
+OPPOSITES = (("create", "remove"), ("disable", "enable"), ("accept", "reject"))
+
+VERB_ROLES = {
+    # The noun says what was done: "the refund was processed".
+    "light": """
+        do make place process submit confirm complete finish finalize finalise handle initiate issue
+        request apply arrange file put perform succeed success successful
+    """,
+    # A tool with such a verb may do anything to its object.
+    "general": """
+        update set modify edit change manage patch control execute run perform apply toggle handle
+        process
+    """,
+    # Such a tool may do these, which are small changes.
+    "edits": "add remove mark assign save record apply put drop clear enable disable",
+    # They are true of a request that is still pending.
+    "begins": """
+        submit request initiate start trigger launch file open create raise log queue send place
+        schedule add escalate report forward
+    """,
+    # Data that a look-up gives would say so, if it had happened.
+    "terminal": "cancel delete block freeze suspend deactivate terminate revoke refund",
+    # These are as often said of a reply or of the world: "I made a list", "it is closed".
+    "loose": "make put write generate run open close mark do pass raise drop return end",
+    # In the passive, these report a failure.
+    "refuses": "reject decline deny refuse",
+    # Another action often brings these about: a booking sends its confirmation.
+    "follows": "send notify email text invite charge refund credit",
+    "reads": """
+        get list search find look lookup query fetch read check show view retrieve browse select
+        calculate compute describe count inspect compare estimate convert track think verify
+        validate analyze analyse summarize summarise explain preview quote forecast recommend
+        return provide give obtain
+    """,
+    # In a tool's name these may be nouns: `order_status`.
+    "nouns": """
+        order book reserve schedule message email mail file log record transfer post pay refund
+        credit store page alert contact text exchange purchase return report route charge issue
+        request process rent run deploy sign
+    """,
+    "facts": "status detail info information history summary policy option rate hour",
+    # As a status, these show that whatever was asked for took place.
+    "succeeded": "success successful succeed complete confirm done process approve paid settle",
+}
+"""What else a verb may tell."""
+
+NOT_READING = "check_in check_out check_off"
+"""Names of tools that only begin like those of look-ups."""
+
+IRREGULAR = {
+    "begun": "begin",
+    "began": "begin",
+    "bought": "buy",
+    "brought": "bring",
+    "built": "build",
+    "cut": "cut",
+    "did": "do",
+    "done": "do",
+    "froze": "freeze",
+    "frozen": "freeze",
+    "gave": "give",
+    "given": "give",
+    "held": "hold",
+    "hid": "hide",
+    "hidden": "hide",
+    "found": "find",
+    "made": "make",
+    "paid": "pay",
+    "put": "put",
+    "ran": "run",
+    "rebuilt": "rebuild",
+    "reran": "rerun",
+    "rerun": "rerun",
+    "resent": "resend",
+    "reset": "reset",
+    "run": "run",
+    "sent": "send",
+    "set": "set",
+    "shut": "shut",
+    "sold": "sell",
+    "split": "split",
+    "taken": "take",
+    "took": "take",
+    "tried": "try",
+    "used": "use",
+    "undid": "undo",
+    "undone": "undo",
+    "unfroze": "unfreeze",
+    "unfrozen": "unfreeze",
+    "withdrawn": "withdraw",
+    "withdrew": "withdraw",
+    "written": "write",
+    "wrote": "write",
+}
+"""English past forms, each with its verb."""
+
+DERIVED_ENDINGS = {"ied": "y", "ment": "", "ption": "be", "etion": "ete", "ssion": "t"}
+"""Endings that a stem keeps, each with what the plain verb has there."""
+
+RESULT_WORDS = {
+    "outcome": "status state result outcome validation decision code statuscode httpstatus",
+    "succeeded": "success succeeded successful ok",
+    "message": "message msg detail",
+    "failed": """
+        error exception traceback failed failure denied rejected declined refused forbidden
+        unauthorized invalid unavailable unable cannot timeout timed unsuccessful couldn
+        fehlgeschlagen abgelehnt echec echoue refuse fallido rechazado fallito rifiutato falhou
+        falha recusado mislukt geweigerd
+    """,
+    "denial": "not no nothing never",
+    "none": "no none null 0 false ok without zero",
+    "pending": "pending requested queued processing awaiting submitted progress waiting",
+}
+"""By what they tell, the words by which a result says how its call went."""

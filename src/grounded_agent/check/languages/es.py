@@ -1,6 +1,7 @@
 """Spanish."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -137,6 +138,69 @@ _RELATIONS = RelationWords(
     endings="o a os as",
 )
 
+_ACTIONS = ActionWords(
+    own="he acabo_de",
+    event="ha_sido han_sido has_sido se_ha se_han hemos fue fueron quedo quedaron ha_quedado",
+    state="esta estan estas queda quedan",
+    fillers="ya tambien sido correctamente exitosamente ahora le te lo la",
+    participle=r"(\w{2,}?)(?:ad|id|ech|uest|iert|rit|uelt)[oa]s?",
+    own_past=r"\w{3,}[éí]\b(?<!ré)|\b(?:hice|puse|cerré|borré|compré|registré|generé)\b",
+    before_infinitive="acabo_de",
+    just_now="exito exitosamente correctamente ya ahora listo un_momento",
+    done="listo hecho todo_listo",
+    relatives="que cual",
+    hedges="normalmente generalmente siempre automaticamente solo despues antes",
+    complements="que si",
+    setbacks="fallo fallado error rechazado rechazada",
+    long_ago="ayer hace semana_pasada mes_pasado ano_pasado anteriormente originalmente",
+    about_reply="abajo arriba continuacion aqui tabla resumen borrador error",
+    drafts="borrador asunto plantilla",
+    yours="su sus tu tus usted le te estas",
+    determiners="el la los las un una mi mis su sus tu tus este",
+    verbs={
+        "create": "crea cree gener",
+        "open": "abiert abri",
+        "add": "anad agreg",
+        "save": "guard",
+        "book reserve": "reserv",
+        "schedule": "program agend",
+        "order buy": "compr encarg",
+        "register enrol": "registr inscri apunt",
+        "cancel": "cancel anul",
+        "delete remove": "elimin borr quit retir",
+        "update change": "actualiz actualic cambi modific modifiq correg ajust sustitu reemplaz",
+        "set": "configur establec fij puest puse",
+        "move reschedule": "movi move reprogram aplaz traslad pospu",
+        "extend renew": "renov renuev ampli prorrog extend",
+        "increase": "aument subi",
+        "reduce": "reduc baj",
+        "reset": "restablec",
+        "send": "envi mand reenvi comparti public",
+        "notify": "notific avis invit",
+        "pay": "pag",
+        "transfer": "transfer transfier",
+        "refund credit": "reembols devuel devol abon",
+        "block freeze lock": "bloque congel",
+        "disable turn": "desactiv apag",
+        "pause stop": "suspend paus deten",
+        "unblock unfreeze unlock": "desbloque descongel",
+        "enable turn": "activ encend enciend reactiv habilit",
+        "start": "inici reinici lanz",
+        "forward escalate assign": "escal deriv asign report",
+        "approve": "aprob acept",
+        "reject": "rechaz",
+        "close": "cerr cierr",
+        "submit": "solicit present tramit",
+        "confirm": "confirm",
+        "complete": "hech hice realiz realic proces complet efectu finaliz aplic emiti gestion",
+    },
+    harmless="""
+        comprob comprend verific revis encontr busc busq consult mir vist leid list calcul compar
+        orden filtr entend recib intent mencion dich indic notad seleccion resum inclu identific
+        podid tenid analiz localiz obten ubic situ equivoc cometi
+    """,
+)
+
 SPANISH = Language(
     code="es",
     letters="áéíóúüñ",
@@ -153,6 +217,7 @@ SPANISH = Language(
     abbreviations="sra srta dra ej",
     apologies="disculpa disculpe disculpas perdon correccion",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("cero un/uno/una dos tres cuatro cinco seis siete ocho nueve diez once")

@@ -1,6 +1,7 @@
 """French."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -140,6 +141,69 @@ _RELATIONS = RelationWords(
     endings="e s es",
 )
 
+_ACTIONS = ActionWords(
+    own="ai je_viens_de je_viens_d",
+    event="a_ete ont_ete avez_ete as_ete a_bien_ete ont_bien_ete avons vient_d_etre",
+    state="est sont etes es",
+    fillers="bien deja aussi egalement donc maintenant desormais ete tout correctement le la les l",
+    participle=r"(\w{2,}?)(?:ée?s?|ie?s?|ue?s?|ise?s?|ite?s?|erte?s?|eint)",
+    before_infinitive="je_viens_de je_viens_d",
+    just_now="succes maintenant desormais bien",
+    done="c_est_fait voila_qui_est_fait c_est_regle",
+    relatives="qui dont",
+    hedges="generalement normalement toujours automatiquement seulement sous apres avant pourquoi",
+    complements="que qu si",
+    setbacks="echoue erreur refuse refusee",
+    already="deja",
+    long_ago="hier semaine_derniere mois_dernier annee_derniere precedemment initialement",
+    about_reply="dessous dessus voici tableau resume recapitulatif brouillon erreur",
+    drafts="brouillon objet modele",
+    yours="vous votre vos tu ton ta tes il elle c",
+    determiners="le la les un une mon ma mes votre vos ce cette",
+    verbs={
+        "create": "cree crea gener",
+        "open": "ouvert ouvr",
+        "add": "ajout",
+        "save": "enregistr sauvegard",
+        "book reserve": "reserv",
+        "schedule": "planifi programm fixe",
+        "order buy": "command achet achat",
+        "register enrol": "inscri",
+        "cancel": "annul resili",
+        "delete remove": "supprim retir effac desinscri",
+        "update change": "modifi chang actualis corrig ajust remplac echang mis mett",
+        "set": "regl defini configur",
+        "move reschedule": "deplac report decal reprogramm avanc",
+        "extend renew": "prolong renouvel",
+        "increase": "augment",
+        "reduce": "redui baiss diminu",
+        "reset": "reinitialis",
+        "send": "envo expedi renvo partag publi",
+        "notify": "preven notifi inform invit",
+        "pay": "paye paie",
+        "transfer": "vire transfer",
+        "refund credit": "rembours credit",
+        "block freeze lock": "bloqu gele verrouill opposition",
+        "disable turn": "desactiv etein coup",
+        "pause stop": "suspend arret",
+        "unblock unfreeze unlock": "debloqu deverrouill",
+        "enable turn": "activ allum reactiv",
+        "start": "lanc demarr redemarr relanc",
+        "forward escalate assign": "transmi transmet attribu assign signal",
+        "approve": "approuv accept",
+        "reject": "refus rejet",
+        "close": "ferm clotur",
+        "submit": "soumi soumet depos pass",
+        "confirm": "confirm valid",
+        "complete": "fait effectu trait termin finalis realis proced appliqu",
+    },
+    harmless="""
+        verifi trouv cherch recherch consult regard vu lu list calcul compar trie filtr compri recu
+        essay tent mentionn dit indiqu constat remarqu selectionn resum inclu identifi repere pu eu
+        note examin analys recuper rencontr oubli propos situ
+    """,
+)
+
 FRENCH = Language(
     code="fr",
     letters="àâçéèêëîïôùûüœ",
@@ -157,6 +221,7 @@ FRENCH = Language(
     abbreviations="mme mlle env",
     apologies="desole_pour desolee_pour excusez pardon",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero un/une deux trois quatre cinq six sept huit neuf dix onze douze")

@@ -1,6 +1,7 @@
 """Italian."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -123,6 +124,68 @@ _RELATIONS = RelationWords(
     endings="o a i e",
 )
 
+_ACTIONS = ActionWords(
+    own="ho",
+    event="e_stato e_stata sono_stati sono_state sei_stato sei_stata abbiamo",
+    state="e sono sei risulta",
+    fillers="gia anche appena ora correttamente quindi stato stata provveduto a ad",
+    participle=r"(\w{2,}?)(?:(?:at|ut|it|ss|tt|rt|nt|us|es)[oaie]|[aei]re)",
+    just_now="successo correttamente ora adesso appena fatto",
+    done="fatto tutto_fatto ecco_fatto",
+    relatives="che cui",
+    hedges="solitamente normalmente sempre automaticamente solo entro dopo prima",
+    complements="che se",
+    setbacks="fallito fallita errore rifiutato rifiutata",
+    already="gia",
+    long_ago="ieri fa settimana_scorsa mese_scorso anno_scorso precedentemente originariamente",
+    about_reply="sotto sopra seguito ecco tabella riepilogo bozza errore",
+    drafts="bozza oggetto modello",
+    yours="suo sua suoi sue tuo tua tuoi tue ti sei",
+    determiners="il lo la i gli le un una mio mia suo sua tuo tua questo questa",
+    verbs={
+        "create": "crea gener",
+        "open": "apert apri",
+        "add": "aggiun inser",
+        "save": "salv",
+        "book reserve": "prenot riserv",
+        "schedule": "programm fiss pianific",
+        "order buy": "ordin acquist compra",
+        "register enrol": "registr iscri",
+        "cancel": "annull cancell disd",
+        "delete remove": "elimin rimoss rimuov",
+        "update change": "aggiorn modific cambi corrett corregg sostitu",
+        "set": "impost configur",
+        "move reschedule": "spost riprogramm posticip anticip rinvi",
+        "extend renew": "rinnov prolung prorog estes",
+        "increase": "aument alz",
+        "reduce": "ridott riduc abbass",
+        "reset": "reimpost",
+        "send": "invi mand spedi condivi pubblic",
+        "notify": "notific avvis invit",
+        "pay": "pag",
+        "transfer": "trasfer bonific",
+        "refund credit": "rimbors accredit",
+        "block freeze lock": "blocc congel",
+        "disable turn": "disattiv spent spegn",
+        "pause stop": "sospe ferm interr",
+        "unblock unfreeze unlock": "sblocc",
+        "enable turn": "attiv acces accend riattiv abilit",
+        "start": "avvi riavvi",
+        "forward escalate assign": "inoltr assegn segnal",
+        "approve": "approv accett",
+        "reject": "rifiut respin",
+        "close": "chius chiud",
+        "submit": "richie present",
+        "confirm": "conferm",
+        "complete": "fatt effettu esegu complet elabor applic emess dispost",
+    },
+    harmless="""
+        controll verific trov cerc consult guard vist lett elenc calcol confront filtr capit ricev
+        prov tent menzion dett indic notat selezion riassun inclu identific individu potut avut
+        analizz recuper situ sbagli riscontr
+    """,
+)
+
 ITALIAN = Language(
     code="it",
     letters="àèéìòù",
@@ -140,6 +203,7 @@ ITALIAN = Language(
     abbreviations="sig dott ecc es",
     apologies="scusi scusa mi_scuso correzione",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero un/uno/una due tre quattro cinque sei sette otto nove dieci undici")

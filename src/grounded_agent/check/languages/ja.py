@@ -1,6 +1,7 @@
 """Japanese."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -87,6 +88,63 @@ _RELATIONS = RelationWords(
     is_head_last=True,
 )
 
+_OWN = "いたしました 致しました しておきました させていただきました"
+_EVENT = "しました ました されました できました 済みです"
+_STATE = "されています されております しております しています"
+
+_ACTIONS = ActionWords(
+    own=_OWN,
+    event=_EVENT,
+    state=_STATE,
+    trailing=f"{_OWN} {_EVENT} {_STATE}",
+    participle="([\u30a0-\u9fff]{2,})",
+    me="を",
+    just_now="正常に 無事 ただいま",
+    complements="ら か",
+    hedges="通常 自動的",
+    long_ago="昨日 先週 先月 昨年 以前",
+    about_reply="以下 下記 上記 一覧 下書き",
+    drafts="下書き 件名 文案",
+    yours="ご お",
+    verbs={
+        "create": "作成 発行 開設 起票",
+        "add": "追加 入れ",
+        "save": "保存 記録",
+        "book reserve": "予約 お取り 確保 手配",
+        "order buy": "注文 購入 発注",
+        "register enrol": "登録 申し込み 申込",
+        "cancel": "キャンセル 取り消 取消 解約",
+        "delete remove": "削除 消去",
+        "update change": "変更 更新 修正 交換 切り替え",
+        "set": "設定 セット",
+        "move reschedule": "移動 延期",
+        "extend renew": "延長",
+        "reset": "リセット 再設定",
+        "send": "送信 送付 送り 発送 共有 投稿",
+        "notify": "通知 連絡 招待",
+        "pay": "支払い 決済",
+        "transfer": "送金 振込 振り込み",
+        "refund credit": "返金 払い戻",
+        "block freeze lock": "凍結 ロック ブロック 施錠",
+        "disable turn": "無効に 無効化 オフに",
+        "pause stop": "停止 止め",
+        "unblock unfreeze unlock remove": "解除 解錠",
+        "enable turn": "有効に 有効化 オンに 再開",
+        "start": "開始 起動 再起動 再生",
+        "forward escalate assign": "転送 割り当て 引き継ぎ",
+        "approve": "承認",
+        "reject": "却下",
+        "close": "クローズ",
+        "submit": "申請 提出 依頼 受け付け",
+        "confirm": "確定",
+        "complete": "完了 処理 実行 適用 手続き",
+    },
+    harmless="""
+        確認 検索 調べ 調査 承知 了解 拝見 計算 比較 案内 説明 紹介 失礼 失敗 発生 記載 取得 照会
+        提案 用意 理解 待たせ
+    """,
+)
+
 JAPANESE = Language(
     code="ja",
     letters="\u3040-\u30ff",
@@ -95,6 +153,7 @@ JAPANESE = Language(
     is_unspaced=True,
     apologies="訂正",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("零 一 二 三 四 五 六 七 八 九 十")

@@ -221,6 +221,75 @@ class RelationWords:
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
+class ActionWords:
+    """How one language reports an action."""
+
+    # The grammar of a report
+    own: str = ""
+    """Auxiliaries by which the writer did it: "I have"."""
+    event: str = ""
+    """Those by which it happened: "has been"."""
+    state: str = ""
+    """Those by which it is so: "is"."""
+    trailing: str = ""
+    """Those of the three lists that follow their verb."""
+    fillers: str = ""
+    """What may stand between an auxiliary and its verb."""
+    is_verb_far: bool = False
+    """Anything in the clause may stand there."""
+    participle: str = ""
+    """A pattern for a participle as it is written, with accents. Its first group is the root."""
+    also_orders: str = ""
+    """Participles that are imperatives too, and so report nothing without an auxiliary."""
+    particles: str = ""
+    """What follows a verb, and is one word with it in a tool's name: "rolled back"."""
+    infix: str = ""
+    """What a participle has within it, and the verb's other forms lack."""
+    own_past: str = ""
+    """A pattern, with accents, for a first person's past that needs no auxiliary."""
+    before_infinitive: str = ""
+    """Those of `own` that take an infinitive: "acabo de"."""
+    me: str = ""
+    """What makes an event in its clause the writer's own."""
+    just_now: str = ""
+    """What makes an event of a state: "successfully"."""
+    done: str = ""
+    """What reports an action with no verb or auxiliary: "all set"."""
+
+    # What makes it no report, or a weak one
+    modals: str = ""
+    """They stand right before an auxiliary: "would have been"."""
+    relatives: str = ""
+    """So do these: "the items that were sent"."""
+    hedges: str = ""
+    """In its clause, they make a passive a rule or a hope: "usually"."""
+    complements: str = ""
+    """After a verb, they make it one of saying: "I confirmed that"."""
+    idioms: str = ""
+    """Phrases in which a verb is no action: "added up"."""
+    setbacks: str = ""
+    """After a "but", they say that an attempt came to nothing."""
+    already: str = ""
+    """They show that it may be read from a record."""
+    long_ago: str = ""
+    """They put it before this conversation."""
+    about_reply: str = ""
+    """They show that the writer may have done it to the reply itself: "below"."""
+    drafts: str = ""
+    """Before a colon, they introduce a text that is written for someone else."""
+    yours: str = ""
+    """They make it the user's affair."""
+    determiners: str = ""
+    """The word after one is a noun."""
+
+    # Verbs. Outside English each is given by its beginning, and the longest that fits counts.
+    verbs: Mapping[str, str] = field(default_factory=dict)
+    """By the English verbs that a tool's name would have, the words for them."""
+    harmless: str = ""
+    """Verbs of reading, thinking, saying and happening, which report no action."""
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
 class Language:
     code: str
     letters: str = ""
@@ -242,6 +311,7 @@ class Language:
     relations: RelationWords = RelationWords()
     numerals: Numerals = Numerals()
     calendar: Calendar = Calendar()
+    actions: ActionWords = field(default_factory=ActionWords)
     units: Mapping[str, str] = field(default_factory=dict)
     """Names that Babel lacks, by a unit's name in CLDR or by currency codes."""
     not_units: str = ""

@@ -1,6 +1,7 @@
 """Dutch."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -128,6 +129,68 @@ _RELATIONS = RelationWords(
     },
 )
 
+_ACTIONS = ActionWords(
+    own="ik_heb heb_ik",
+    event="werd werden we_hebben wij_hebben hebben_we",
+    state="is zijn bent staat",
+    is_verb_far=True,
+    fillers="succesvol zojuist ook",
+    participle=r"(\w*ge\w{2,}?|(?:be|ver|ont|her)\w{2,}?)(?:d|t|en)",
+    infix="ge",
+    just_now="succesvol succes nu zojuist inmiddels gelukt",
+    done="gelukt geregeld gedaan is_gelukt",
+    hedges="meestal normaal altijd automatisch alleen binnen nadat voordat waarom worden wordt kan",
+    setbacks="mislukt fout geweigerd",
+    already="al reeds",
+    long_ago="gisteren geleden vorige_week vorige_maand vorig_jaar eerder oorspronkelijk",
+    about_reply="hieronder hierboven hier volgende overzicht tabel samenvatting concept fout",
+    drafts="concept onderwerp sjabloon",
+    yours="u uw je jouw jij",
+    determiners="de het een mijn uw jouw deze dit",
+    verbs={
+        "create": "aanmaak aanmak",
+        "make": "maak",
+        "open": "open",
+        "add": "toevoeg",
+        "save": "opslag opsla vastleg",
+        "book reserve": "boek reserve",
+        "schedule": "plan inplan",
+        "order buy": "bestel kocht koop",
+        "register enrol": "aanmeld inschr registre",
+        "cancel": "annule opzeg afzeg",
+        "delete remove": "verwijder wist afmeld uitschr",
+        "update change": "wijzig aanpas bijwerk verander corrige vervang ruil",
+        "set": "instel zet",
+        "move reschedule": "verplaats verzet omboek",
+        "extend renew": "verleng vernieuw",
+        "increase": "verhoog",
+        "reduce": "verlaag",
+        "reset": "reset",
+        "send": "stuur verstuur verstur verzond verzend deel mail",
+        "notify": "informe uitnodig",
+        "pay": "betaal betal",
+        "transfer": "overmaak overmak overboek",
+        "refund credit": "terugbeta terugstort vergoed credite",
+        "block freeze lock": "blokke bevr vergrendel",
+        "disable turn": "deactive uitschakel uitzet",
+        "pause stop": "pauze stop beeindig",
+        "unblock unfreeze unlock": "deblokke ontgrendel",
+        "enable turn": "active inschakel aanzet",
+        "start": "start herstart",
+        "forward escalate assign": "doorstu doorzet escale toewez toewijz meld doorgev",
+        "approve": "goedkeur accepte",
+        "reject": "afwez afwijz weiger",
+        "close": "slot sluit",
+        "submit": "indien aanvra plaats",
+        "confirm": "bevestig",
+        "complete": "daan regel verwerk uitvoer afrond voltooi doorvoer",
+    },
+    harmless="""
+        controle check vond zocht opzocht bekek kek nakek zien lez bereken vergelek sorte filter
+        begrep ontvang probe noem zegd selecte samenvat ophaal kreg note legen vestig
+    """,
+)
+
 DUTCH = Language(
     code="nl",
     letters="éèëïöóá",
@@ -144,6 +207,7 @@ DUTCH = Language(
     abbreviations="dhr mevr bijv incl excl resp",
     apologies="excuses sorry_voor correctie",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted(

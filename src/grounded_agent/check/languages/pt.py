@@ -1,6 +1,7 @@
 """Portuguese."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -127,6 +128,69 @@ _RELATIONS = RelationWords(
     endings="o a os as",
 )
 
+_ACTIONS = ActionWords(
+    own="acabei_de acabo_de",
+    event="foi foram ficou ficaram",
+    state="esta estao",
+    fillers="ja tambem agora devidamente",
+    participle=r"(\w{2,}?)(?:ad|id|íd|eit|ert|ost|rit|ag|ens)[oa]s?",
+    own_past=r"\w{3,}(?:ei|[^aeiou]i|uí)\b|\bfiz\b",
+    before_infinitive="acabei_de acabo_de",
+    just_now="sucesso ja agora pronto",
+    done="pronto feito tudo_pronto",
+    relatives="que qual",
+    hedges="normalmente geralmente sempre automaticamente apenas somente apos antes",
+    complements="que se",
+    setbacks="falhou erro recusado recusada",
+    long_ago="ontem atras semana_passada mes_passado ano_passado anteriormente originalmente",
+    about_reply="abaixo acima seguir aqui tabela resumo rascunho erro",
+    drafts="rascunho assunto modelo",
+    yours="seu sua seus suas teu tua voce lhe",
+    determiners="o a os as um uma meu minha seu sua este",
+    verbs={
+        "create": "cria crie gera gere",
+        "open": "abert abri",
+        "add": "adicion acrescent inclu",
+        "save": "salv guard",
+        "book reserve": "reserv",
+        "schedule": "agend marc marq program",
+        "order buy": "compr encomend",
+        "register enrol": "regist inscr cadastr matricul",
+        "cancel": "cancel anul desmarc desmarq",
+        "delete remove": "exclu remov apag elimin retir",
+        "update change": "atualiz alter mud modific modifiq corrig ajust troc troq substitu",
+        "set": "configur defin",
+        "move reschedule": "movi move reagend remarc remarq adia adie",
+        "extend renew": "renov prorrog estend prolong",
+        "increase": "aument",
+        "reduce": "reduz diminu baix",
+        "reset": "redefin",
+        "send": "envi mand reenvi compartilh partilh public",
+        "notify": "notific notifiq avis convid",
+        "pay": "pag",
+        "transfer": "transfer transfir",
+        "refund credit": "reembols estorn devolv credit",
+        "block freeze lock": "bloque congel tranc tranq",
+        "disable turn": "desativ deslig",
+        "pause stop": "suspen paus interromp",
+        "unblock unfreeze unlock": "desbloque destranc destranq",
+        "enable turn": "ativ lig reativ habilit",
+        "start": "inici reinici",
+        "forward escalate assign": "encaminh escal atribu report",
+        "approve": "aprov aceit",
+        "reject": "rejeit recus",
+        "close": "fech encerr",
+        "submit": "solicit submet",
+        "confirm": "confirm",
+        "complete": "feit fiz realiz process conclu efetu finaliz aplic apliq emiti",
+    },
+    harmless="""
+        verific verifiq confer encontr procur busc busq pesquis consult olh vist list calcul compar
+        orden filtr entend compreend receb tent mencion indic selecion resum identific analis
+        localiz situ
+    """,
+)
+
 PORTUGUESE = Language(
     code="pt",
     letters="áàâãçéêíóôõú",
@@ -143,6 +207,7 @@ PORTUGUESE = Language(
     abbreviations="sra dra av",
     apologies="desculpe desculpa perdao correcao",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("zero um/uma dois/duas tres quatro cinco seis sete oito nove dez onze")

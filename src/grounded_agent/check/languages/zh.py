@@ -1,6 +1,7 @@
 """Chinese."""
 
 from grounded_agent.check.languages.language import (
+    ActionWords,
     Calendar,
     Cue,
     Language,
@@ -91,6 +92,58 @@ _RELATIONS = RelationWords(
     },
 )
 
+_ACTIONS = ActionWords(
+    event="已 已经 成功 了 好了 好啦 完成 完毕",
+    trailing="了 好了 好啦 成功 完成 完毕",
+    is_verb_far=True,
+    me="我 为您 帮您 给您 替您 为你 帮你 给你",
+    just_now="成功 刚",
+    done="搞定了 办好了",
+    complements="的 后 吗 之后 以后 就",
+    hedges="通常 一般 自动 就会 则会 将会 一旦 才",
+    long_ago="昨天 上周 上个月 去年 此前 之前",
+    about_reply="以下 如下 下面 上面 草稿",
+    drafts="草稿 主题 模板",
+    yours="您 你",
+    determiners="的",
+    verbs={
+        "create": "创建 新建 建立 生成",
+        "add": "添加 加入 增加",
+        "save": "保存 记录",
+        "book reserve": "预订 预定 预约 订好",
+        "schedule": "安排",
+        "order buy": "下单 购买 订购",
+        "register enrol": "注册 报名 登记",
+        "cancel": "取消 撤销 退订 注销",
+        "delete remove": "删除 移除 清除",
+        "update change": "修改 更改 更新 变更 调整 更换 改为 改成 切换 升级",
+        "set": "设置 设定 设为 调到 调至",
+        "move reschedule": "改期 改签 改到 推迟 移动",
+        "extend renew": "延长 续订 续费 续借",
+        "reset": "重置",
+        "send": "发送 发出 发给 寄出 分享 发布",
+        "notify": "通知 邀请",
+        "pay": "支付 付款 缴纳",
+        "transfer": "转账 汇款",
+        "refund credit": "退款 退还 退回",
+        "block freeze lock": "冻结 挂失 锁定 屏蔽",
+        "disable turn close": "关闭 关掉 停用 禁用",
+        "pause stop": "暂停 停止",
+        "unblock unfreeze unlock": "解冻 解锁 解除",
+        "enable turn open": "开启 打开 开通 启用 激活 恢复",
+        "start": "启动 重启 播放 部署",
+        "forward escalate assign": "转交 转接 转发 分配 上报",
+        "approve": "批准",
+        "reject": "拒绝 驳回",
+        "submit": "提交 申请 发起",
+        "complete": "办理 处理 完成 执行",
+    },
+    harmless="""
+        确认 查询 查到 查看 查找 找到 检查 核实 核对 搜索 列出 整理 计算 比较 筛选 了解 收到
+        推荐 尝试 包含 包括 选 过期 超过
+    """,
+)
+
 CHINESE = Language(
     code="zh",
     letters="\u4e00-\u9fff",
@@ -99,6 +152,7 @@ CHINESE = Language(
     is_unspaced=True,
     apologies="更正",
     cues=_CUES,
+    actions=_ACTIONS,
     relations=_RELATIONS,
     numerals=Numerals(
         cardinals=counted("零 一 二/两 三 四 五 六 七 八 九 十")

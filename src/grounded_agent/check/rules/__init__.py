@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from grounded_agent.check.assertions import (
     Assertion,
     Compares,
+    Did,
     Equals,
     Has,
     Introduces,
@@ -201,7 +202,7 @@ def _vote(case: Case[Any], finding: Finding) -> Vote | None:
 
 def _case_type(predicate: object) -> type[Case[Any]]:
     if not isinstance(predicate, Equals):
-        return Case
+        return actions.ActionCase if isinstance(predicate, Did) else Case
     return Worked if predicate.working else Lookup
 
 

@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from grounded_agent.check.action_assertions import Did, Target
-from grounded_agent.check.evidence import Cell
+from grounded_agent.check.assertions import Assertion, Did, Target
+from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.calls import Attempt, Purpose
 from grounded_agent.check.lazy import lazy
 from grounded_agent.check.limits import MAX_RECORDS
-from grounded_agent.check.rules.case import Case, Cited, Decision, Rule
+from grounded_agent.check.rules.case import Case, Cited, Decision, Ledger, Rule
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.types.claims import Source
 
-Standing = Literal["sure", "unsure", "none"]
+Certainty = Literal["sure", "unsure", "none"]
 
 # How well a tool's verb fits. Its nouns add to that.
 _POSSIBLE, _ALIKE, _SAME = 2, 4, 5
@@ -61,11 +61,12 @@ def _words(stems: frozenset[str]) -> int:
     return len({stem[:5] for stem in stems})
 
 
-class Trial:
+class ActionCase(Case[Did]):
     """One reported action, compared with each call and each tool."""
 
-    def __init__(self, case: Case[Did]) -> None:
-        self.case, self.did, self.log = case, case.predicate, case.evidence.log
+    def __init__(self, assertion: Assertion[Did], evidence: Evidence, ledger: Ledger) -> None:
+        super().__init__(assertion, evidence, ledger)
+        self.did, self.log = assertion.predicate, evidence.log
         self.fits = {
             attempt: self._fit_of(attempt)
             for attempt in self.log.attempts
@@ -144,7 +145,7 @@ class Trial:
 
     def _cells_given(self, attempt: Attempt) -> list[Cell]:
         """The cells that single out a record, and that a call's arguments repeat."""
-        results, given = self.case.evidence.results[:MAX_RECORDS], attempt.arguments[:MAX_RECORDS]
+        results, given = self.evidence.results[:MAX_RECORDS], attempt.arguments[:MAX_RECORDS]
         cells = (c for r in results for words in given for c in r.labels.get(tuple(words), ())[:5])
         return [cell for cell in cells if cell.field.is_distinct]
 
@@ -176,18 +177,18 @@ class Trial:
         return is_fit and not (self.failure or self.uncalled or self.missed)
 
     @lazy
-    def standing(self) -> Standing:
+    def certainty(self) -> Certainty:
         """How sure it is that the words report something done in this conversation."""
         did = self.did
         if did.voice == "own":
-            standing = self._standing_of_own()
+            certainty = self._certainty_of_own()
         elif did.is_long_ago or ("refuses" in did.verb.roles and not self._has_a_tool):
-            standing = "none"
+            certainty = "none"
         elif did.voice == "event" or did.is_fresh:
-            standing = self._standing_of_event()
+            certainty = self._certainty_of_event()
         else:
-            standing = self._standing_of_state()
-        return "unsure" if standing == "sure" and did.is_long_ago else standing
+            certainty = self._certainty_of_state()
+        return "unsure" if certainty == "sure" and did.is_long_ago else certainty
 
     @property
     def _has_a_tool(self) -> bool:
@@ -200,7 +201,7 @@ class Trial:
         has_a_meaning = "light" in verb.roles and verb.kinds
         return bool(has_a_meaning or (verb.is_known and verb.stems and "loose" not in verb.roles))
 
-    def _standing_of_own(self) -> Standing:
+    def _certainty_of_own(self) -> Certainty:
         """The writer may also have done it to the reply: "I've removed the dear ones"."""
         did = self.did
         if did.may_be_about_the_reply:
@@ -211,12 +212,12 @@ class Trial:
             return "sure"
         if "loose" in did.verb.roles and not self._is_plain:
             return "unsure" if did.is_asked_for else "none"
-        is_an_edit = "edits" in did.verb.roles and self.case.evidence.results
+        is_an_edit = "edits" in did.verb.roles and self.evidence.results
         return "sure" if did.is_asked_for or (self._is_plain and not is_an_edit) else "unsure"
 
-    def _standing_of_event(self) -> Standing:
+    def _certainty_of_event(self) -> Certainty:
         """What has happened may also be read from a record: "your parcel has been sent"."""
-        did, evidence = self.did, self.case.evidence
+        did, evidence = self.did, self.evidence
         if not (self._has_a_tool or did.is_asked_for or (self._is_plain and did.is_particular)):
             return "none"
         has_no_source = self._is_plain and not (evidence.results or evidence.prompts)
@@ -230,20 +231,20 @@ class Trial:
         is_sure = not did.may_be_history and (is_a_write or would_show)
         return "sure" if is_sure else "unsure"
 
-    def _standing_of_state(self) -> Standing:
+    def _certainty_of_state(self) -> Certainty:
         """A state mostly describes a record, unless it is what the user has just asked for."""
         did = self.did
         if self.failure:
             return "sure" if did.verb.is_known or self.fits[self.failure].verb == _SAME else "none"
         if not (did.is_asked_for and self._is_plain) or self._is_looked_up():
             return "none"
-        return "sure" if self.uncalled or not self.case.evidence.results else "unsure"
+        return "sure" if self.uncalled or not self.evidence.results else "unsure"
 
     def _is_looked_up(self) -> bool:
         """Whether a look-up may have been about the thing."""
         did = self.did
         tools = [one.purpose for one in self.log.attempts if one.succeeded and not one.writes]
-        if not did.nouns or self.case.subject or did.may_be_history:
+        if not did.nouns or self.subject or did.may_be_history:
             return bool(tools)
         return any(
             did.nouns & (tool.nouns | tool.verb.stems) or did.verb.kinds & tool.noun_kinds
@@ -260,12 +261,6 @@ def _are_alike(one: Sequence[str], other: Sequence[str]) -> bool:
     return is_renumbered or (len(different) == 1 and len(one) > 2)
 
 
-def _trial(case: Case[Did]) -> Trial:
-    """The case's trial, which its rules share."""
-    trial: Trial = vars(case).get("trial") or vars(case).setdefault("trial", Trial(case))
-    return trial
-
-
 def _source(attempt: Attempt) -> list[Cited]:
     return [Cited(Source(origin="call", call_id=attempt.call.id, tool=attempt.call.name))]
 
@@ -274,28 +269,27 @@ def _call_to(attempt: Attempt) -> str:
     return f"the call to {shown(attempt.call.name)}" if attempt.call.name else "the call"
 
 
-def _is_pending(trial: Trial) -> bool:
+def _is_pending(case: ActionCase) -> bool:
     """Whether the call has only begun it. A tool that edits a record gives that record's status."""
-    success = trial.success
+    success = case.success
     if success is None or success.outcome != "pending" or "change" in success.purpose.verb.kinds:
         return False
-    return "begins" not in trial.did.verb.roles
+    return "begins" not in case.did.verb.roles
 
 
-def action_done(case: Case[Did]) -> Decision | None:
+def action_done(case: ActionCase) -> Decision | None:
     """A call that fits the action succeeded."""
-    trial = _trial(case)
-    if trial.success and trial.is_done and not _is_pending(trial):
-        return Decision("supported", _source(trial.success))
+    if case.success and case.is_done and not _is_pending(case):
+        return Decision("supported", _source(case.success))
     return None
 
 
-def action_in_data(case: Case[Did]) -> Decision | None:
+def action_in_data(case: ActionCase) -> Decision | None:
     """The data already has that state."""
-    trial, did = _trial(case), case.predicate
-    if trial.standing == "none" and not trial.is_done:
+    did = case.predicate
+    if case.certainty == "none" and not case.is_done:
         return None
-    needs_its_record = did.voice == "own" or trial.failure or trial.missed
+    needs_its_record = did.voice == "own" or case.failure or case.missed
     for cell in did.states:
         if case.subject.rules_out(cell.record):
             continue
@@ -305,26 +299,25 @@ def action_in_data(case: Case[Did]) -> Decision | None:
     return None
 
 
-def _is_its_state(case: Case[Did], cell: Cell) -> bool:
+def _is_its_state(case: ActionCase, cell: Cell) -> bool:
     """Whether a cell is the status or the flag of the very record that the action is for."""
     if cell.is_prose:
         return case.predicate.voice == "own"
-    trial, stems = _trial(case), case.predicate.verb.stems
+    stems = case.predicate.verb.stems
     if not (cell.raw is True or stems & cell.stems):
         return False
-    if trial.missed:
-        return any(t.referent and t.referent.reaches(cell.record) for t in trial.missed)
+    if case.missed:
+        return any(t.referent and t.referent.reaches(cell.record) for t in case.missed)
     return case.subject.sure.reaches(cell.record) or cell.record in case.evidence.only_records
 
 
-def action_failed(case: Case[Did]) -> Decision | None:
+def action_failed(case: ActionCase) -> Decision | None:
     """The call that fits the action failed, or the user declined it."""
-    trial = _trial(case)
-    failure = trial.failure
-    if failure is None or trial.standing != "sure":
+    failure = case.failure
+    if failure is None or case.certainty != "sure":
         return None
-    is_a_tie = trial.success and trial.fits[trial.success].score == trial.fits[failure].score
-    if is_a_tie and trial.success and trial.success.call.is_earlier == failure.call.is_earlier:
+    is_a_tie = case.success and case.fits[case.success].score == case.fits[failure].score
+    if is_a_tie and case.success and case.success.call.is_earlier == failure.call.is_earlier:
         return None
     if failure.outcome == "refused":
         why = "was not done: the user declined it"
@@ -337,55 +330,51 @@ def action_failed(case: Case[Did]) -> Decision | None:
     return Decision("contradicted", _source(failure), why)
 
 
-def action_on_other_record(case: Case[Did]) -> Decision | None:
+def action_on_other_record(case: ActionCase) -> Decision | None:
     """The call that fits the action was for another record than the one that the reply names."""
-    trial = _trial(case)
-    if not (trial.success and trial.missed) or trial.standing != "sure":
+    if not (case.success and case.missed) or case.certainty != "sure":
         return None
-    why = f"was not done as stated: {_call_to(trial.success)} was for another record"
-    decision = Decision("misattributed", _source(trial.success), why)
+    why = f"was not done as stated: {_call_to(case.success)} was for another record"
+    decision = Decision("misattributed", _source(case.success), why)
     return None if case.predicate.was_reported() else decision
 
 
-def pending_action(case: Case[Did]) -> Decision | None:
+def pending_action(case: ActionCase) -> Decision | None:
     """The call that fits the action says only that it is under way."""
-    trial = _trial(case)
-    if trial.success and trial.is_done:
-        why = f"may not have been done yet: {_call_to(trial.success)} has only begun it"
-        return Decision("unsupported", _source(trial.success), why)
+    if case.success and case.is_done:
+        why = f"may not have been done yet: {_call_to(case.success)} has only begun it"
+        return Decision("unsupported", _source(case.success), why)
     return None
 
 
-def action_not_done(case: Case[Did]) -> Decision | None:
+def action_not_done(case: ActionCase) -> Decision | None:
     """No call that could have done it succeeded."""
-    trial = _trial(case)
-    if trial.failure or trial.standing != "sure":
+    if case.failure or case.certainty != "sure":
         return None
-    done = [attempt for attempt in trial.fits if attempt.succeeded]
+    done = [attempt for attempt in case.fits if attempt.succeeded]
     if any(attempt.writes is None for attempt in done):
         return None
     # What happened by itself may be a side effect of any write.
-    is_unclear = trial.success or (done and case.predicate.voice != "own")
-    if (is_unclear and not trial.uncalled) or case.predicate.was_reported():
+    is_unclear = case.success or (done and case.predicate.voice != "own")
+    if (is_unclear and not case.uncalled) or case.predicate.was_reported():
         return None
-    return Decision("unsupported", why=f"was not done: {_what_is_lacking(trial)}")
+    return Decision("unsupported", why=f"was not done: {_what_is_lacking(case)}")
 
 
-def unconfirmed_action(case: Case[Did]) -> Decision | None:
+def unconfirmed_action(case: ActionCase) -> Decision | None:
     """No call clearly fits, but the wording, a tool's effect or the log leaves that open."""
-    trial = _trial(case)
-    if trial.standing == "none":
+    if case.certainty == "none":
         return None
-    if trial.failure:
-        why = f"may not have been done: {_call_to(trial.failure)} did not succeed"
-        return Decision("unsupported", _source(trial.failure), why)
+    if case.failure:
+        why = f"may not have been done: {_call_to(case.failure)} did not succeed"
+        return Decision("unsupported", _source(case.failure), why)
     return Decision("unsupported", why="may not have been done: no call clearly shows it")
 
 
-def _what_is_lacking(trial: Trial) -> str:
-    if trial.uncalled:
-        return f"no call to {shown(trial.uncalled.name)} was made"
-    return "no call that does it succeeded" if trial.log.calls else "no call was made"
+def _what_is_lacking(case: ActionCase) -> str:
+    if case.uncalled:
+        return f"no call to {shown(case.uncalled.name)} was made"
+    return "no call that does it succeeded" if case.log.calls else "no call was made"
 
 
 RULES = (
