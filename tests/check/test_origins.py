@@ -27,8 +27,15 @@ def test_a_calls_arguments_say_what_was_asked_or_done(reply, tool, arguments, re
 
 def test_an_argument_is_an_echo_of_the_call():
     call = {"arguments": {"minutes": 20}}
-    [claim] = check("‹No› alerts in the last ‹20 minutes›.", [], call=call).claims
+    [claim] = check("No alerts in the last ‹20 minutes›.", [], call=call).claims
     assert (claim.verdict, claim.sources[0].origin) == ("echoed", "call")
+
+
+def test_the_records_that_come_with_an_error_are_evidence_and_its_text_is_not():
+    result = {"error": "Full until 21:15", "alternatives": [{"time": "19:45", "area": "patio"}]}
+    call = {"arguments": {"time": "19:00"}, "error": True}
+    check("Would ‹7:45 pm› do, or «9:15 pm»?", result, tool="book_table", call=call)
+    check("«I've booked» your table.", result, tool="book_table", call=call)
 
 
 def test_a_failed_calls_arguments_support_nothing():

@@ -65,7 +65,7 @@ CASES = {
     "absence": ("‹There are no› bikes.", {"bikes": []}, {}),
     "wrong_absence": ("«There are no» bikes.", BIKES, {}),
     "guessed_absence": ("⟨There are no⟩ bikes.", BIKES, NARROWED),
-    "unchecked_absence": ("«You have no» fines.", None, {"tool": "list_fines", "call": {"error": True}}),
+    "unchecked_absence": ("«You have no» fines.", "Timeout", {"tool": "list_fines", "call": {"error": True}}),
     "partial_list": ("The ‹Heron› is the ⟨cheapest⟩.", BIKES | {"has_more": True}, {}),
     "action_done": ("‹I've locked› the door.", "ok", {"tool": "lock_door"}),
     "action_in_data": ("Your parcel ‹has been cancelled›.", {"status": "cancelled"}, {}),

@@ -284,7 +284,7 @@ def _outcome_of_field(
     if not key_words("error").isdisjoint(key[:2]):
         return "failed" if _is_an_error(key, value) else "done"
     if value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
-        is_its_verb = len(key) == 1 and _is_past(name) and roots(name) & wanted
+        is_its_verb = len(key) == 1 and is_past(name) and roots(name) & wanted
         return "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
     is_a_status = name in _RESULT_WORDS["outcome"]
     if type(value) is int:
@@ -318,11 +318,11 @@ def _said(words: list[str], wanted: frozenset[str]) -> Outcome:
             return "failed"
         elif word in _RESULT_WORDS["pending"] and not verb.stems & wanted:
             return "pending"
-        elif "succeeded" in verb.roles or (verb.is_known and _is_past(word)):
+        elif "succeeded" in verb.roles or (verb.is_known and is_past(word)):
             break
     return "done"
 
 
-def _is_past(word: str) -> bool:
+def is_past(word: str) -> bool:
     """Whether an English word has the form of a participle."""
     return word in IRREGULAR or word.endswith("ed")

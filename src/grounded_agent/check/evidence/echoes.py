@@ -40,6 +40,22 @@ def reports_an_error(result: Any) -> bool:
     return len(result) <= 2 and any(map(reports_an_error, messages))
 
 
+def records_beside_error(result: Any) -> dict[Any, Any] | None:
+    """Return the lists of records that an error comes with, such as other free times, if any.
+
+    The error's key stays, without its text, so that the call still counts as failed.
+    """
+    if not isinstance(result, dict):
+        return None
+    errors = {key: True for key in key_words("error") if result.get(key)}
+    lists = {
+        key: value
+        for key, value in result.items()
+        if key not in errors and isinstance(value, list) and value and isinstance(value[0], dict)
+    }
+    return errors | lists if errors and lists else None
+
+
 def found_nothing(result: Any, arguments: Any) -> bool:
     if reports_an_error(result):
         return True

@@ -8,7 +8,7 @@ from typing import Any
 
 from grounded_agent.check.assertions import Assertion, Did, Introduces, Names, Target
 from grounded_agent.check.evidence import Cell, Evidence
-from grounded_agent.check.evidence.calls import has_failed, is_denied
+from grounded_agent.check.evidence.calls import has_failed, is_denied, is_past
 from grounded_agent.check.evidence.document import Document
 from grounded_agent.check.languages import DEFAULT, Cue, Language
 from grounded_agent.check.lazy import lazy
@@ -241,7 +241,8 @@ def _is_fresh(report: Reported, scope: list[Clause]) -> bool:
 def _meanings(label: Sequence[str]) -> set[str]:
     """A value's stems and, if it is one word, its kinds as a verb. A space marks those."""
     verb = read_verb(label[0]) if len(label) == 1 else Verb()
-    return {*stems_in(label), *(f"{name} " for name in verb.kinds | verb.roles)}
+    kinds = verb.kinds if label and is_past(label[0]) else ()  # "payment" is no state
+    return {*stems_in(label), *(f"{name} " for name in (*kinds, *verb.roles))}
 
 
 def _verbs_among(words: Sequence[str], language: Language) -> list[Verb]:

@@ -209,7 +209,10 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
     if heading := clause.heading:
         cues |= sum(cue for cue in _OPERATIONS if cue & ARITHMETIC and heading.has(cue))
     if value.kind in NUMERIC:
-        cues |= Cue.DIFFERENCE * sentence.has(Cue.BELOW | Cue.ABOVE, end, end + 8)  # "€15 under"
+        # "€15 under", "5 points below"
+        last = max((sentence.ends[at] for at in sentence.nouns_after(end)[:1]), default=end)
+        cues |= Cue.DIFFERENCE * sentence.has(Cue.BELOW | Cue.ABOVE, end, last + 8)
+        cues |= Cue.DIFFERENCE * _is_a_change(value, sentence)
         cues |= Cue.PERIOD * sentence.has(Cue.PERIOD, end, end + 14)
         cues |= Cue.NIGHTS * sentence.has(Cue.NIGHTS, end, end + 16)
         predicate.is_a_gap = sentence.trails(Cue.DIFFERENCE, end) and sentence.has(
@@ -262,6 +265,13 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
     return predicate
 
 
+def _is_a_change(value: Value, sentence: Sentence) -> bool:
+    """Whether a number follows "by", as in "it fell by 5". Before a date, that word is a limit."""
+    start = sentence.leads(Cue.BELOW, value.start)
+    is_short = start is not None and value.start - start <= 3 and sentence.text[start].isalpha()
+    return is_short and value.kind in NUMERIC and sentence.language is DEFAULT
+
+
 def _limit(value: Value, clause: Clause) -> Compares | None:
     sentence = clause.sentence
     if sentence.cues & (Cue.BELOW | Cue.ABOVE):
@@ -270,10 +280,8 @@ def _limit(value: Value, clause: Clause) -> Compares | None:
             (start, cue == Cue.BELOW) for cue, start in starts.items() if start is not None
         ]:
             start, is_upper = min(found)  # "no more than" holds "more than"
-            is_short = value.start - start <= 3 and sentence.text[start].isalpha()
-            is_a_change = is_short and value.kind in NUMERIC and sentence.language is DEFAULT
             is_a_total = any(a < start < b for a, b in sentence.find(Cue.SUM))
-            if not (is_a_change or is_a_total):  # "fell by 5", "adds up to 5"
+            if not (_is_a_change(value, sentence) or is_a_total):  # "adds up to 5"
                 return Compares(value, is_upper=is_upper, start=start)
     if sentence.trails(Cue.AT_MOST, value.end):
         return Compares(value, is_upper=True, start=value.start)
@@ -332,4 +340,5 @@ def _read_whole_number(predicate: Equals, clause: Clause, wording: Wording) -> N
     )
     opens_a_list = sentence.text.rstrip().endswith(":") and not (is_some or is_found)
     is_talk = sentence.has(Cue.TALK, end, last) or opens_a_list
+    is_talk |= not nouns and sentence.leads(Cue.THE, start) is not None  # "the dearer of the two"
     predicate.is_optional = is_talk and value.is_spelled and number <= 10

@@ -52,6 +52,8 @@ def _fit(did: Did, tool: Purpose, attempt: Attempt | None = None) -> Fit:
         return Fit(_ALIKE, nouns)
     if "light" in verb.roles:
         return Fit(_ALIKE if named else _POSSIBLE, nouns)
+    if named and tool.writes and not tool.verb.kinds and verb.is_known:  # `get_ride` books one
+        return Fit(_ALIKE, nouns)
     is_open = is_general or "general" in verb.roles or not (verb.kinds and tool.verb.kinds)
     return Fit(_POSSIBLE if is_open or named or "edits" in verb.roles else 0, nouns)
 
@@ -228,7 +230,9 @@ class ActionCase(Case[Did]):
         is_a_write = has_written and self.uncalled and "follows" not in did.verb.roles
         is_a_field = "light" in did.verb.roles and did.verb.stems & evidence.key_stems
         would_show = "terminal" in did.verb.roles and not is_a_field
-        is_sure = not did.may_be_history and (is_a_write or would_show)
+        is_sure = not did.may_be_history and (
+            is_a_write or would_show or (did.is_fresh and self.uncalled)
+        )
         return "sure" if is_sure else "unsure"
 
     def _certainty_of_state(self) -> Certainty:
