@@ -304,6 +304,7 @@ class Did:
     """A word such as "successfully" says that it has just happened."""
     is_particular: bool
     """It is said of a certain thing, and not of things in general."""
+    is_for_the_user: bool
     is_long_ago: bool
     may_be_history: bool
     """It has a date or an "already", as a report of a record's past would."""

@@ -285,12 +285,13 @@ def _outcome_of_field(
         return "failed" if _is_an_error(key, value) else "done"
     if value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
         is_its_verb = len(key) == 1 and is_past(name) and roots(name) & wanted
+        is_its_verb = is_its_verb or (siblings <= 2 and name in _RESULT_WORDS["made"])
         return "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
-    is_a_status = name in _RESULT_WORDS["outcome"]
+    is_a_status = name in _RESULT_WORDS["outcome"] or _RESULT_WORDS["outcome"] >= set(key or [""])
     if type(value) is int:
         return "failed" if is_a_status and 400 <= value < 600 else "done"
     is_a_message = name in _RESULT_WORDS["message"] and siblings <= 3
-    is_wrapped = isinstance(value, Mapping) and siblings <= 2
+    is_wrapped = isinstance(value, Mapping | list) and siblings <= 2
     if depth and (is_a_status or is_a_message or is_wrapped):
         return _outcome(value, wanted, depth - 1)
     return "done"

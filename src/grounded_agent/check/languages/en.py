@@ -352,7 +352,7 @@ _ACTIONS = ActionWords(
     fillers="""
         also just now already successfully all both then therefore gone went ahead and been indeed
         officially immediately fully actually first finally since temporarily permanently safely
-        manually instead quickly
+        manually instead quickly re pre
     """,
     participle=r"(\w{2,}(?<!e)ed|complete|successful)",
     also_orders="set reset put run rerun cut shut split complete",
@@ -682,8 +682,9 @@ DERIVED_ENDINGS = {"ied": "y", "ment": "", "ption": "be", "etion": "ete", "ssion
 """Endings that a stem keeps, each with what the plain verb has there."""
 
 RESULT_WORDS = {
-    "outcome": "status state result outcome validation decision code statuscode httpstatus",
-    "succeeded": "success succeeded successful ok",
+    "outcome": "status state result outcome validation decision code statuscode httpstatus severity",
+    "succeeded": "success succeeded successful ok accepted",
+    "made": "created completed done applied processed saved",
     "message": "message msg detail",
     "failed": """
         error exception traceback failed failure denied rejected declined refused forbidden

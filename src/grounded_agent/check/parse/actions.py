@@ -94,6 +94,7 @@ class Actions:
             is_asked_for=self._is_asked_for(verb, language),
             is_fresh=is_fresh,
             is_particular=_is_particular(report, scope),
+            is_for_the_user=phrase_list(lists.yours).is_in(words),
             is_long_ago=phrase_list(lists.long_ago).is_in(words) and not is_fresh,
             may_be_history=is_dated or phrase_list(lists.already).is_in(words),
             may_be_about_the_reply=phrase_list(lists.about_reply).is_in(words),

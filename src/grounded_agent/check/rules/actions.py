@@ -115,7 +115,13 @@ class ActionCase(Case[Did]):
         """Whether the action may well be this call's. A light verb goes with any write."""
         fit, verb = self.fits[attempt], self.did.verb
         is_vague = "light" in verb.roles and not verb.kinds and attempt.writes is True
-        return fit.verb >= _ALIKE or (is_vague and fit.verb > 0)
+        is_the_only = attempt.writes and fit.nouns >= _GIVEN and not self._has_written
+        return fit.verb >= _ALIKE or (fit.verb > 0 and bool(is_vague or is_the_only))
+
+    @lazy
+    def _has_written(self) -> bool:
+        """Whether any call that may have changed something succeeded."""
+        return any(one.succeeded for one in self.fits)
 
     @lazy
     def uncalled(self) -> Purpose | None:
@@ -133,6 +139,12 @@ class ActionCase(Case[Did]):
         is_clear = fits[best].score >= self._score(self.success) + _CLEAR_LEAD
         is_the_only = fits[best].verb == _SAME and not self._is_a_fit(self.success)
         return best if is_clear or is_the_only else None
+
+    @property
+    def is_clearly_uncalled(self) -> bool:
+        """Whether more than a synonym ties the action to the tool that was not called."""
+        fit = _fit(self.did, self.uncalled) if self.uncalled else Fit()
+        return fit.verb == _SAME or fit.nouns > 0
 
     @lazy
     def missed(self) -> Sequence[Target]:
@@ -211,6 +223,8 @@ class ActionCase(Case[Did]):
                 return "none"
             return "sure" if self.failure or did.is_asked_for else "unsure"
         if self._has_a_tool or did.is_fresh:
+            return "sure"
+        if did.is_for_the_user and not self._has_written and "loose" not in did.verb.roles:
             return "sure"
         if "loose" in did.verb.roles and not self._is_plain:
             return "unsure" if did.is_asked_for else "none"
@@ -360,7 +374,8 @@ def action_not_done(case: ActionCase) -> Decision | None:
         return None
     # What happened by itself may be a side effect of any write.
     is_unclear = case.success or (done and case.predicate.voice != "own")
-    if (is_unclear and not case.uncalled) or case.predicate.was_reported():
+    is_unclear = is_unclear or any(case.fits[one].nouns for one in done)
+    if (is_unclear and not case.is_clearly_uncalled) or case.predicate.was_reported():
         return None
     return Decision("unsupported", why=f"was not done: {_what_is_lacking(case)}")
 
