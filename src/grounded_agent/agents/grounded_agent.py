@@ -261,7 +261,7 @@ class GroundedTurn:
                     answer = replay(reply)
                     break
                 else:
-                    notes.append(prompts.LOOK_IT_UP)
+                    notes.append(prompts.note_for_gatherer(self._rejected))
             async with aclosing(answer):
                 async for event in answer:
                     yield event

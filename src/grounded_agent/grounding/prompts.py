@@ -7,7 +7,7 @@ from datetime import date, datetime
 from typing import Literal, Self
 
 from grounded_agent.guard.repair import tagged
-from grounded_agent.types import ConversationMessage, TemplateVariables
+from grounded_agent.types import ConversationMessage, Rejection, TemplateVariables
 from grounded_agent.types.messages import sendable, text_only
 from grounded_agent.types.results import json_text
 
@@ -36,6 +36,7 @@ EXAMPLES_END = [
 # It does not name DONE, which a small model would only say again.
 ASK_AGAIN = "(Answer me in a full sentence.)"
 LOOK_IT_UP = "(Look this up with a tool. Give no number, date or id from memory.)"
+SAY_WHAT_IS_SO = "(The user has not read your answer. Answer again, without that mistake.)"
 LEAD_RULES = (
     "You lead a team, which the user does not see. Ask its members with send_messages, several "
     "at once where you can, and then answer the user. Copy every name, number, date and id from "
@@ -79,6 +80,15 @@ def without_done(text: str) -> str:
         return ""
     ending = re.search(rf"[\n.!?] ?\W{{0,9}}{DONE}\W{{0,9}}$", text)
     return text[: ending.start() + 1].rstrip() if ending else text
+
+
+def note_for_gatherer(rejected: Sequence[Rejection]) -> str:
+    """Return what asks a gatherer again after its own answer failed. It never orders a write."""
+    failures = [claim for passage in rejected for claim in passage.claims if not claim.ok]
+    reasons = [claim.reason or "" for claim in failures if claim.kind == "action"]
+    if not reasons:
+        return LOOK_IT_UP
+    return "\n".join([tagged("mistake to avoid", "\n".join(reasons)), SAY_WHAT_IS_SO])
 
 
 def with_date(prompt: str, now: datetime | None) -> str:

@@ -285,8 +285,9 @@ def _outcome_of_field(
         return "failed" if _is_an_error(key, value) else "done"
     if value is False:  # `success: false`, or `cancelled: false` from a tool that cancels
         is_its_verb = len(key) == 1 and is_past(name) and roots(name) & wanted
-        is_its_verb = is_its_verb or (siblings <= 2 and name in _RESULT_WORDS["made"])
-        return "failed" if name in _RESULT_WORDS["succeeded"] or is_its_verb else "done"
+        is_all_it_says = siblings <= 2 and name in _RESULT_WORDS["made"]
+        is_a_failure = name in _RESULT_WORDS["succeeded"] or is_its_verb or is_all_it_says
+        return "failed" if is_a_failure else "done"
     is_a_status = name in _RESULT_WORDS["outcome"] or _RESULT_WORDS["outcome"] >= set(key or [""])
     if type(value) is int:
         return "failed" if is_a_status and 400 <= value < 600 else "done"

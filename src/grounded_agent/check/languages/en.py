@@ -682,7 +682,9 @@ DERIVED_ENDINGS = {"ied": "y", "ment": "", "ption": "be", "etion": "ete", "ssion
 """Endings that a stem keeps, each with what the plain verb has there."""
 
 RESULT_WORDS = {
-    "outcome": "status state result outcome validation decision code statuscode httpstatus severity",
+    "outcome": """
+        status state result outcome validation decision code statuscode httpstatus severity
+    """,
     "succeeded": "success succeeded successful ok accepted",
     "made": "created completed done applied processed saved",
     "message": "message msg detail",
