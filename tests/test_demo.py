@@ -47,8 +47,8 @@ def test_the_readme_s_question_on_the_real_default_model():
     ("call", "said", "ending"),
     [
         ("list_orders", "Order 1038 was delivered and 1040 was cancelled.", "1040 was cancelled."),
-        ("list_orders", "Order 1038 totals €99.", "- #1038 (total: 133.90 EUR)"),
-        ("track_order", "Order 1040 was delivered.", "- #1040 (status: cancelled)"),
+        ("list_orders", "Order 1038 totals €99.", "- Order 1038: total €133.90"),
+        ("track_order", "Order 1040 was delivered.", "- Order 1040: status cancelled"),
     ],
 )
 async def test_the_gate_reads_the_shops_own_feed(call, said, ending):

@@ -166,11 +166,11 @@ async def test_after_the_last_repair_comes_the_fallback():
     reply = await shop(TRUE + WRONG, WRONG, "The Wren City is in stock.", max_repairs=2).run("?")
     assert reply.outcome == "fallback"
     assert reply.text == (
-        f"{TRUE}\n\nHere is what I can confirm:\n\n- Wren City (price: 640.50 EUR; stock: 0)"
+        f"{TRUE}\n\nHere is what I can confirm:\n\n- Wren City: price €640.50; stock 0"
     )
     assert len(reply.rejected) == 3
     cited = {claim.text: claim.sources[0].pointer for claim in reply.claims}
-    assert cited["640.50 EUR"] == "/1/price_eur"
+    assert cited["€640.50"] == "/1/price_eur"
 
 
 MANY = [{"name": f"Model {n}", "price": 100 + n} for n in range(500)]
@@ -197,10 +197,10 @@ async def test_a_fallback_is_short_and_holds_no_markup():
     data = [{"name": f"Wren [City]({'x' * n})", "price": n} for n in range(1, 500)]
     reply = await shop("The Wren costs €0.77.", data=data, max_repairs=0).run("Prices?")
     assert reply.text.splitlines()[2:4] == [
-        r"- Wren \[City\](x) (price: 1.00)",
-        r"- Wren \[City\](xx) (price: 2.00)",
+        r"- Wren \[City\](x): price 1",
+        r"- Wren \[City\](xx): price 2",
     ]
-    assert len(reply.text.splitlines()) == 7
+    assert reply.text.endswith(f": price 10\n\n{Fallback.more}")
 
 
 async def test_raise_flag_and_off():
@@ -369,7 +369,7 @@ async def test_a_follow_up_may_repeat_an_earlier_feed():
     assert reply.claims[-1].sources[0].call_id == first.tools[0].id
     assert "'feed'" not in all_text(requests(agent.gatherer)[0])
     swapped = await shop(gatherer=["The Wren City is €1,299."] * 2).run("Wren?", history=history)
-    assert swapped.text.endswith("- Wren City (price: 640.50 EUR)")
+    assert swapped.text.endswith("- Wren City: price €640.50")
 
 
 async def test_in_a_text_only_history_replies_stand_in():
@@ -394,7 +394,7 @@ async def test_text_in_a_record_stays_data():
     data = [BIKES[0] | {"note": note}, BIKES[1]]
     agent = shop(*["The Wren City costs €1."] * 2, data=data)
     reply = await agent.run("Prices?")
-    assert reply.text == "Here is what I can confirm:\n\n- Wren City (price: 640.50 EUR)"
+    assert reply.text == "Here is what I can confirm:\n\n- Wren City: price €640.50"
     repair = requests(agent.presenter)[1].messages[-1].text
     assert repair.count("</data to present>") == repair.count("</mistake to avoid>") == 1
 
@@ -407,7 +407,7 @@ async def test_an_order_in_a_note_does_not_override_the_records_own_field():
 @pytest.mark.parametrize("second_try", ["", "Sorry! I apologise for my earlier mistake."])
 async def test_a_repair_that_adds_nothing_ends_in_the_fallback(second_try):
     reply = await shop(f"Good choice! {WRONG}", second_try).run("Prices?")
-    assert reply.text.endswith("- Wren City (price: 640.50 EUR)")
+    assert reply.text.endswith("- Wren City: price €640.50")
 
 
 async def test_a_nudged_gatherer_that_says_nothing_gets_the_fallback():

@@ -103,7 +103,7 @@ async def test_a_curators_rewrite_of_a_text_is_the_evidence():
 @pytest.mark.parametrize(
     ("feed", "said", "text"),
     [
-        ("Halo is €89. Returns within 30 days.", "Halo costs €70.", "- Halo (price: 89.00 EUR)"),
+        ("Halo is €89. Returns within 30 days.", "Halo costs €70.", "- Halo: price €89.00"),
         ("Halo: sold out\nDrift: in stock", "The Halo is sold out.", "The Halo is sold out."),
         ("Halo: €105.91\nDrift: €70.21", "The Halo costs €70.21.", "I can't confirm that."),
     ],

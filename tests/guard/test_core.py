@@ -74,7 +74,7 @@ def test_a_repair_that_adds_nothing_true_falls_back(repair):
     assert outline(gate, TRUE + WRONG) == ([TRUE], "repair")
     assert outline(gate, repair) == ([], "fall_back")
     ending = gate.fall_back().text
-    assert ending == "\n\nHere is what I can confirm:\n\n- Wren City (price: 640.50 EUR)"
+    assert ending == "\n\nHere is what I can confirm:\n\n- Wren City: price €640.50"
     assert (gate.reply().text, gate.reply().outcome) == (TRUE + ending, "fallback")
 
 

@@ -136,7 +136,7 @@ async def test_the_fallback_follows_the_last_repair(max_repairs):
     [
         ("Ask us.", "Ask us."),
         (lambda rejection: f"{len(rejection.text)} letters.", f"{len(WRONG)} letters."),
-        (Fallback(intro="Sicher ist:"), "Sicher ist:\n\n- Wren City (price: 640.50 EUR)"),
+        (Fallback(intro="Sicher ist:"), "Sicher ist:\n\n- Wren City: price €640.50"),
     ],
 )
 async def test_a_fallback_of_your_own(fallback, text):

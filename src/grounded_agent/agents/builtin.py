@@ -199,7 +199,8 @@ class BuiltinAgent(Agent):
                 yield event
 
     def _with_failed_action_reply(self, work: Work, request: Request) -> Events:
-        return with_failed_action_reply(work(request), fixed_words(self.reply_guard.fallback))
+        words = fixed_words(self.reply_guard.fallback, request.context.users_words)
+        return with_failed_action_reply(work(request), words)
 
     async def _with_budget_and_span(self, work: Work, request: Request) -> Events:
         """Run `work` within the agent's budget and tracing span, and put its usage on the reply."""

@@ -61,9 +61,7 @@ def _call_log(context: RunContext) -> CallLog:
 
 def _users_words(request: Request) -> list[str]:
     """Return the question, or the user's own messages if it may be another agent's words."""
-    if request.upstream is None:
-        return [request.question]
-    return [m.text for m in request.context.provenance.messages if m.role == "user" and m.text]
+    return [request.question] if request.upstream is None else request.context.users_words
 
 
 def _add_feed(evidence: Evidence, feed: Feed, schemas: Mapping[str, Any]) -> None:

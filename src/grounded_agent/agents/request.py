@@ -39,6 +39,11 @@ class RunContext(NamedTuple):
     returns_messages: bool = True
     """False if the caller gets only the reply's text, and so cannot hand the rest back."""
 
+    @property
+    def users_words(self) -> list[str]:
+        """The user's own messages, the latest last."""
+        return [m.text for m in self.provenance.messages if m.role == "user" and m.text]
+
 
 class Role(NamedTuple):
     """The settings under which an agent works for another. Where one is None, its own holds."""

@@ -1,25 +1,26 @@
 """The fixed text that ends a reply which could not be repaired. No model writes it."""
 
-import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from grounded_agent.check.evidence import Cell, Fact, Record
+from grounded_agent.check import Evidence
+from grounded_agent.check.evidence import Cell
 from grounded_agent.check.evidence.calls import has_failed
-from grounded_agent.check.evidence.compare import unit_of
-from grounded_agent.check.values import MONEY
+from grounded_agent.errors import ConfigurationError
+from grounded_agent.guard.language import language_of
+from grounded_agent.guard.listing import list_cells
+from grounded_agent.guard.selection import all_cells
+from grounded_agent.guard.translations import WORDS
 from grounded_agent.types import CapturedToolResult, Rejection
-
-MAX_RECORDS, MAX_FIELDS, MAX_VALUE_CHARS = 5, 8, 80
-_NUMBER = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?")
-_MARKUP = re.compile(r"[\\`*<>\[\]]")
+from grounded_agent.types.feeds import ShownResult
 
 
 @dataclass(frozen=True, kw_only=True)
 class Fallback:
-    """The fallback's fixed words."""
+    """The fallback's fixed words. Those that are left as they are follow the user's language."""
 
     intro: str = "Here is what I can confirm:"
+    more: str = "There are more, which are not listed here."
     unsure: str = "Sorry, I can't confirm that."
     nothing: str = "Sorry, I found nothing for that."
     failed: str = "Sorry, I couldn't look that up just now."
@@ -31,6 +32,26 @@ class Fallback:
     not_done: str = "Sorry, that did not work, and it was not done."
     partly_done: str = "Only part of that was done. The rest was not."
     maybe_done: str = "Sorry, I can't tell whether that was done. Please check before you retry."
+    language: str | None = None
+    """A locale such as "en" or "de_CH", for the words and formats of every conversation."""
+
+    def __post_init__(self) -> None:
+        if self.language not in (None, "en", *WORDS):
+            from babel import Locale, UnknownLocaleError
+
+            try:
+                Locale.parse(self.locale)
+            except (AttributeError, ValueError, UnknownLocaleError):
+                wrong = f'language must be a locale such as "de_CH", not {self.language!r}.'
+                raise ConfigurationError(wrong) from None
+
+    @property
+    def locale(self) -> str:
+        return (self.language or "en").replace("-", "_")
+
+    def undone(self, results: Sequence[CapturedToolResult]) -> str | None:
+        """Return the whole reply if the turn has `failed_actions`, and else None."""
+        return self.for_failed_action(results) if failed_actions(results) else None
 
     def for_failed_action(self, results: Sequence[CapturedToolResult]) -> str:
         """Return the whole reply of a turn that has `failed_actions`."""
@@ -49,18 +70,9 @@ class Fallback:
         return " ".join([words, *dict.fromkeys(r.for_user for r in undone if r.for_user)])
 
     def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
-        """Return a line for each record among the `cells` that the rejected text spoke of."""
-        by_record: dict[Record, list[Cell]] = {}
-        for cell in dict.fromkeys(cells):
-            # A sentence of prose may be an internal note, or an order to the reader.
-            is_field = not cell.is_prose and cell.field.label
-            if is_field and cell.raw is not None and cell is not cell.record.title:
-                by_record.setdefault(cell.record, []).append(cell)
-        rows = [row for row in by_record.items() if any(c.field.sort != "id" for c in row[1])]
-        lines = list(dict.fromkeys(self._line(*row) for row in rows))
-        if lines:
-            intro = f"{done} {self.intro}" if (done := self._done(results)) else self.intro
-            return "\n".join([intro, "", *lines[:MAX_RECORDS]])
+        """Return a line for each record among the `cells`, or one sentence if there is none."""
+        if lines := list_cells(cells, self):
+            return f"{self._done(results)} {self.intro}\n\n{lines}".lstrip()
         if results and all(result.error is not None for result in results):
             if any(result.writes and result.may_have_run for result in results):
                 return self.maybe_done
@@ -82,37 +94,34 @@ class Fallback:
             return self.done
         return self.carried_out if any(result.writes == "declared" for result in done) else ""
 
-    def _line(self, record: Record, cells: list[Cell]) -> str:
-        fields = "; ".join(self._field(cell) for cell in cells[:MAX_FIELDS])
-        title = record.title
-        if title is None:
-            return f"- {fields}"
-        return f"- {'#' * str(title.raw).isdigit()}{_plain(title.raw)} ({fields})"
-
-    def _field(self, cell: Cell) -> str:
-        raw, unit = cell.raw, cell.field.unit
-        words = cell.field.label.split()
-        value = _plain(raw)
-        is_number = _NUMBER.fullmatch(str(raw)) is not None
-        if isinstance(raw, bool):
-            value = self.yes if raw else self.no
-        elif is_number and cell.field.sort == "money":
-            money = unit_of(Fact(cell.values[0], cell), MONEY) or MONEY
-            amount = cell.values[0].readings[0] * money.size
-            value = f"{amount:,.2f} {'/'.join(sorted(money.currencies))}".strip()
-            words = words[:-1] if unit and len(words) > 1 else words
-        elif is_number and unit and len(words) > 1:
-            value = f"{value} {'°' * (unit.dimension == 'temperature')}{words.pop()}"
-            value = value.upper() if "°" in value else value
-        return f"{' '.join(words)}: {value}"
-
 
 FallbackChoice = Fallback | str | Callable[[Rejection], str]
 
 
-def fixed_words(choice: FallbackChoice) -> Fallback:
-    """Return the application's fixed words, or the defaults if it gave a string or a function."""
-    return choice if isinstance(choice, Fallback) else Fallback()
+def fixed_words(choice: FallbackChoice, conversation: Sequence[str]) -> Fallback:
+    """Return the application's own words, and for the rest ours in the conversation's language.
+
+    Args:
+        conversation: What was said, the latest last.
+    """
+    words = choice if isinstance(choice, Fallback) else Fallback()
+    words = words if words.language else replace(words, language=language_of(conversation))
+    ours = WORDS.get(words.locale.partition("_")[0].lower(), {})
+    left = {k: text for k, text in ours.items() if getattr(words, k) == getattr(Fallback, k)}
+    return replace(words, **left) if left else words
+
+
+def list_results(shown: Sequence[ShownResult], words: Fallback) -> str:
+    """Return the fields that a feed shows of some results as a Markdown list, or "" if none.
+
+    Args:
+        shown: Results of `Feed.find_shown()`, so that nothing a curator left out is listed.
+        words: Those that `fixed_words` returned.
+    """
+    evidence = Evidence()
+    for result in shown:
+        evidence.add_result(result["id"], result["name"], result["data"], result["arguments"])
+    return list_cells(all_cells(evidence), words)
 
 
 def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolResult]:
@@ -135,12 +144,3 @@ def _is_empty(result: CapturedToolResult) -> bool:
     if isinstance(data, dict) and any(isinstance(value, list) for value in data.values()):
         return not any(value for value in data.values() if isinstance(value, list | dict))
     return data == [] or not (data or result.has_text)
-
-
-def _plain(value: object) -> str:
-    """Return a value as one short line, with no markup that a page would act on."""
-    text = " ".join(str(value).split())
-    text = text.removesuffix(".0") if isinstance(value, float) else text
-    text = text.replace("_", " ") if text.islower() and text.replace("_", "").isalpha() else text
-    text = text if len(text) <= MAX_VALUE_CHARS else f"{text[:MAX_VALUE_CHARS].rpartition(' ')[0]}…"
-    return _MARKUP.sub(r"\\\g<0>", text)

@@ -170,11 +170,12 @@ class Gate:
         """Return the text that ends a reply which could not be repaired."""
         choice, results = self._fallback, self._base.tools
         gap = "" if not self._text.strip() else "\n" if self._text.endswith("\n") else "\n\n"
-        text = choice if isinstance(choice, str) else fixed_words(choice).without_values(results)
+        words = fixed_words(choice, self._conversation())
+        text = choice if isinstance(choice, str) else words.without_values(results)
         claims: list[Claim] = []
         try:
             if isinstance(choice, Fallback) and not self.error:
-                text = choice.text(self._cells, results)
+                text = words.text(self._cells, results)
                 passages = Splitter(len(self._text)).feed(gap + text, last=True)
                 found = _check_all(self._new_checker(), passages)
                 claims = [claim for passage in found for claim in passage.claims if claim.ok]
@@ -184,6 +185,14 @@ class Gate:
             log.exception("The fallback failed")
         self._ending = TextEvent(gap + text, tuple(claims))
         return self._ending
+
+    def _conversation(self) -> list[str]:
+        """Return the user's messages, and then all that the model wrote of this reply."""
+        if self._evidence:
+            asked = [str(message.data) for message in reversed(self._evidence.messages)]
+        else:
+            asked = [message.text for message in self._base.messages if message.role == "user"]
+        return [*asked, " ".join([self._text, *(one.text for one in self._rejected)])]
 
     def reply(self) -> Reply:
         """Return the reply with the text that went out, its claims and its outcome."""
@@ -247,6 +256,7 @@ class Gate:
                 )
                 told = {cell for earlier in self._released for cell in earlier.cells}
                 self._cells += [cell for cell in checked.cells if cell not in told]
+                self._cells = [cell for cell in self._cells if cell is not cell.record.title]
                 return
             # A model that is told to go on often starts over, or apologises.
             starts_over = self._awaits_repair and is_a_repeat(checked, self._released)

@@ -181,6 +181,15 @@ _KEYS = {
     "total": "total",
     "size": "count size results items hits records rows elements entries matches",
     "name": "name title",
+    # What a record with no name may be called by, and the things that are known by a number.
+    "subject": "product item city place location merchant payee hotel plan account card label",
+    "numbered": """
+        order booking reservation invoice ticket flight train account card payment transaction
+        transfer refund shipment parcel claim case policy room appointment
+    """,
+    "returns": "track cancel refresh update",  # as a look-up does, such a tool gives its object
+    "serial": "id ids number no nr num code name",  # these do not say what is numbered
+    "moment": "at time date timestamp created updated expires start end due",
     "unit": "currency ccy unit units uom",
     "minor": "cents cent minor pence ct smallest",
     "micro": "micros millionths",

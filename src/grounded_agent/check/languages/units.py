@@ -107,6 +107,11 @@ def units_of(dimension: str) -> list[Unit]:
     return [unit for unit in (*_CLDR.values(), *_OTHERS.values()) if unit.dimension == dimension]
 
 
+def cldr_name(unit: Unit) -> str | None:
+    """Return the name by which Babel prints a unit, if it has one."""
+    return next((name for name, known in _CLDR.items() if known == unit), None)
+
+
 def names_in(language: Language) -> dict[str, Unit]:
     """Each unit and currency by its names in one language, as they are written."""
     from babel import Locale

@@ -25,7 +25,7 @@ _CANONICAL = {
 # The first role that has a word of the name decides: `payment_id`, `stock_price`.
 _SORTS: dict[str, Sort] = {"id": "id", "count": "count", "money": "money", "score": "score"}
 _SORTS |= {"stock": "count"}
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
+HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _IN_BRACKETS = re.compile(r"[(\[]([^()\[\]]+)[)\]]\W*$")
 _FIRST_UNSPACED = "\u0e00"
 
@@ -90,7 +90,7 @@ class Key(NamedTuple):
 @lru_cache(maxsize=4096)
 def read_key(name: str) -> Key:
     name = name[:200]
-    words = words_of(_HUMP.sub(" ", name))
+    words = words_of(HUMP.sub(" ", name))
     stems = stems_of(words)
     if len(words) > 1 and words[-1] >= _FIRST_UNSPACED:
         words = [a + b for a, b in pairwise(words)]

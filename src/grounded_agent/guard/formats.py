@@ -1,0 +1,69 @@
+"""A value of the data as a person reads it, in their language. No value is rounded."""
+
+import re
+from datetime import UTC, date, datetime
+from decimal import Decimal, localcontext
+
+from grounded_agent.check.evidence.labels import unix_time
+from grounded_agent.check.evidence.names import NO_CURRENCY, UNIX_TIME
+from grounded_agent.guard.translations import LABELS
+
+MAX_VALUE_CHARS = 100
+_ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d[\d:.Z+-]*)?", re.ASCII)
+_MOST_DIGITS = 60
+
+
+def format_label(label: str, locale: str) -> str:
+    """Return a field's name, translated if it is a common one."""
+    return LABELS.get(label, {}).get(locale[:2], label)
+
+
+def format_value(value: str | int | float, unit: str | None, locale: str) -> str:
+    """Return a value on one line. `unit` is as in `Source.unit`."""
+    if unit == UNIX_TIME and (moment := unix_time(float(value))):
+        return _format_moment(moment, locale)
+    if unit or isinstance(value, float):
+        number = Decimal(repr(value).removesuffix(".0") if isinstance(value, float) else value)
+        if abs(number.adjusted()) < _MOST_DIGITS / 2:
+            with localcontext(prec=2 * _MOST_DIGITS):
+                return _format_number(number, unit, locale)
+    text = " ".join(str(value).split())
+    if iso := _ISO_DATE.fullmatch(text):
+        try:
+            return _format_moment((datetime if iso["time"] else date).fromisoformat(text), locale)
+        except ValueError:
+            return text
+    if text.islower() and text.replace("_", "").isalpha():
+        return text.replace("_", " ")
+    if len(text) > MAX_VALUE_CHARS:  # at a space, since half a number is another number
+        return f"{text[:MAX_VALUE_CHARS].rpartition(' ')[0]}…"
+    return text
+
+
+def _format_number(number: Decimal, unit: str | None, locale: str) -> str:
+    from babel.numbers import format_currency, format_decimal
+    from babel.units import format_unit
+
+    if unit is None:
+        return format_decimal(number, None, locale, False, group_separator=False)
+    currency, _, parts = unit.partition("/")
+    number /= int(parts or 1)
+    if currency == NO_CURRENCY:
+        return format_decimal(number, "#,##0.00", locale, decimal_quantization=False)
+    if currency.isupper():
+        return format_currency(number, currency, locale=locale, decimal_quantization=False)
+    every_digit = f"#,##0.{'#' * _MOST_DIGITS}"
+    length = "long" if unit.startswith("duration") else "short"
+    return format_unit(number, unit, length, every_digit, locale)  # type: ignore[arg-type]
+
+
+def _format_moment(moment: date, locale: str) -> str:
+    """A time stays in the zone that it was given in."""
+    from babel.dates import format_date, format_time
+
+    day = format_date(moment, "long", locale)
+    if not isinstance(moment, datetime):
+        return day
+    time = format_time(moment.time(), "medium" if moment.second else "short", locale=locale)
+    zone = "" if moment.tzinfo is None else "UTC" if moment.tzinfo == UTC else moment.tzname()
+    return f"{day}, {time} {zone}".strip()
