@@ -23,6 +23,7 @@ from grounded_agent.agents.builtin import BuiltinAgent
 from grounded_agent.agents.model_agent import ModelAgent
 from grounded_agent.cli.decoding import text_lines
 from grounded_agent.demo.agent import LOCAL_MODEL
+from grounded_agent.demo.cancellations import CANCELLATIONS
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.orchestrator.squad import AgentSquad, as_squad
 from grounded_agent.storage import InMemoryChatStorage, SqlChatStorage
@@ -81,6 +82,7 @@ def configure_storage(squad: AgentSquad, url: str | None) -> None:
         with suppress(OSError):  # the storage reports the problem
             folder.mkdir(parents=True, exist_ok=True)
         squad.storage = SqlChatStorage(folder / "chat.db")
+    CANCELLATIONS.start(squad.storage)  # only the demo's tools read it
 
 
 def find_attribute(reference: str) -> tuple[ModuleType, object]:

@@ -4,6 +4,7 @@ from grounded_agent.agents import GroundedAgent
 from grounded_agent.demo.feed import cancellation, order_lines, product_lines
 from grounded_agent.demo.tools import (
     cancel_order,
+    cancellation_summary,
     list_orders,
     refresh_order,
     search_products,
@@ -44,7 +45,12 @@ shop = GroundedAgent(
         search_products,
         track_order,
         list_orders,
-        AgentTool(func=cancel_order, needs_approval=True, grounded=["order_id"]),
+        AgentTool(
+            func=cancel_order,
+            needs_approval=True,
+            summarize=cancellation_summary,
+            grounded=["order_id"],
+        ),
         AgentTool(func=refresh_order, visibility=["app"]),
     ],
     instructions=(

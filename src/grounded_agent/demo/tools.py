@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic_core import to_jsonable_python
 
+from grounded_agent.demo.cancellations import CANCELLATIONS
 from grounded_agent.errors import ToolError
 from grounded_agent.tools import ToolContext
 from grounded_agent.types import ToolResult, UIPayload, UISecurity
@@ -17,8 +18,11 @@ Status = Literal["being packed", "shipped", "delivered", "cancelled"]
 
 MAX_HITS = 3
 ORDER_CARD = files(__package__).joinpath("order_card.html").read_text(encoding="utf-8")
-# By customer and order. The shop forgets them when the program ends.
-CANCELLED: set[tuple[str, str]] = set()
+WHY_NOT = {
+    "shipped": "Order {} is already on its way, so it can no longer be cancelled.",
+    "delivered": "Order {} has been delivered, so it can no longer be cancelled.",
+    "cancelled": "Order {} was already cancelled.",
+}
 
 
 @dataclass(frozen=True)
@@ -106,9 +110,9 @@ def search_products(query: str, max_price: float | None = None) -> ToolResult:
     return ToolResult(", ".join(product.name for product in hits) or "No products.", hits)
 
 
-def track_order(order_id: str, customer: ToolContext) -> ToolResult:
+async def track_order(order_id: str, customer: ToolContext) -> ToolResult:
     """Track an order, only by a number that the user gave."""
-    order = _order_of(customer, order_id)
+    order = await _order_of(customer, order_id)
     if order is None:
         return ToolResult("No such order.", [])
     card = UIPayload(
@@ -120,37 +124,48 @@ def track_order(order_id: str, customer: ToolContext) -> ToolResult:
     return ToolResult(_summary(order), [order], card)
 
 
-def refresh_order(order_id: str, customer: ToolContext) -> ToolResult:
+async def refresh_order(order_id: str, customer: ToolContext) -> ToolResult:
     """For the order card's button. No model sees it."""
-    return track_order(order_id, customer)
+    return await track_order(order_id, customer)
 
 
-def list_orders(customer: ToolContext) -> ToolResult:
+async def list_orders(customer: ToolContext) -> ToolResult:
     """List the customer's orders, when no number is given."""
-    orders = _orders_of(customer)
+    orders = await _orders_of(customer)
     return ToolResult(", ".join(map(_summary, orders)), orders)
 
 
-def cancel_order(order_id: str, customer: ToolContext) -> ToolResult:
+async def cancel_order(order_id: str, customer: ToolContext) -> ToolResult:
     """Cancel an order, only if the user asks for that."""
-    order = _order_of(customer, order_id)
-    if order is None or order.status != "being packed":
-        raise ToolError("Only an order that is being packed can be cancelled.")
-    CANCELLED.add((customer.user_id, order.id))
-    return track_order(order_id, customer)
+    order = await _cancellable(customer, order_id)
+    (await CANCELLATIONS.of(customer.user_id)).add(order.id)
+    return await track_order(order_id, customer)
 
 
-def _orders_of(customer: ToolContext) -> list[Order]:
+async def cancellation_summary(order_id: str, customer: ToolContext) -> str:
+    """Say what the customer is about to cancel. If that cannot be done, they are not asked."""
+    order = await _cancellable(customer, order_id)
+    return f"Order {order.id}: {' and '.join(order.items)}, for €{order.total_eur}"
+
+
+async def _cancellable(customer: ToolContext, order_id: str) -> Order:
+    order = await _order_of(customer, order_id)
+    if order and order.status == "being packed":
+        return order
+    why = WHY_NOT[order.status].format(order.id) if order else "There is no order with that number."
+    raise ToolError(why, for_user=why)
+
+
+async def _orders_of(customer: ToolContext) -> list[Order]:
+    cancelled = await CANCELLATIONS.of(customer.user_id)
     return [
-        replace(order, status="cancelled", delivery=None)
-        if (customer.user_id, order.id) in CANCELLED
-        else order
+        replace(order, status="cancelled", delivery=None) if order.id in cancelled else order
         for order in ORDERS
     ]
 
 
-def _order_of(customer: ToolContext, order_id: str) -> Order | None:
-    return next((o for o in _orders_of(customer) if o.id == order_id.strip("# ")), None)
+async def _order_of(customer: ToolContext, order_id: str) -> Order | None:
+    return next((o for o in await _orders_of(customer) if o.id == order_id.strip("# ")), None)
 
 
 def _summary(order: Order) -> str:
