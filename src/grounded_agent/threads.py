@@ -7,7 +7,7 @@ would make others wait, and a tool that hangs would keep the program from exitin
 import asyncio
 import contextvars
 import threading
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable
 from concurrent.futures import Future
 from contextlib import suppress
 from typing import Any, TypeVar
@@ -65,6 +65,16 @@ async def stream_from_thread(
     finally:
         reader_left.set()
         job.cancel()
+
+
+async def run_to_end(work: Awaitable[object]) -> None:
+    """Await `work`. A cancellation waits for its end, and is raised then."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await asyncio.gather(task, return_exceptions=True)
+        raise
 
 
 async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:

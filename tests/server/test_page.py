@@ -12,7 +12,7 @@ from starlette.responses import Response
 from support.bank import Bank
 from support.browser import ask, widget_in
 from support.postgres import free_port
-from support.serving import serve_command, serving, until
+from support.serving import Client, serve_command, serving, until
 from support.shop import shop
 
 from grounded_agent import (
@@ -24,18 +24,20 @@ from grounded_agent import (
     UIPayload,
     UISecurity,
 )
-from grounded_agent.demo.tools import CANCELLED
+from grounded_agent.demo.cancellations import CANCELLATIONS
 from grounded_agent.errors import ModelError
 from grounded_agent.server import create_app
 from grounded_agent.testing import ScriptedModel
 from grounded_agent.types import ConversationMessage
+
+BACKGROUND = "element => getComputedStyle(element).backgroundColor"
 
 
 @pytest.fixture(scope="module")
 def url():
     with serving(create_app(shop)) as url:
         yield url
-    CANCELLED.clear()
+    CANCELLATIONS.start(None)
 
 
 @pytest.fixture
@@ -83,9 +85,15 @@ def test_the_widget_stands_above_the_text_and_refreshes_after_a_reload(page, url
     page.reload()
     expect(widget_in(page).locator("#status")).to_have_text("being packed")
     assert page.locator(".widget iframe").get_attribute("src").startswith("http://localhost:")
-    CANCELLED.add(("local", "1045"))
+    colour = widget_in(page).locator("#status").evaluate(BACKGROUND)
+    with Client(url) as other_tab:
+        other_tab.answer(other_tab.ask("Cancel 1045"), True)
     widget_in(page).get_by_role("button", name="Refresh").click()
     expect(widget_in(page).locator("#status")).to_have_text("cancelled")
+    cancelled = widget_in(page).locator("#status").evaluate(BACKGROUND)
+    ask(page, "Where is 1042?")
+    expect(widget_in(page, 1).locator("#status")).to_have_text("shipped")
+    assert len({colour, cancelled, widget_in(page).locator("#status").evaluate(BACKGROUND)}) == 3
 
 
 def test_an_approval_across_a_restart(page):
@@ -98,16 +106,10 @@ def test_an_approval_across_a_restart(page):
         page.reload()
         page.get_by_role("button", name="Approve").click()
         expect(page.locator(".reply")).to_have_text("Order 1045 has been cancelled successfully.")
-
-
-def test_an_approved_call_is_not_offered_again_after_a_failure(page):
-    with serving(create_app(Bank(presenter=ScriptedModel([ModelError("down")])).agent)) as url:
-        page.goto(url)
-        ask(page, "pay 50")
-        for button in ("Approve", "Retry"):
-            page.get_by_role("button", name=button).click()
-        expect(page.locator(".approval")).to_contain_text("Approved, and done")
-        expect(page.locator(".turn button")).to_have_count(0)
+        expect(page.locator(".status.working")).to_have_count(0)
+    with serve_command("support.shop:shop", **options):
+        ask(page, "Cancel 1045")
+        expect(page.locator(".reply").last).to_contain_text("Order 1045 was already cancelled.")
 
 
 def test_stop_and_retry(page):

@@ -7,6 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from grounded_agent.errors import InvalidInputError
+from grounded_agent.storage.saved import UNFINISHED
 from grounded_agent.tools.excerpts import output_for_gatherer
 from grounded_agent.types import (
     CapturedToolResult,
@@ -22,9 +23,9 @@ History = Iterable[ConversationMessage | Mapping[str, Any]]
 
 # Some providers refuse a conversation that the assistant opens.
 OPENING = "(The conversation begins.)"
-# The last words of a turn that has no reply.
+# The last words of a paused turn.
 WAITING = "This needs your approval, and has not been done."
-UNFINISHED = "This answer was not finished."
+CUT_MARK = " …"
 
 
 def read_history(history: History | None) -> list[ConversationMessage]:
@@ -99,6 +100,11 @@ def unanswered_turn(
         *between,
         ConversationMessage("assistant", last_words),
     ]
+
+
+def cut_short(text: str) -> str:
+    """Return the last words of a turn of whose reply the user got only `text`."""
+    return text.rstrip() + CUT_MARK if text.strip() else UNFINISHED
 
 
 def with_messages(

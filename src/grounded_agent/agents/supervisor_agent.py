@@ -18,7 +18,7 @@ from grounded_agent.agents.composite import (
     MemberResults,
     read_agents,
 )
-from grounded_agent.agents.history import UNFINISHED, read_history, turn_messages, with_calls_to
+from grounded_agent.agents.history import read_history, turn_messages, with_calls_to
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions, as_toolset
 from grounded_agent.agents.request import Request, Role, State
 from grounded_agent.errors import (
@@ -35,6 +35,7 @@ from grounded_agent.models.names import resolve_model
 from grounded_agent.options import read_options
 from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn
 from grounded_agent.storage.conversation import Conversation
+from grounded_agent.storage.saved import UNFINISHED
 from grounded_agent.threads import cancel_all
 from grounded_agent.tools import AgentTool, AgentTools
 from grounded_agent.tools.context import Caller

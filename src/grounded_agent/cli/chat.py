@@ -8,13 +8,17 @@ import unicodedata
 import uuid
 from collections.abc import Iterator
 from contextlib import aclosing, suppress
+from functools import partial
 
+from grounded_agent.agents.answers import read_answer
 from grounded_agent.agents.approvals import undecided
 from grounded_agent.cli.decoding import text_lines
 from grounded_agent.cli.terminal import Terminal
 from grounded_agent.errors import ContextTooLongError
 from grounded_agent.orchestrator import AgentSquad
+from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.storage import TurnStorage
+from grounded_agent.threads import cancel_all
 from grounded_agent.types import Claim, ToolCall
 from grounded_agent.types.events import Events
 from grounded_agent.types.reply import Paused
@@ -23,7 +27,7 @@ log = logging.getLogger(__name__)
 
 
 USER = "local"  # the same user as on a page served without authentication
-ANSWERS = {"y": True, "yes": True, "n": False, "no": False}
+WAITING_FOR_WRITE = "Stopping once the action under way has ended. Ctrl-C again does not wait."
 
 
 class Chat:
@@ -39,6 +43,9 @@ class Chat:
         self._paused: Paused | None = None
         self._decisions: dict[str, bool] = {}
         self._has_history = False
+        self._progress: Progress | None = None
+        """That of a turn whose writes the user has yet to be told about."""
+        self._task: asyncio.Task[object] | None = None
         terminal.shows_agent_names = len(squad.everyone) > 1
 
     def run(self) -> bool:
@@ -52,15 +59,19 @@ class Chat:
                 try:
                     runner.run(self._handle_line(line))
                 except KeyboardInterrupt:
+                    # A second Ctrl-C raises at once, and leaves the turn running.
+                    runner.run(cancel_all([self._task] if self._task else []))
                     self._terminal.note("Stopped.")
                 except BrokenPipeError:
                     raise
                 except Exception as error:
                     all_answered = False
                     self._fail(error)
+                runner.run(self._report())
             if self._paused:
                 kept = " It waits in this session." if self._is_named else ""
-                self._terminal.note(f"There was no answer, so it was not done.{kept}")
+                self._terminal.note(f"The approval was not answered.{kept}")
+                runner.run(self._report_last_turn())
         return all_answered
 
     async def _start(self) -> None:
@@ -77,6 +88,8 @@ class Chat:
                 terminal.note(f"Going on after: {last.question[:100] or 'an unsaved turn'}")
                 self._claims, self._doubts, self._has_history = last.claims, last.doubts, True
         self._paused = await squad.paused(USER, self._session)
+        if not self._paused:
+            await self._report_last_turn()
 
     def _prompt(self) -> str:
         if not self._paused:
@@ -93,21 +106,27 @@ class Chat:
         if line.lower() == "/why":
             self._terminal.why(self._claims, self._doubts, self._blocked)
             return
-        paused, answer = self._paused, ANSWERS.get(line.lower().rstrip(".!"))
+        self._task = asyncio.current_task()
+        paused, answer, ids = self._paused, read_answer(line), (USER, self._session)
         if paused and answer is not None:
             self._decisions[self._pending_calls[0].id] = answer
             if not self._pending_calls:
-                events = self._squad.resume_stream(paused, self._decisions, USER, self._session)
-                await self._run_turn(events)
+                progress = Progress().resuming(paused, self._decisions)
+                events = self._squad.resume_stream(
+                    paused, self._decisions, *ids, _progress=progress
+                )
+                await self._run_turn(events, progress)
             return
         if paused:
-            self._terminal.note("That was not done.")
-        await self._run_turn(self._squad.stream(line, USER, self._session))
+            await self._report_last_turn()
+        progress = Progress()
+        await self._run_turn(self._squad.stream(line, *ids, _progress=progress), progress)
 
-    async def _run_turn(self, events: Events) -> None:
-        self._paused, self._decisions = None, {}
+    async def _run_turn(self, turn: Events, progress: Progress) -> None:
+        self._paused, self._decisions, self._progress = None, {}, progress
         self._terminal.begin_turn()
-        async with aclosing(events):
+        on_wait = partial(self._terminal.note, WAITING_FOR_WRITE)
+        async with aclosing(progress.follow(turn, on_wait)) as events:
             async for event in events:
                 self._terminal.show(event)
                 if event.type == "done":
@@ -116,6 +135,20 @@ class Chat:
                     self._paused = reply.paused
                     self._blocked = [c for held in reply.rejected for c in held.claims if not c.ok]
                     self._has_history = True
+                    if reply.paused or progress.is_told_by(reply):
+                        self._progress = None
+
+    async def _report(self) -> None:
+        progress, self._progress = self._progress, None
+        if progress:
+            self._terminal.report(await progress.report())
+
+    async def _report_last_turn(self) -> None:
+        """Report it as it is stored, since another program may have answered its approval."""
+        self._progress = await Progress.of_last_turn(
+            self._squad.storage, self._squad.everyone, USER, self._session
+        )
+        await self._report()
 
     def _fail(self, error: Exception) -> None:
         log.error("The turn failed", exc_info=error)

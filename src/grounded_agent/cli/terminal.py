@@ -60,8 +60,8 @@ class Terminal:
         elif event.type == "route" and self.shows_agent_names:
             self.note(f"» {event.agent_name}")
         elif event.type == "tool_result" and event.result.error is not None:
-            why = "was not approved" if event.result.approval == "refused" else "failed"
-            self.note(f"✗ {event.result.name} {why}")
+            why = {"refused": "was not approved", "unknown": "gave no result"}
+            self.note(f"✗ {event.result.name} {why.get(event.result.state, 'failed')}")
         elif event.type == "widget":
             self.note(f"▣ widget {event.ui.resource_uri}")
         elif event.type == "done":
@@ -82,8 +82,14 @@ class Terminal:
         self.end_line()
         line = f"? {call.name}({shown}) needs your approval"
         print(styled(line, BOLD, sys.stderr), file=sys.stderr, flush=True)
-        if call.summary:
-            self._print_status(call.summary, BOLD)
+        for text in filter(None, [call.summary, call.warning]):
+            self._print_status(text, BOLD)
+
+    def report(self, paragraphs: Sequence[str]) -> None:
+        """Print what came of a turn's writes, in the place of its reply."""
+        for paragraph in paragraphs:
+            self.end_line()
+            self._write(f"{paragraph}\n")
 
     def begin_turn(self) -> None:
         self._offset = 0

@@ -32,6 +32,12 @@ class Fallback:
     not_done: str = "Sorry, that did not work, and it was not done."
     partly_done: str = "Only part of that was done. The rest was not."
     maybe_done: str = "Sorry, I can't tell whether that was done. Please check before you retry."
+    unfinished: str = "Sorry, I could not finish my answer."
+    action_done: str = "Done:"
+    action_not_done: str = "Not done:"
+    action_unknown: str = "It is not known whether this was done, so please check:"
+    already_done: str = "This was already done in this conversation. Approving does it again."
+    maybe_already_done: str = "This may already have been done. Approving could do it twice."
     language: str | None = None
     """A locale such as "en" or "de_CH", for the words and formats of every conversation."""
 

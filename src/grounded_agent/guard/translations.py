@@ -17,6 +17,14 @@ WORDS: dict[str, dict[str, str]] = {
         "partly_done": "Nur ein Teil davon wurde ausgeführt, der Rest nicht.",
         "maybe_done": "Ich kann leider nicht sagen, ob das ausgeführt wurde. "
         "Bitte prüfen Sie es, bevor Sie es erneut versuchen.",
+        "unfinished": "Ich konnte meine Antwort leider nicht beenden.",
+        "action_done": "Ausgeführt:",
+        "action_not_done": "Nicht ausgeführt:",
+        "action_unknown": "Ob dies ausgeführt wurde, ist unklar. Bitte prüfen Sie:",
+        "already_done": "Das wurde in diesem Gespräch schon ausgeführt. "
+        "Mit Ihrer Freigabe wird es erneut ausgeführt.",
+        "maybe_already_done": "Das wurde möglicherweise schon ausgeführt. "
+        "Mit Ihrer Freigabe könnte es doppelt geschehen.",
     },
     "fr": {
         "intro": "Voici ce que je peux confirmer :",
@@ -33,6 +41,14 @@ WORDS: dict[str, dict[str, str]] = {
         "partly_done": "Seule une partie a été effectuée. Le reste ne l'a pas été.",
         "maybe_done": "Je ne peux malheureusement pas dire si cela a été effectué. "
         "Veuillez vérifier avant de réessayer.",
+        "unfinished": "Je n'ai malheureusement pas pu terminer ma réponse.",
+        "action_done": "Effectué :",
+        "action_not_done": "Non effectué :",
+        "action_unknown": "Il n'est pas certain que ceci ait été effectué. Veuillez vérifier :",
+        "already_done": "Cela a déjà été effectué dans cette conversation. "
+        "Si vous approuvez, ce sera effectué à nouveau.",
+        "maybe_already_done": "Cela a peut-être déjà été effectué. "
+        "Si vous approuvez, cela pourrait être effectué deux fois.",
     },
     "es": {
         "intro": "Esto es lo que puedo confirmar:",
@@ -49,6 +65,14 @@ WORDS: dict[str, dict[str, str]] = {
         "partly_done": "Solo se ha realizado una parte. El resto no.",
         "maybe_done": "Lo siento, no sé si se ha realizado. "
         "Compruébelo antes de volver a intentarlo.",
+        "unfinished": "Lo siento, no he podido terminar mi respuesta.",
+        "action_done": "Realizado:",
+        "action_not_done": "No realizado:",
+        "action_unknown": "No se sabe si esto se ha realizado. Compruébelo:",
+        "already_done": "Esto ya se ha realizado en esta conversación. "
+        "Si lo aprueba, se realizará de nuevo.",
+        "maybe_already_done": "Es posible que esto ya se haya realizado. "
+        "Si lo aprueba, podría realizarse dos veces.",
     },
     "it": {
         "intro": "Ecco che cosa posso confermare:",
@@ -64,6 +88,14 @@ WORDS: dict[str, dict[str, str]] = {
         "not_done": "Mi dispiace, non ha funzionato e non è stato eseguito.",
         "partly_done": "È stata eseguita solo una parte. Il resto no.",
         "maybe_done": "Mi dispiace, non so dire se è stato eseguito. Verifichi prima di riprovare.",
+        "unfinished": "Mi dispiace, non ho potuto completare la risposta.",
+        "action_done": "Eseguito:",
+        "action_not_done": "Non eseguito:",
+        "action_unknown": "Non si sa se questo sia stato eseguito. Verifichi:",
+        "already_done": "È già stato eseguito in questa conversazione. "
+        "Se approva, verrà eseguito di nuovo.",
+        "maybe_already_done": "Potrebbe essere già stato eseguito. "
+        "Se approva, potrebbe essere eseguito due volte.",
     },
     "pt": {
         "intro": "Isto é o que posso confirmar:",
@@ -80,6 +112,14 @@ WORDS: dict[str, dict[str, str]] = {
         "partly_done": "Apenas uma parte foi realizada. O resto não.",
         "maybe_done": "Desculpe, não sei dizer se isso foi realizado. "
         "Verifique antes de tentar novamente.",
+        "unfinished": "Desculpe, não consegui terminar a resposta.",
+        "action_done": "Realizado:",
+        "action_not_done": "Não realizado:",
+        "action_unknown": "Não se sabe se isto foi realizado. Verifique:",
+        "already_done": "Isto já foi realizado nesta conversa. "
+        "Se aprovar, será realizado novamente.",
+        "maybe_already_done": "Isto pode já ter sido realizado. "
+        "Se aprovar, poderá ser realizado duas vezes.",
     },
     "nl": {
         "intro": "Dit kan ik bevestigen:",
@@ -96,6 +136,14 @@ WORDS: dict[str, dict[str, str]] = {
         "partly_done": "Slechts een deel is uitgevoerd. De rest niet.",
         "maybe_done": "Ik kan helaas niet zeggen of dat is uitgevoerd. "
         "Controleer het voordat u het opnieuw probeert.",
+        "unfinished": "Ik kon mijn antwoord helaas niet afmaken.",
+        "action_done": "Uitgevoerd:",
+        "action_not_done": "Niet uitgevoerd:",
+        "action_unknown": "Het is niet bekend of dit is uitgevoerd. Controleer het:",
+        "already_done": "Dit is in dit gesprek al uitgevoerd. "
+        "Als u het goedkeurt, wordt het opnieuw uitgevoerd.",
+        "maybe_already_done": "Dit is mogelijk al uitgevoerd. "
+        "Als u het goedkeurt, gebeurt het misschien twee keer.",
     },
     "ja": {
         "intro": "確認できた内容は次のとおりです：",
@@ -112,6 +160,13 @@ WORDS: dict[str, dict[str, str]] = {
         "partly_done": "一部のみ実行されました。残りは実行されていません。",
         "maybe_done": "申し訳ありませんが、実行されたかどうか確認できません。"
         "もう一度お試しになる前にご確認ください。",
+        "unfinished": "申し訳ありませんが、回答を完了できませんでした。",
+        "action_done": "実行済み：",
+        "action_not_done": "未実行：",
+        "action_unknown": "実行されたかどうか不明です。ご確認ください：",
+        "already_done": "この会話ですでに実行されています。承認すると、もう一度実行されます。",
+        "maybe_already_done": "すでに実行されている可能性があります。"
+        "承認すると、二重に実行されるおそれがあります。",
     },
     "zh": {
         "intro": "以下是我可以确认的信息：",
@@ -127,6 +182,12 @@ WORDS: dict[str, dict[str, str]] = {
         "not_done": "抱歉，操作失败，未能执行。",
         "partly_done": "只执行了一部分，其余部分未执行。",
         "maybe_done": "抱歉，我无法确定操作是否已执行。请先核实，再重试。",
+        "unfinished": "抱歉，我未能完成回答。",
+        "action_done": "已执行：",
+        "action_not_done": "未执行：",
+        "action_unknown": "无法确定是否已执行，请核实：",
+        "already_done": "此操作在本次对话中已执行过。批准后将再次执行。",
+        "maybe_already_done": "此操作可能已执行过。批准后可能会重复执行。",
     },
 }
 """By language, the fields of `Fallback`."""

@@ -26,6 +26,7 @@ from grounded_agent.errors import ConfigurationError, NotPausedError
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.options import at_least
+from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.orchestrator.recording import Recording
 from grounded_agent.storage import ChatStorage, InMemoryChatStorage, SavedTurn, TurnStorage
 from grounded_agent.storage.conversation import Conversation
@@ -39,7 +40,7 @@ from grounded_agent.types import (
     RouteEvent,
     TextEvent,
 )
-from grounded_agent.types.events import Events, reply_of
+from grounded_agent.types.events import Events, replay, reply_of
 from grounded_agent.types.reply import Paused
 
 TURNS_FOR_ROUTING = 10
@@ -152,14 +153,19 @@ class AgentSquad:
         return changed
 
     async def stream(
-        self, question: str, user_id: str, session_id: str, **options: Unpack[CallerOptions]
+        self,
+        question: str,
+        user_id: str,
+        session_id: str,
+        *,
+        _progress: Progress | None = None,
+        **options: Unpack[CallerOptions],
     ) -> Events:
         """The events of one turn. `done` comes once the turn is saved.
 
         The keywords are those of an agent's `stream`, less `history`.
         """
-        choice = await self._choose(question, user_id, session_id)
-        events = self._ask(choice.selected_agent, question, user_id, session_id, **options)
+        events = self._ask(None, question, user_id, session_id, _progress or Progress(), **options)
         async with aclosing(events):
             async for event in events:
                 yield event
@@ -202,10 +208,34 @@ class AgentSquad:
         decisions: Decisions | bool,
         user_id: str,
         session_id: str,
+        *,
+        _progress: Progress | None = None,
         **options: Unpack[CallerOptions],
     ) -> Events:
         """The events of `resume`."""
-        conversation = self._conversation(user_id, session_id)
+        conversation, progress = self._conversation(user_id, session_id), _progress or Progress()
+        try:
+            agent, request, saved = await self._claim(conversation, paused, decisions, options)
+        except NotPausedError:
+            progress.actions.clear()  # another answer to them may have had them done
+            raise
+        progress.turn_id, progress.actions = saved.id, saved.actions
+        progress.resuming(saved.paused or {}, request.context.decisions)
+        async with (
+            Recording(conversation, request.question, progress, saved) as recording,
+            aclosing(self._answer(agent, request, recording)) as events,
+        ):
+            async for event in events:
+                yield event
+
+    async def _claim(
+        self,
+        conversation: Conversation,
+        paused: Paused,
+        decisions: Decisions | bool,
+        options: CallerOptions,
+    ) -> tuple[Agent, Request, SavedTurn]:
+        """Take a paused turn for this caller alone, and return what is needed to go on with it."""
         wanted = paused.get("id") if isinstance(paused, Mapping) else None
         waiting = (t for t in await conversation.paused() if t.paused and t.paused["id"] == wanted)
         saved = next(waiting, None)
@@ -216,8 +246,8 @@ class AgentSquad:
             as_builtin(agent),
             saved.paused,
             decisions,
-            user_id=user_id,
-            session_id=session_id,
+            user_id=conversation.user_id,
+            session_id=conversation.session_id,
             **options,
         )
         # The turn has its own copy. The claim and the recording read only the id and the calls.
@@ -226,9 +256,7 @@ class AgentSquad:
         await discard(unwanted)
         if not await conversation.claim(saved):
             raise NotPausedError(NOT_WAITING)
-        async with aclosing(self._answer(agent, request, conversation, saved)) as events:
-            async for event in events:
-                yield event
+        return agent, request, saved
 
     async def route_request(
         self,
@@ -251,9 +279,9 @@ class AgentSquad:
             own_words = None if choice else self.config.CLASSIFICATION_ERROR_MESSAGE
             metadata = _metadata(None, *asked, additional_params)
             return _failure_response(
-                error, metadata, own_words or apology(self.config), self.logger
+                error, metadata, own_words or apology(self.config, error), self.logger
             )
-        return _apologising_on_failure(response, apology(self.config), self.logger)
+        return _apologising_on_failure(response, self.config, self.logger)
 
     async def agent_process_request(
         self,
@@ -268,8 +296,9 @@ class AgentSquad:
     ) -> AgentResponse:
         """The output is a stream if the agent streams and `stream_response` is set."""
         agent, asked = classifier_result.selected_agent, (user_input, user_id, session_id)
+        options = CallerOptions(additional_params=additional_params, context=context)
         return await _response_from(
-            self._ask(agent, *asked, additional_params=additional_params, context=context),
+            self._ask(classifier_result, *asked, Progress(), **options),
             _metadata(agent, *asked, additional_params),
             streaming=bool(agent and stream_response and agent.is_streaming_enabled()),
         )
@@ -311,51 +340,47 @@ class AgentSquad:
 
     async def _ask(
         self,
-        agent: Agent | None,
+        choice: ClassifierResult | None,
         question: str,
         user_id: str,
         session_id: str,
+        progress: Progress,
         **options: Unpack[CallerOptions],
     ) -> Events:
         conversation = self._conversation(user_id, session_id)
-        history = await conversation.history(agent.id) if agent else []
-        request = new_request(
-            question, history=history, user_id=user_id, session_id=session_id, **options
-        )
-        await conversation.drop_paused()
-        if agent is None:
-            answer = ConversationMessage(
-                "assistant", self.config.NO_SELECTED_AGENT_MESSAGE or NO_AGENT
+        async with Recording(conversation, read_question(question), progress) as recording:
+            if all(agent.save_chat for agent in self.everyone.values()):
+                await recording.keep_question()  # otherwise that depends on who answers
+            agent = (choice or await self._choose(question, user_id, session_id)).selected_agent
+            history = await conversation.history(agent.id) if agent else []
+            request = new_request(
+                question, history=history, user_id=user_id, session_id=session_id, **options
             )
-            yield TextEvent(answer.text)
-            yield DoneEvent(
-                Reply(
-                    text=answer.text,
-                    outcome="direct",
-                    messages=[*turn_messages(request.question), answer],
-                )
-            )
-            return
-        self._log("LOG_AGENT_CHAT", "%s reads %r", agent.id, [m.text for m in history])
-        async with aclosing(self._answer(agent, request, conversation, None)) as events:
-            async for event in events:
-                yield event
+            await conversation.drop_paused()
+            if agent:
+                self._log("LOG_AGENT_CHAT", "%s reads %r", agent.id, [m.text for m in history])
+                events = self._answer(agent, request, recording)
+            else:
+                text = self.config.NO_SELECTED_AGENT_MESSAGE or NO_AGENT
+                said = [*turn_messages(request.question), ConversationMessage("assistant", text)]
+                events = recording.of(replay(Reply(text=text, outcome="direct", messages=said)))
+            async with aclosing(events):
+                async for event in events:
+                    yield event
 
-    async def _answer(
-        self, agent: Agent, request: Request, conversation: Conversation, resumed: SavedTurn | None
-    ) -> Events:
-        recording = Recording(conversation, agent.id, request.question, resumed)
-        yield RouteEvent(agent.id, agent.name, recording.id)
-        start, events = time.perf_counter(), as_builtin(agent).outer_events(request)
-        if agent.save_chat:
-            events = recording.of(events)
-        async with aclosing(events):
+    async def _answer(self, agent: Agent, request: Request, recording: Recording) -> Events:
+        builtin = as_builtin(agent)
+        recording.begin(builtin, request.context)
+        await recording.keep_question()
+        if not agent.save_chat and len(self.everyone) > 1:
+            await recording.conversation.note_unsaved_reply(agent.id)
+        yield RouteEvent(agent.id, agent.name, recording.progress.turn_id)
+        start = time.perf_counter()
+        async with aclosing(recording.of(builtin.outer_events(request))) as events:
             async for event in events:
                 if event.type == "done":
                     seconds = time.perf_counter() - start
                     self._log("LOG_EXECUTION_TIMES", "%s took %.3f s", agent.id, seconds)
-                    if not agent.save_chat and len(self.everyone) > 1:
-                        await conversation.note_unsaved_reply(agent.id)
                     event = DoneEvent(replace(event.reply, agent_id=agent.id))
                 yield event
 
@@ -369,9 +394,9 @@ def as_squad(agent: Agent | AgentSquad) -> AgentSquad:
     return agent if isinstance(agent, AgentSquad) else AgentSquad(agents=[agent])
 
 
-def apology(config: AgentSquadConfig) -> str:
-    """What the user is told when a turn fails."""
-    return config.GENERAL_ROUTING_ERROR_MSG_MESSAGE or FAILED
+def apology(config: AgentSquadConfig, error: Exception | None = None) -> str:
+    """What the user is told when a turn fails. After a write, that is what came of it."""
+    return getattr(error, "for_user", None) or config.GENERAL_ROUTING_ERROR_MSG_MESSAGE or FAILED
 
 
 def _same_id(agent: Agent) -> ConfigurationError:
@@ -423,7 +448,7 @@ def _failure_response(
 
 
 def _apologising_on_failure(
-    response: AgentResponse, apology: str, logger: logging.Logger
+    response: AgentResponse, config: AgentSquadConfig, logger: logging.Logger
 ) -> AgentResponse:
     """Make a response's stream end with the apology if it fails."""
 
@@ -436,8 +461,9 @@ def _apologising_on_failure(
                     yield chunk
         except Exception as error:
             _record_failure(error, response.metadata, logger)
-            yield AgentStreamResponse(text=gap + apology)
-            yield AgentStreamResponse(final_message=ConversationMessage("assistant", apology))
+            words = apology(config, error)
+            yield AgentStreamResponse(text=gap + words)
+            yield AgentStreamResponse(final_message=ConversationMessage("assistant", words))
 
     if not isinstance(response.output, ConversationMessage):
         response.output = guarded(cast(Chunks, response.output))

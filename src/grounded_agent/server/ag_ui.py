@@ -6,8 +6,9 @@ Only the newest user message and the answers to approvals are taken from a reque
 import asyncio
 import json
 import logging
+import re
 import uuid
-from collections.abc import AsyncGenerator, Collection, Iterator, Sequence
+from collections.abc import AsyncGenerator, Iterator, Sequence
 from contextlib import AbstractContextManager, aclosing, suppress
 from functools import partial
 from typing import Any
@@ -23,9 +24,18 @@ from starlette.types import Receive, Scope, Send
 
 from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import NotPausedError
-from grounded_agent.server.views import claims_view, interrupt_id, interrupts_view, widget_view
+from grounded_agent.orchestrator.progress import Progress
+from grounded_agent.server.views import (
+    Json,
+    actions_view,
+    claims_view,
+    interrupt_id,
+    interrupts_view,
+    resource_view,
+    widget_view,
+)
 from grounded_agent.threads import run_in_thread_if
-from grounded_agent.types import Claim, Event, Reply, ToolCall
+from grounded_agent.types import Claim, Event, Reply, ToolCall, WidgetEvent
 from grounded_agent.types.events import Events
 from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import sendable
@@ -105,6 +115,16 @@ def question_in(run: core.RunAgentInput, max_chars: int) -> str:
     return text
 
 
+def turn_id_in(run: core.RunAgentInput) -> str | None:
+    """Return the id that the client gave its turn, by which it finds it if the stream is lost."""
+    match run.forwarded_props:
+        case {"turnId": str(id)} if re.fullmatch(r"[0-9a-f]{32}", id):
+            return id
+        case {"turnId": _}:
+            raise HTTPException(422, "turnId must be 32 hexadecimal digits in lower case.")
+    return None
+
+
 def decisions_in(answers: list[core.ResumeEntry], paused: Paused) -> dict[str, bool]:
     given = {answer.interrupt_id: _is_yes(answer) for answer in answers}
     waiting = {interrupt_id(paused, call["id"]): call["id"] for call in paused["calls"]}
@@ -130,35 +150,39 @@ async def result_run(run: core.RunAgentInput, result: Any) -> WireEvents:
 
 
 class TurnRun:
-    def __init__(
-        self, run: core.RunAgentInput, apology: str, approved: Collection[str] = ()
-    ) -> None:
-        """`approved` are the calls that the run before this one has announced."""
-        self._run, self._apology, self._announced = run, apology, set(approved)
-        self._message_id, self._turn_id = uuid.uuid4().hex, ""
+    def __init__(self, run: core.RunAgentInput, apology: str, progress: Progress) -> None:
+        self._run, self._apology, self._progress = run, apology, progress
+        self._announced = set(progress.actions)  # by the run that asked about them
+        self._message_id = uuid.uuid4().hex
         self._has_text = self._has_claims = False
+        self._actions: list[Json] = []
 
-    async def of(self, events: Events) -> WireEvents:
+    async def of(self, turn: Events) -> WireEvents:
         yield core.RunStartedEvent(thread_id=self._run.thread_id, run_id=self._run.run_id)
         try:
-            async with aclosing(events):
+            async with aclosing(self._progress.follow(turn)) as events:
                 async for event in events:
-                    for translated in await self._all_translated(event):
+                    for translated in self._changed_actions() + await self._all_translated(event):
                         yield translated
         except NotPausedError:
             yield core.RunErrorEvent(message=NOT_WAITING, code="not_paused")
         except Exception:
             log.exception("The turn failed")
-            yield core.RunErrorEvent(message=self._apology, code="failed")
+            apology = await self._progress.apology()
+            for changed in self._changed_actions():
+                yield changed
+            if apology and (widget := self._progress.widget):
+                # With its template, since the database may be what failed.
+                show = partial(self._widget, widget, resource=resource_view(widget.ui))
+                yield await run_in_thread_if(is_large(widget.ui), show)
+            yield core.RunErrorEvent(message=sendable(apology or self._apology), code="failed")
 
     async def _all_translated(self, event: Event) -> list[core.BaseEvent]:
         is_slow = event.type == "widget" and is_large(event.ui)
         return await run_in_thread_if(is_slow, lambda: list(self._translated(event)))
 
     def _translated(self, event: Event) -> Iterator[core.BaseEvent]:
-        if event.type == "route":
-            self._turn_id = event.turn_id
-        elif event.type == "tool_call":  # its arguments may come from a result that is not shown
+        if event.type == "tool_call":  # its arguments may come from a result that is not shown
             yield from self._call(event.call, "{}")
         elif event.type == "approval":
             yield from self._call(event.call, json_text(event.call.arguments))
@@ -169,12 +193,7 @@ class TurnRun:
                 content=event.result.state,
             )
         elif event.type == "widget":
-            yield core.ActivitySnapshotEvent(
-                message_id=f"widget-{self._turn_id}",
-                activity_type="mcp-apps",
-                content=widget_view(event, self._turn_id),
-                replace=True,
-            )
+            yield self._widget(event)
         elif event.type == "text" and event.text:
             if not self._has_text:
                 yield core.TextMessageStartEvent(message_id=self._message_id, role="assistant")
@@ -185,6 +204,20 @@ class TurnRun:
             yield from self._claims(event.claims)
         elif event.type == "done":
             yield from self._end(event.reply)
+
+    def _widget(self, widget: WidgetEvent, **more: Json) -> core.BaseEvent:
+        turn_id = self._progress.turn_id
+        return core.ActivitySnapshotEvent(
+            message_id=f"widget-{turn_id}",
+            activity_type="mcp-apps",
+            content=widget_view(widget, turn_id) | more,
+            replace=True,
+        )
+
+    def _changed_actions(self) -> list[core.BaseEvent]:
+        sent, self._actions = self._actions, actions_view(self._progress.actions)
+        is_new = self._actions != sent
+        return [core.CustomEvent(name="actions", value=self._actions)] if is_new else []
 
     def _call(self, call: ToolCall, arguments: str) -> Iterator[core.BaseEvent]:
         if call.id not in self._announced:

@@ -14,8 +14,10 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from grounded_agent.agents import Agent
+from grounded_agent.agents.answers import POLITE, TYPED_NO, TYPED_YES
 from grounded_agent.agents.approvals import NOT_WAITING
 from grounded_agent.errors import ConfigurationError, StorageError
+from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.orchestrator.squad import AgentSquad, apology, as_squad
 from grounded_agent.server.access import Access, Authenticate, Limits, Slots, User
 from grounded_agent.server.ag_ui import (
@@ -26,6 +28,7 @@ from grounded_agent.server.ag_ui import (
     question_in,
     read_run,
     result_run,
+    turn_id_in,
 )
 from grounded_agent.server.page import Page, read_origin
 from grounded_agent.server.views import json_response, thread_view
@@ -73,6 +76,7 @@ def create_app(
         "suggestions": list(suggestions),
         "access": access.kind,
         "maxChars": limits.message_chars,
+        "answers": {"yes": TYPED_YES, "no": TYPED_NO, "polite": POLITE},
     }
     page = Page(settings, sandbox, origins)
 
@@ -145,10 +149,17 @@ class Api:
             if paused is None:
                 raise HTTPException(409, NOT_WAITING)
             decisions = decisions_in(run.resume, paused)
-            events = squad.resume_stream(paused, decisions, *ids, context=user.context)
-            return TurnRun(run, self.apology, decisions).of(events)
-        question = question_in(run, self._limits.message_chars)
-        return TurnRun(run, self.apology).of(squad.stream(question, *ids, context=user.context))
+            progress = Progress(keeps_question=True).resuming(paused, decisions)
+            events = squad.resume_stream(
+                paused, decisions, *ids, context=user.context, _progress=progress
+            )
+        else:
+            question, turn_id = question_in(run, self._limits.message_chars), turn_id_in(run)
+            if turn_id and await self._storage.fetch_turn(*ids, turn_id):
+                raise HTTPException(409, "This thread already has a turn with that turnId.")
+            progress = Progress(turn_id, keeps_question=True)
+            events = squad.stream(question, *ids, context=user.context, _progress=progress)
+        return TurnRun(run, self.apology, progress).of(events)
 
     async def threads(self, request: Request) -> Response:
         user = await self._access.user(request)

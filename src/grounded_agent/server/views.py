@@ -1,21 +1,23 @@
 """The JSON that a browser is sent. No other tool result, prompt or exception gets there."""
 
 from collections.abc import Mapping, Sequence
+from datetime import UTC, datetime, timedelta
 from itertools import zip_longest
 from typing import Any
 
 from starlette.responses import Response
 
-from grounded_agent.agents.history import UNFINISHED
 from grounded_agent.storage import SavedTurn
-from grounded_agent.storage.saved import as_text
-from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
+from grounded_agent.storage.saved import Action, as_text
+from grounded_agent.types import CapturedToolResult, Claim, UIPayload, UISecurity, WidgetEvent
 from grounded_agent.types.reply import Paused
 from grounded_agent.types.results import MCPResult, json_text, plain_data
 
 Json = dict[str, Any]
 
 MAX_SOURCES = 8
+RUNNING_FOR = timedelta(minutes=2)
+"""A running turn that has not been saved for longer is taken to have died with its process."""
 _ANSWER = {
     "type": "object",
     "properties": {"approved": {"type": "boolean"}},
@@ -58,6 +60,24 @@ def _widget_data(ui: UIPayload) -> Json:
     return {name: plain_data(part) for name, part in parts.items() if part is not None}
 
 
+def resource_view(ui: UIPayload) -> Json:
+    security = ui.security or UISecurity()
+    csp = {
+        "connectDomains": security.connect_domains,
+        "resourceDomains": security.resource_domains,
+        "frameDomains": security.frame_domains,
+        "baseUriDomains": security.base_uri_domains,
+    }
+    permissions: Json = {name: {} for name in security.permissions}
+    meta = {"csp": csp, "permissions": permissions, "prefersBorder": security.prefers_border}
+    return {
+        "uri": ui.resource_uri,
+        "mimeType": ui.mime_type,
+        "text": ui.template or "",
+        "_meta": {"ui": meta},
+    }
+
+
 def result_view(call: CapturedToolResult) -> Json:
     """Show a call's result to the widget that made the call."""
     if call.error is not None:
@@ -84,37 +104,55 @@ def interrupts_view(paused: Paused | None) -> list[Json]:
         {
             "id": interrupt_id(paused, call["id"]),
             "reason": "tool_call",
-            "message": call.get("summary")
-            or f"Approve {call['name']} with {json_text(call['arguments'])}?",
+            "message": " ".join(filter(None, [call.get("warning"), _question_about(call)])),
             "toolCallId": call["id"],
             "responseSchema": _ANSWER,
             "metadata": {
                 "tool": call["name"],
                 "arguments": call["arguments"],
                 "summary": call.get("summary"),
+                **({"warning": call["warning"]} if "warning" in call else {}),
             },
         }
         for call in paused["calls"]
     ]
 
 
+def _question_about(call: Json) -> str:
+    return call.get("summary") or f"Approve {call['name']} with {json_text(call['arguments'])}?"
+
+
+def actions_view(actions: Mapping[str, Action], **states: str) -> list[Json]:
+    """Show actions, with other `states` in the place of some."""
+    return [
+        {"id": id, **action, "state": states.get(action["state"], action["state"])}
+        for id, action in actions.items()
+    ]
+
+
 def thread_view(turns: Sequence[SavedTurn]) -> Json:
     said = [turn for turn in turns if turn.messages]
-    pairs = zip_longest(said, said[1:])
-    return {"turns": [_turn_view(turn) for turn, later in pairs if not _is_retried(turn, later)]}
+    shown = (turn for turn, later in zip_longest(said, said[1:]) if not _is_retried(turn, later))
+    return {"turns": [_turn_view(turn, is_last=turn is turns[-1]) for turn in shown]}
 
 
 def _is_retried(turn: SavedTurn, later: SavedTurn | None) -> bool:
-    """Whether to hide a failed turn that was asked again. The history keeps it for its calls.
-
-    One with an answered approval is still shown.
-    """
-    has_nothing = turn.text == UNFINISHED and not turn.decided
+    """Whether to hide an unfinished turn that was asked again. One with a write is still shown."""
+    has_nothing = turn.outcome == "unfinished" and not turn.actions
     return has_nothing and later is not None and later.question == turn.question
 
 
-def _turn_view(turn: SavedTurn) -> Json:
+def _turn_view(turn: SavedTurn, *, is_last: bool) -> Json:
+    # A pause that is gone was dropped by a later question, or else has just been answered.
+    is_resuming = is_last and turn.outcome == "paused" and not turn.paused
+    is_running = turn.is_running and datetime.now(UTC) - turn.saved_at < RUNNING_FOR
+    states = {} if is_running else {"running": "unknown"}
+    if not turn.paused:
+        states["waiting"] = "running" if is_resuming else "failed"
     return {
+        "id": turn.id,
+        "savedAt": turn.saved_at.isoformat(),
+        "running": is_running or is_resuming,
         "question": turn.question,
         "text": "" if turn.paused else turn.text,
         "outcome": turn.outcome,
@@ -122,6 +160,7 @@ def _turn_view(turn: SavedTurn) -> Json:
         "claims": claims_view(turn.claims),
         "widget": turn.widget and widget_view(turn.widget, turn.id),
         "decided": list(turn.decided.values()),
+        "actions": actions_view(turn.actions, **states),
         "interrupts": interrupts_view(turn.paused),
     }
 

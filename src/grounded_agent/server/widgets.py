@@ -11,12 +11,12 @@ from grounded_agent.agents.builtin import toolsets_within
 from grounded_agent.agents.history import read_history
 from grounded_agent.orchestrator import AgentSquad
 from grounded_agent.server.access import User
-from grounded_agent.server.views import Json, result_view
+from grounded_agent.server.views import Json, resource_view, result_view
 from grounded_agent.storage import TurnStorage
 from grounded_agent.storage.conversation import Conversation
 from grounded_agent.tools import AgentTool, AgentTools, ToolContext
 from grounded_agent.tools.provenance import Provenance
-from grounded_agent.types import ToolCall, UIPayload, UISecurity
+from grounded_agent.types import ToolCall
 
 
 async def answer_widget(
@@ -31,7 +31,7 @@ async def answer_widget(
     if not (turn and turn.widget):
         raise HTTPException(404, "This thread has no such widget.")
     if method == "resources/read" and params.get("uri") == turn.widget.ui.resource_uri:
-        return {"contents": [_resource(turn.widget.ui)]}
+        return {"contents": [resource_view(turn.widget.ui)]}
     if method != "tools/call":
         raise HTTPException(403, "A widget may only read its own template and call tools.")
 
@@ -62,21 +62,3 @@ def _app_tool(agent: Agent | None, maker: str, name: str) -> tuple[AgentTools, A
             if tool.server is made_by.server and tool.own_name == name and "app" in tool.visibility:
                 return toolset, tool
     raise refusal
-
-
-def _resource(ui: UIPayload) -> Json:
-    security = ui.security or UISecurity()
-    csp = {
-        "connectDomains": security.connect_domains,
-        "resourceDomains": security.resource_domains,
-        "frameDomains": security.frame_domains,
-        "baseUriDomains": security.base_uri_domains,
-    }
-    permissions: Json = {name: {} for name in security.permissions}
-    meta = {"csp": csp, "permissions": permissions, "prefersBorder": security.prefers_border}
-    return {
-        "uri": ui.resource_uri,
-        "mimeType": ui.mime_type,
-        "text": ui.template or "",
-        "_meta": {"ui": meta},
-    }

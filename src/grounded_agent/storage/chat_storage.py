@@ -105,6 +105,11 @@ class TurnStorage(ChatStorage):
     @abstractmethod
     async def delete_user(self, user_id: str) -> None: ...
 
+    async def replace_turn(self, user_id: str, session_id: str, turn: SavedTurn) -> None:
+        """Save a turn over the one with its id, unless that is gone. Override it to be atomic."""
+        if await self.fetch_turn(user_id, session_id, turn.id):
+            await self.save_turns(user_id, session_id, [turn])
+
     async def initialize(self) -> None:
         """Open the store now, and not on first use, so that a fault shows at the start."""
 
@@ -181,7 +186,8 @@ def with_agent_ids(turns: Sequence[SavedTurn]) -> list[ConversationMessage]:
 
 
 def _text_messages(turn: SavedTurn) -> list[ConversationMessage]:
-    return [_with_text(m, m.text) for m in turn.messages if m.text and not m.tool_calls]
+    said = [] if turn.is_bare_question else turn.messages
+    return [_with_text(m, m.text) for m in said if m.text and not m.tool_calls]
 
 
 def _with_plain_blocks(message: ConversationMessage) -> ConversationMessage:

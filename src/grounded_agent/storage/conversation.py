@@ -1,12 +1,12 @@
 """One user's session, in a store of either kind."""
 
-import asyncio
 from collections.abc import Iterable
 from dataclasses import dataclass
 
 from grounded_agent.errors import InvalidInputError
 from grounded_agent.storage.chat_storage import ChatStorage, TurnStorage, with_agent_ids
 from grounded_agent.storage.saved import SavedTurn, discard
+from grounded_agent.threads import run_to_end
 from grounded_agent.types import ConversationMessage
 from grounded_agent.types.messages import conversation_to_dict
 
@@ -36,41 +36,49 @@ class Conversation:
             turns = await self.storage.fetch_turns(
                 *ids, agent_id=agent_id, last=self.max_turns, widgets=False
             )
-            return _readable(message for turn in turns for message in turn.messages)
+            return _readable(
+                m for turn in turns if not turn.is_bare_question for m in turn.messages
+            )
         stored = await self.storage.fetch_chat(*ids, agent_id)
         return _readable(
             _unpacked(self.storage.trim_conversation(list(stored or []), 2 * self.max_turns))
+        )
+
+    async def turns(self) -> list[SavedTurn]:
+        """The recent turns of all agents, if the store keeps turns."""
+        if not isinstance(self.storage, TurnStorage):
+            return []
+        return await self.storage.fetch_turns(
+            self.user_id, self.session_id, last=self.max_turns, widgets=False
         )
 
     async def overview(self, turns: int) -> list[ConversationMessage]:
         """The last questions and replies of all agents, for a classifier."""
         ids = self.user_id, self.session_id
         if isinstance(self.storage, TurnStorage):
-            saved = await self.storage.fetch_turns(*ids, last=turns, widgets=False)
+            saved = await self.storage.fetch_turns(*ids, last=turns + 1, widgets=False)
+            saved = [turn for turn in saved if turn.agent_id and not turn.is_bare_question][-turns:]
             if saved and not saved[-1].messages:
                 unsaved = ConversationMessage("assistant", f"[{saved[-1].agent_id}] {NOT_SAVED}")
                 return [*with_agent_ids(saved), unsaved]
             return with_agent_ids(saved)
         return list(await self.storage.fetch_all_chats(*ids) or [])[-2 * turns :]
 
-    async def save(self, turn: SavedTurn) -> None:
+    async def save(self, turn: SavedTurn, *, is_new: bool = True) -> None:
         """Save a turn. A cancellation waits, so that this cannot land after the next save."""
-        saving = asyncio.ensure_future(self._save(turn))
-        try:
-            await asyncio.shield(saving)
-        except asyncio.CancelledError:
-            await asyncio.gather(saving, return_exceptions=True)
-            raise
+        await run_to_end(self._save(turn, is_new))
 
     async def note_unsaved_reply(self, agent_id: str) -> None:
         """Record who spoke last, for a follow-up, but not the words. It replaces the last note."""
         if isinstance(self.storage, TurnStorage):
             await self.save(SavedTurn(id="unsaved", agent_id=agent_id, messages=[]))
 
-    async def _save(self, turn: SavedTurn) -> None:
+    async def _save(self, turn: SavedTurn, is_new: bool) -> None:
         ids = self.user_id, self.session_id
-        if isinstance(self.storage, TurnStorage):
+        if isinstance(self.storage, TurnStorage) and is_new:
             await self.storage.save_turns(*ids, [turn])
+        elif isinstance(self.storage, TurnStorage):
+            await self.storage.replace_turn(*ids, turn)
         else:
             await self.storage.save_chat_messages(
                 *ids, turn.agent_id, _packed(turn), 2 * self.max_turns

@@ -20,6 +20,12 @@ class _Chat:
     paused: dict[str, tuple[str, str]] = field(default_factory=dict)
     """Each with the id that claims it."""
 
+    def put(self, turn: SavedTurn, row: Row) -> None:
+        self.rows[turn.id] = turn.agent_id, row._replace(paused=None)
+        self.paused.pop(turn.id, None)
+        if turn.paused and row.paused:
+            self.paused[turn.id] = turn.paused["id"], row.paused
+
     def remove(self, turn_id: str) -> None:
         self.rows.pop(turn_id, None)
         self.paused.pop(turn_id, None)
@@ -28,6 +34,11 @@ class _Chat:
         _, row = self.rows[turn_id]
         _, paused = self.paused.get(turn_id, (None, None))
         return Row(row.body, row.widget if widgets else None, paused)
+
+
+async def _rows_of(turns: Sequence[SavedTurn]) -> list[Row]:
+    is_slow = is_large([[turn.widget, turn.paused] for turn in turns])
+    return await run_in_thread_if(is_slow, lambda: [Row.of(turn) for turn in turns])
 
 
 class InMemoryChatStorage(TurnStorage):
@@ -39,19 +50,25 @@ class InMemoryChatStorage(TurnStorage):
         return self._users.get(user_id, {}).get(session_id)
 
     async def save_turns(self, user_id: str, session_id: str, turns: Sequence[SavedTurn]) -> None:
-        is_slow = is_large([[turn.widget, turn.paused] for turn in turns])
-        rows = await run_in_thread_if(is_slow, lambda: [Row.of(turn) for turn in turns])
+        rows = await _rows_of(turns)
         with self._lock:
             for turn, row in zip(turns, rows, strict=True):
-                chats = self._users.setdefault(user_id, {})
-                chat = chats.pop(session_id, None) or _Chat(Session(session_id, "", turn.saved_at))
-                chats[session_id] = chat  # the most recently used is the last
-                title = chat.session.title or title_of(turn)
-                chat.session = Session(session_id, title, turn.saved_at)
+                chat = self._touch(user_id, session_id, turn)
                 chat.remove(turn.id)
-                chat.rows[turn.id] = turn.agent_id, row._replace(paused=None)
-                if turn.paused and row.paused:
-                    chat.paused[turn.id] = turn.paused["id"], row.paused
+                chat.put(turn, row)
+
+    async def replace_turn(self, user_id: str, session_id: str, turn: SavedTurn) -> None:
+        [row] = await _rows_of([turn])
+        with self._lock:
+            if (chat := self._chat(user_id, session_id)) and turn.id in chat.rows:
+                self._touch(user_id, session_id, turn).put(turn, row)
+
+    def _touch(self, user_id: str, session_id: str, turn: SavedTurn) -> _Chat:
+        chats = self._users.setdefault(user_id, {})
+        chat = chats.pop(session_id, None) or _Chat(Session(session_id, "", turn.saved_at))
+        chats[session_id] = chat  # the most recently used is the last
+        chat.session = Session(session_id, chat.session.title or title_of(turn), turn.saved_at)
+        return chat
 
     async def fetch_turns(
         self,

@@ -14,6 +14,7 @@ from grounded_agent.types.reply import Outcome, Paused, Reply
 from grounded_agent.types.results import plain_data
 
 MAX_TITLE_CHARS = 100
+UNFINISHED = "This answer was not finished."
 
 INLINE_CHARS = 250_000
 """More stored text than this is read in a thread, so that other turns go on."""
@@ -28,6 +29,31 @@ class Decided(TypedDict):
     state: Literal["done", "refused", "failed", "unknown"]
 
 
+class Action(TypedDict):
+    """A call that changes something or needs approval, and what came of it."""
+
+    name: str
+    state: Literal["waiting", "running", "done", "refused", "failed", "unknown"]
+    arguments: NotRequired[dict[str, Any]]
+    """Only if the user was asked about it. Those of another call may hold what a curator hid."""
+    summary: NotRequired[str | None]
+    details: NotRequired[str]
+    """Where no reply tells of it: its result's shown fields in Markdown, or why it failed."""
+
+
+def decided_among(actions: dict[str, Action]) -> dict[str, Decided]:
+    return {
+        id: Decided(
+            name=action["name"],
+            arguments=action["arguments"],
+            summary=action.get("summary"),
+            state="unknown" if state == "running" else state,
+        )
+        for id, action in actions.items()
+        if "arguments" in action and (state := action["state"]) != "waiting"
+    }
+
+
 @dataclass(frozen=True, kw_only=True)
 class SavedTurn:
     agent_id: str
@@ -37,12 +63,16 @@ class SavedTurn:
     There are none in the note that an agent with `save_chat=False` has answered.
     """
     outcome: Outcome | Literal["unfinished"] = "unchecked"
-    """An unfinished turn is still running, or it failed after it had called a tool."""
+    """An unfinished turn is still running, or it failed or was stopped."""
     claims: list[Claim] = field(default_factory=list)
     doubts: list[Claim] = field(default_factory=list)
     widget: WidgetEvent | None = None
     decided: dict[str, Decided] = field(default_factory=dict)
     """By id, the calls that the user was asked about and has answered."""
+    actions: dict[str, Action] = field(default_factory=dict)
+    """By id, those calls and all other writes."""
+    is_running: bool = False
+    """It had not ended when it was saved. Its process may have died since."""
     paused: Paused | None = None
     """Set for as long as the turn waits for approval."""
     id: str = field(default_factory=lambda: uuid.uuid4().hex)
@@ -72,6 +102,11 @@ class SavedTurn:
     def truncated(self) -> bool:
         return any(last.truncated for last in self.messages[-1:])
 
+    @property
+    def is_bare_question(self) -> bool:
+        """Whether it broke off before any call or reply. No model is shown such a turn."""
+        return self.outcome == "unfinished" and len(self.messages) == 2 and self.text == UNFINISHED
+
     def to_dict(self) -> dict[str, Any]:
         return vars(self) | {
             "messages": [_message_to_dict(message) for message in self.messages],
@@ -87,6 +122,7 @@ class SavedTurn:
             "messages": [ConversationMessage(**message) for message in data["messages"]],
             "claims": [Claim.from_dict(claim) for claim in data["claims"]],
             "doubts": [Claim.from_dict(doubt) for doubt in data.get("doubts", ())],
+            "actions": data.get("actions", data.get("decided", {})),
             "widget": WidgetEvent.from_result(data["widget"]),
             "saved_at": datetime.fromisoformat(data["saved_at"]),
         }

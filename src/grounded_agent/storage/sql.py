@@ -18,6 +18,9 @@ _TOUCH_SESSION = """INSERT INTO grounded_sessions VALUES (?, ?, ?, ?, ?, ?)
 _ADD_TURN = """INSERT INTO grounded_turns
     (session_key, agent_key, turn_key, paused_key, body, widget, paused)
     VALUES (?, ?, ?, ?, ?, ?, ?)"""
+_MARK_SESSION = "UPDATE grounded_sessions SET updated_at = ? WHERE session_key = ?"
+_REPLACE_TURN = """UPDATE grounded_turns
+    SET agent_key = ?, paused_key = ?, body = ?, widget = ?, paused = ? WHERE turn_key = ?"""
 _DELETE_TURN = "DELETE FROM grounded_turns WHERE turn_key = ?"
 
 
@@ -53,15 +56,25 @@ class SqlChatStorage(TurnStorage):
                 names = [
                     quote(n, errors="surrogatepass") for n in (user_id, session_id, title_of(turn))
                 ]
-                when = turn.saved_at.astimezone(UTC).isoformat(timespec="microseconds")
                 # This also locks the session's row, so that its saves take turns.
-                database.run(_TOUCH_SESSION, session, _key(user_id), *names, when)
+                database.run(_TOUCH_SESSION, session, _key(user_id), *names, _when(turn))
                 agent, own = _key(session, turn.agent_id), _key(session, turn.id)
                 paused = turn.paused and _key(turn.paused["id"])
                 database.run(_DELETE_TURN, own)
                 database.run(_ADD_TURN, session, agent, own, paused, *Row.of(turn))
 
         await self._database.run(save, writes=True)
+
+    async def replace_turn(self, user_id: str, session_id: str, turn: SavedTurn) -> None:
+        session = _key(user_id, session_id)
+        agent, own = _key(session, turn.agent_id), _key(session, turn.id)
+
+        def replace(database: Transaction) -> None:
+            database.run(_MARK_SESSION, _when(turn), session)  # first, as every save locks it first
+            paused = turn.paused and _key(turn.paused["id"])
+            database.run(_REPLACE_TURN, agent, paused, *Row.of(turn), own)
+
+        await self._database.run(replace, writes=True)
 
     async def fetch_turns(
         self,
@@ -128,6 +141,10 @@ class SqlChatStorage(TurnStorage):
     async def _write(self, statement: str, *values: Any) -> bool:
         """Run a statement, and return whether it changed a row."""
         return await self._database.run(lambda db: db.run(statement, *values), writes=True) > 0
+
+
+def _when(turn: SavedTurn) -> str:
+    return turn.saved_at.astimezone(UTC).isoformat(timespec="microseconds")
 
 
 def _unquoted(text: str) -> str:

@@ -22,6 +22,7 @@ from grounded_agent.types.results import MAX_RESULT_CHARS, plain_data
 log = logging.getLogger(__name__)
 
 UNEXPECTED = "The tool failed. Try again, use another tool, or go on without this result."
+_LOST_ANSWER = TimeoutError | ConnectionResetError
 
 
 class UnknownOutcomeError(ToolError):
@@ -49,7 +50,7 @@ def repeated(
         refusal = f"{NOT_RUN}, as its last call may have taken effect. Do not retry."
         return replace(failed(call, refusal), step=len(earlier))
     for result in reversed(own):
-        if _meant(tool, result.arguments) != _meant(tool, call.arguments):
+        if not is_same_call(tool, result, call):
             continue
         # Freezing, unfreezing and freezing again is no retry.
         since = (r for r in earlier if r.step > result.step and r.writes and r.error is None)
@@ -60,10 +61,16 @@ def repeated(
     return None
 
 
-def _meant(tool: AgentTool, arguments: dict[str, Any]) -> dict[str, Any]:
+def is_same_call(
+    tool: AgentTool | None, one: ToolCall | CapturedToolResult, other: ToolCall
+) -> bool:
+    return one.name == other.name and _meant(tool, one.arguments) == _meant(tool, other.arguments)
+
+
+def _meant(tool: AgentTool | None, arguments: dict[str, Any]) -> dict[str, Any]:
     """Return a call's arguments as the tool would get them, so that "20" is the same as 20."""
     try:
-        return tool.validated(arguments)
+        return tool.validated(arguments) if tool else arguments
     except Exception:
         return arguments
 
@@ -99,7 +106,7 @@ async def run_call(
             log.exception("Tool %s failed", tool.name)
         await notify("on_tool_error", error)
         result = await _failure(call, error)
-        if tool.writes and isinstance(error, TimeoutError | ConnectionResetError):
+        if (tool.writes or tool.needs_approval) and isinstance(error, _LOST_ANSWER):
             result.may_have_run = True
         return result
     await notify("on_tool_end", result.result)

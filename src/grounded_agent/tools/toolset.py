@@ -200,7 +200,7 @@ class AgentTools:
         elif ruling.approval == "refused":
             result = failed(call, str(call.fault))
         elif tool.writes and not ruling.approval and (repeat := repeated(tool, call, earlier)):
-            result, step = repeat, repeat.step
+            result, step, repeat.is_repeat = repeat, repeat.step, True
         else:
             result = await run_call(tool, call, caller, self._callbacks_for(tool))
         result.approval, result.for_user = ruling.approval, result.for_user or ruling.for_user

@@ -51,6 +51,8 @@ class ToolCall:
     fault: str | None = None
     summary: str | None = None
     """Of a call that waits for approval: what its tool's `summarize` says that it will do."""
+    warning: str | None = None
+    """Of such a call in a squad: words for the user, if the conversation has already made it."""
 
     @classmethod
     def parse(cls, name: str, arguments: Any, id: str = "") -> Self:

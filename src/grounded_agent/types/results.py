@@ -60,6 +60,8 @@ class CapturedToolResult:
     """Set if its tool changes something: by `writes=True`, or to judge by other signs."""
     step: int = field(default=0, repr=False)
     """It is the same for calls that were asked for together, and higher for later ones."""
+    is_repeat: bool = field(default=False, repr=False)
+    """It is a write that was asked for again in its turn, and was not started again."""
     content: str = field(init=False)
     """The tool's text. Where it gave none, its data as JSON text."""
     structured_content: Any = field(init=False)

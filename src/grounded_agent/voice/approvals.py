@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, Literal
 
+from grounded_agent.agents.answers import NO, POLITE, YES, answer_words, read_answer
 from grounded_agent.agents.approvals import undecided
 from grounded_agent.types import ToolCall
 from grounded_agent.types.reply import Paused
@@ -25,55 +26,25 @@ class Phrases:
     confirm: str = "Shall I go ahead? Please say yes or no."
     missed: str = "Sorry, I didn't catch that. Please ask me again."
     too_long: str = "Sorry, that was too long for me. Please say it in fewer words."
-    yes: tuple[str, ...] = (
-        "yes",
-        "yeah",
-        "yep",
-        "go ahead",
-        "do it",
-        "i approve",
-        "i confirm",
-        "confirm",
-    )
-    no: tuple[str, ...] = (
-        "no",
-        "nope",
-        "dont",
-        "dont do it",
-        "dont do that",
-        "do not",
-        "stop",
-        "cancel",
-        "cancel that",
-        "no way",
-        "never mind",
-    )
-    polite: tuple[str, ...] = ("please", "thanks", "thank you", "okay", "ok", "sure", "and")
+    yes: tuple[str, ...] = YES
+    no: tuple[str, ...] = NO
+    polite: tuple[str, ...] = POLITE
     """Words that may accompany a yes or a no, but count as neither."""
 
     def read(self, answer: str) -> Literal["yes", "no", "unclear", "other"]:
         """Classify an answer. A short one that is neither yes nor no is "unclear"."""
-        words = " ".join(re.findall(r"\w+", re.sub("['\u2019]", "", answer.lower()))) + " "
-        if self._is_only(self.yes, words) and "?" not in answer:
-            return "yes"
-        if self._is_only(self.no, words):
-            return "no"
-        return "unclear" if len(words.split()) <= MAX_UNCLEAR_WORDS else "other"
-
-    def _is_only(self, phrases: tuple[str, ...], words: str) -> bool:
-        """Return whether `words` is one or more of `phrases`, with only polite words beside."""
-        one, polite = ("|".join(map(re.escape, choices)) for choices in (phrases, self.polite))
-        is_all = re.fullmatch(f"(?:(?:{one}|{polite}) ){{1,8}}", words)
-        return bool(is_all and re.search(rf"\b(?:{one}) ", words))
+        if (is_yes := read_answer(answer, self.yes, self.no, self.polite)) is not None:
+            return "yes" if is_yes else "no"
+        return "unclear" if len(answer_words(answer)) <= MAX_UNCLEAR_WORDS else "other"
 
     def describe(self, call: ToolCall) -> str:
-        """Return the text that reads out a call's name, arguments and summary."""
+        """Return the text that reads out a call's name, arguments, summary and warning."""
         arguments = (
             f"{_humanize(name)} {_describe_value(value)}"
             for name, value in call.arguments.items()
             if value is not None
         )
-        summary = f"{call.summary.rstrip('. ')}. " if call.summary else ""
+        summary = "".join(f"{text.rstrip('. ')}. " for text in (call.summary, call.warning) if text)
         return f"{self.about_to} {', '.join([_humanize(call.name), *arguments])}. {summary}"
 
 

@@ -7,16 +7,17 @@
 import asyncio
 import logging
 import uuid
-from collections.abc import AsyncGenerator, AsyncIterable, Collection
+from collections.abc import AsyncGenerator, AsyncIterable
 from contextlib import aclosing
 from dataclasses import replace
 from typing import Unpack
 
 from grounded_agent.agents import Agent
 from grounded_agent.agents.adapter import as_builtin
-from grounded_agent.agents.history import UNFINISHED
+from grounded_agent.agents.history import cut_short
 from grounded_agent.agents.request import CallerOptions
 from grounded_agent.errors import AudioError, ConfigurationError, InvalidInputError
+from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.orchestrator.squad import AgentSquad, apology, as_squad
 from grounded_agent.storage import SavedTurn, TurnStorage
 from grounded_agent.threads import run_in_thread
@@ -206,6 +207,10 @@ class Dialogue:
         self._turn: SpokenTurn | None = None
         self._player: Player | None = None
         self._was_interrupted = False
+        self._reported: Progress | None = None
+        """That of the last turn whose writes have been accounted for."""
+        self._untold: list[str] = []
+        """What came of writes whose reply the user did not hear. It is said before all else."""
         self.may_speak = True
         """Whether the assistant may speak. False from a barge-in until the user has finished."""
 
@@ -224,15 +229,21 @@ class Dialogue:
     async def answer(self, words: str) -> bool:
         """Respond to a transcript. Return False if the user spoke again before it had effect."""
         try:
-            approval = await self._pending_approval()
+            approval, meaning = await self._pending_approval(), self._phrases.read(words)
             if not self.may_speak:  # as in "Yes … but not that one"
                 return False
-            if approval and (meaning := self._phrases.read(words)) != "other":
+            if approval and meaning != "other":
                 await self._decide(approval, meaning)
-            elif not await self._run_turn(
-                words, self._squad.stream(words, *self._ids, **self._setting)
-            ):
-                return False
+            else:
+                if approval or self._reported is None:  # it is dropped, or a call was cut off
+                    agents = self._squad.everyone
+                    await self._note(await Progress.of_last_turn(self._storage, agents, *self._ids))
+                await self._tell()
+                progress = Progress()
+                events = self._squad.stream(words, *self._ids, _progress=progress, **self._setting)
+                if not (self.may_speak and await self._run_turn(words, events, progress)):
+                    return False
+            await self._tell()
             await self._ask_approval()
         except Exception as error:
             await self.fail(error)
@@ -243,6 +254,8 @@ class Dialogue:
         try:
             if self._was_interrupted and await self._pending_approval():
                 await self._ask_approval()
+            elif self._untold:
+                await self._tell()
             elif self._was_interrupted:
                 await self._say(self._phrases.missed)
         except Exception as error:
@@ -252,19 +265,39 @@ class Dialogue:
         approval.answer(meaning)
         if approval.next_call is None:
             paused, decisions, self._approval = approval.paused, approval.decisions, None
-            events = self._squad.resume_stream(paused, decisions, *self._ids, **self._setting)
-            await self._run_turn(paused["question"], events, decisions)
+            progress = Progress().resuming(paused, decisions)
+            events = self._squad.resume_stream(
+                paused, decisions, *self._ids, _progress=progress, **self._setting
+            )
+            await self._run_turn(paused["question"], events, progress)
 
     async def fail(self, error: Exception, words: str | None = None) -> None:
-        """Report an error, and say `words` or else the squad's apology."""
+        """Report an error, and apologise. After a write, say what came of it instead."""
         if self._approval:
             self._approval.was_heard = False
         log.error("A spoken turn failed", exc_info=error)
         self.output.emit(ErrorEvent(error))
         try:
-            await self._say(words or apology(self._squad.config))
+            if self._untold and self._reported:
+                await self._say(self._reported.words.unfinished)
+                await self._tell()
+            else:
+                await self._say(words or apology(self._squad.config))
         except Exception:
             log.exception("The apology could not be spoken either")
+
+    async def _note(self, progress: Progress) -> None:
+        if not (self._reported and self._reported.turn_id == progress.turn_id):
+            self._untold += await progress.report()
+        self._reported = progress
+
+    async def _tell(self) -> None:
+        """Say what is untold. It counts as told once its first line has been heard."""
+        while self._untold:
+            first, _, details = self._untold[0].partition("\n")
+            if not (await self._say(f"{first}\n", f"{details}\n")).startswith(first):
+                return
+            del self._untold[0]
 
     async def _pending_approval(self) -> PendingApproval | None:
         paused = await self._squad.paused(*self._ids)
@@ -272,14 +305,20 @@ class Dialogue:
             self._approval = PendingApproval(paused) if paused else None
         return self._approval
 
-    async def _run_turn(self, question: str, events: Events, decided: Collection[str] = ()) -> bool:
+    async def _run_turn(self, question: str, events: Events, progress: Progress) -> bool:
         """Speak a turn. Return False if it was interrupted and left nothing to keep."""
-        turn = self._turn = SpokenTurn(self._squad, self.output, events, decided)
+        turn = self._turn = SpokenTurn(self._squad, self.output, events, progress)
         try:
-            await turn.finish()
+            try:
+                await turn.finish()
+            finally:
+                self._turn = None
+                is_kept = await turn.save_heard_part(self._storage, *self._ids, question)
         finally:
-            self._turn = None
-            is_kept = await turn.save_heard_part(self._storage, *self._ids, question)
+            if turn.reply and turn.was_heard and progress.is_told_by(turn.reply):
+                self._reported = Progress()
+            elif not (turn.reply and turn.reply.paused):
+                await self._note(progress)
         if turn.reply and not turn.is_interrupted:
             self.output.emit(DoneEvent(turn.reply))
         return is_kept or not turn.is_interrupted
@@ -308,13 +347,13 @@ class SpokenTurn:
     """One turn of the agent, spoken as it streams and open to barge-in."""
 
     def __init__(
-        self, squad: AgentSquad, output: AudioOutput, events: Events, decided: Collection[str] = ()
+        self, squad: AgentSquad, output: AudioOutput, events: Events, progress: Progress
     ) -> None:
-        """Start the turn. The calls in `decided` were answered by the user, and always run."""
-        self._squad, self._output = squad, output
+        """Start the turn. The calls that the user has answered always run."""
+        self._squad, self._output, self._progress = squad, output, progress
         self._player, self._sentences = Player(output), SentenceBuffer("whole")
         self._route: RouteEvent | None = None
-        self._running_calls = set(decided)
+        self._running_calls = set(progress.actions)
         self._task = asyncio.create_task(self._consume(events))
         self.is_interrupted = False
         self.reply: Reply | None = None
@@ -334,6 +373,11 @@ class SpokenTurn:
         await self._player.finish()
         if not self._task.cancelled():
             self._task.result()
+
+    @property
+    def was_heard(self) -> bool:
+        """Whether the turn had a reply, and the user heard all of it."""
+        return self.reply is not None and self._player.heard.strip() == self.reply.text.strip()
 
     async def _consume(self, events: Events) -> None:
         async with aclosing(events):
@@ -371,8 +415,9 @@ class SpokenTurn:
         Return whether any of the turn is left. If none is, its question is still unanswered.
         """
         heard = self._player.heard
-        if self.reply and heard.strip() == self.reply.text.strip():
+        if self.was_heard:
             return True
+        await self._progress.settle()
         if self._route is None:
             return False
         route, asked = self._route, ConversationMessage("user", question)
@@ -380,17 +425,22 @@ class SpokenTurn:
         if saved and saved.outcome == "paused":
             return True
         steps = saved.messages[:-1] if saved else [asked]
-        if not heard.strip() and len(steps) == 1:
+        if not heard.strip() and len(steps) == 1 and not self._progress.actions:
             await storage.delete_turns(user_id, session_id, [route.turn_id])
             return False
-        text = f"{heard.rstrip()} …" if heard.strip() else UNFINISHED
-        answer = ConversationMessage("assistant", text)
+        answer = ConversationMessage("assistant", cut_short(heard))
         saved = saved or SavedTurn(id=route.turn_id, agent_id=route.agent_id, messages=[])
         claims = [claim for claim in self._player.claims if claim.end <= len(heard)]
         if self._squad.everyone[route.agent_id].save_chat:
             doubts = [doubt for doubt in saved.doubts if doubt.end <= len(heard)]
             cut = replace(
-                saved, messages=[*steps, answer], claims=claims, doubts=doubts, outcome="unfinished"
+                saved,
+                messages=[*steps, answer],
+                claims=claims,
+                doubts=doubts,
+                outcome="unfinished",
+                actions=self._progress.actions,
+                is_running=False,
             )
             await storage.save_turns(user_id, session_id, [cut])
         return True

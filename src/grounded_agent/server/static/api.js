@@ -7,6 +7,7 @@ const OFFLINE = "The server cannot be reached.";
 export const settings = {};
 const remembered = new Map();
 let signingIn = null;
+let tokenAsWritten = null;
 
 /** Storage may be switched off, and then a value lasts as long as the page. */
 function remember(key, value) {
@@ -23,7 +24,9 @@ export async function loadSettings() {
   const [, token] = location.hash.match(/^#token=(.+)/) ?? [];
   if (token) {
     history.replaceState(null, "", location.pathname + location.search);
-    remember("token", decodeURIComponent(token));
+    // A "%" may start an escape or be the token's own, so both readings are tried.
+    remember("token", token.replace(/%([2-6][\da-f]|7[\da-e])/gi, (escape) => decodeURIComponent(escape)));
+    tokenAsWritten = token;
   }
   Object.assign(settings, await (await request("settings")).json());
 }
@@ -35,6 +38,9 @@ function credentials() {
 }
 
 function askForToken() {
+  const other = tokenAsWritten;
+  tokenAsWritten = null;
+  if (other && other !== remember("token")) return remember("token", other);
   signingIn ??= new Promise((done) => {
     byId("token-problem").textContent = remember("token") ? "That token is not right." : "";
     byId("sign-in").addEventListener("close", done, { once: true });
@@ -56,11 +62,18 @@ export async function request(path, options = {}) {
     return request(path, options);
   }
   const body = await response.json().catch(() => ({}));
-  throw Object.assign(new Error(body.error ?? OFFLINE), { status: response.status });
+  // A proxy's error has no status here, as it does not tell whether the server got the request.
+  throw body.error ? Object.assign(new Error(body.error), { status: response.status }) : new Error(OFFLINE);
 }
 
 function offline(error) {
   throw error.name === "AbortError" ? error : new Error(OFFLINE);
+}
+
+export const threadPath = (id) => `threads/${encodeURIComponent(id)}`;
+
+export async function storedTurns(threadId) {
+  return (await (await request(threadPath(threadId))).json()).turns;
 }
 
 /** The events of one AG-UI run. It throws unless the run finishes. */
@@ -70,7 +83,7 @@ export async function* run(threadId, input, signal) {
   const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
   let rest = "";
   for (;;) {
-    const { value, done } = await reader.read().catch(offline);
+    const { value, done } = await reader.read().catch(() => ({ done: true }));
     if (done) throw new Error("The connection was lost.");
     const lines = (rest + value).split("\n");
     rest = lines.pop();

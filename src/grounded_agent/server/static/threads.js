@@ -1,14 +1,15 @@
 // The list of past conversations. The address says which is open, so a reload keeps it.
 
-import { request } from "./api.js";
+import { request, threadPath } from "./api.js";
 import { byId, element } from "./dom.js";
 
-export const threadPath = (id) => `threads/${encodeURIComponent(id)}`;
 export const threadLink = (id) => `#${new URLSearchParams({ thread: id })}`;
 export const threadInAddress = () => new URLSearchParams(location.hash.slice(1)).get("thread");
 
-export function showProblem(error) {
-  byId("problem").textContent = error?.message ?? "";
+/** With `retry`, it offers a button for that. */
+export function showProblem(error, retry) {
+  const button = retry && element("button", { type: "button", click: retry }, "Try again");
+  byId("problem").replaceChildren(...[error?.message, button].filter(Boolean));
 }
 
 export async function listThreads() {

@@ -41,7 +41,8 @@ export class Widget {
   async #load() {
     this.#watcher.disconnect();
     try {
-      [this.#resource] = (await this.#ask("resources/read", { uri: this.#activity.resourceUri })).contents;
+      const { resource, resourceUri: uri } = this.#activity;
+      this.#resource = resource ?? (await this.#ask("resources/read", { uri })).contents[0];
     } catch {
       return this.element.replaceChildren(element("div", { class: "status" }, "This card cannot be shown."));
     }
