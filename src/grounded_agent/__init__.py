@@ -20,7 +20,7 @@ if TYPE_CHECKING:
         PerToolCurator,
         PresenterPrompt,
     )
-    from grounded_agent.guard import Fallback, Guard
+    from grounded_agent.guard import Fallback, Guard, Judge, Objection, Review
     from grounded_agent.orchestrator import AgentSquad
     from grounded_agent.storage import SqlChatStorage
     from grounded_agent.tools import (
@@ -47,11 +47,14 @@ __all__ = [
     "GroundedAgent",
     "GroundedAgentError",
     "Guard",
+    "Judge",
     "MCPServerConfig",
     "MCPToolProvider",
+    "Objection",
     "PerToolCurator",
     "PresenterPrompt",
     "Reply",
+    "Review",
     "SqlChatStorage",
     "SupervisorAgent",
     "ToolCall",

@@ -27,6 +27,7 @@ from grounded_agent.grounding.prompts import presenter_message
 from grounded_agent.guard.fallback import FallbackChoice, failed_actions
 from grounded_agent.guard.gate import OnUngrounded
 from grounded_agent.guard.guard import MODES, NO_GUARD, Guard
+from grounded_agent.guard.judge import JudgeChoice, read_judge
 from grounded_agent.models import Model
 from grounded_agent.models.names import resolve_model
 from grounded_agent.options import read_switch
@@ -51,6 +52,8 @@ class CompositeAgentOptions(AgentOptions):
     """By default those of the strictest member, and what any member allows."""
     show_working: bool | None = None
     """Ask the final text's writer for workings. By default, if it is a hosted model."""
+    judge: JudgeChoice | None = None
+    """For the final text. By default that of the first member that has one."""
 
 
 class CompositeAgent(BuiltinAgent):
@@ -67,6 +70,9 @@ class CompositeAgent(BuiltinAgent):
         )
         allowed = dict.fromkeys(entry for guard in theirs for entry in guard.checks.allow)
         max_repairs = options.max_repairs
+        judges = (guard.judge for guard in theirs if guard.on_ungrounded != "off")
+        self.judge = read_judge(options.judge) or next(filter(None, judges), None)
+        self._mode = options.on_ungrounded
         self._reply_guard = Guard(
             on_ungrounded=options.on_ungrounded or strictest.on_ungrounded,
             max_repairs=strictest.max_repairs if max_repairs is None else max_repairs,
@@ -79,7 +85,11 @@ class CompositeAgent(BuiltinAgent):
 
     @property
     def reply_guard(self) -> Guard:
-        return self._reply_guard
+        if self.judge is None:
+            return self._reply_guard
+        is_off_by_default = self._reply_guard.on_ungrounded == "off" and self._mode is None
+        mode = "repair" if is_off_by_default else self._reply_guard.on_ungrounded
+        return self._reply_guard.replace(judge=self.judge, on_ungrounded=mode)
 
     def guard_for(self, writer: BuiltinAgent, request: Request) -> Guard:
         """Return the guard for a member's final text.
@@ -94,7 +104,7 @@ class CompositeAgent(BuiltinAgent):
         )
         is_gatherer = request.role is not None and request.role.name == "gatherer"
         is_checked = is_as_strict and its.on_ungrounded == ours.on_ungrounded
-        if is_checked or is_gatherer:
+        if (is_checked and ours.judge in (None, its.judge)) or is_gatherer:
             return NO_GUARD
         if not isinstance(writer, ModelAgent):  # only a model can be instructed, or asked again
             return ours.replace(max_repairs=0)
@@ -108,11 +118,13 @@ class CompositeAgent(BuiltinAgent):
     async def prepare(self) -> None:
         for member in self.own_components.agents:
             await member.prepare()
+        await self.reply_guard.prepare()
 
     def with_model(self, model: str | Model) -> Self:
         shared = resolve_model(model)
         changed = copy.copy(self)
         changed._members = [one.with_model(shared).unwrapped for one in self.own_components.agents]
+        changed.judge = self.judge and self.judge.with_model(shared)
         return changed
 
 

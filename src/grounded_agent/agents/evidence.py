@@ -46,7 +46,15 @@ def sources_for(
     data = [r.structured_content or r.content for r in (*feed.results, *upstream.feed.results)]
     raw = [feed.text, data, [message.content for message in history], request.question]
     model = model_within(writer)
-    return Sources(build_evidence, raw, request.span, model.name if model else None)
+    return Sources(
+        build_evidence,
+        raw,
+        lambda: Feed.joined([upstream.feed, feed]).text,
+        history,
+        request.meter,
+        request.span,
+        model.name if model else None,
+    )
 
 
 def _call_log(context: RunContext) -> CallLog:

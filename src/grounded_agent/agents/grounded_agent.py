@@ -27,7 +27,7 @@ from grounded_agent.agents.history import last_turns, turn_messages, with_messag
 from grounded_agent.agents.model_agent import ModelAgent, ModelAgentOptions, as_toolset, is_hosted
 from grounded_agent.agents.request import Request, Role
 from grounded_agent.budget import Budget, read_budget
-from grounded_agent.check import Checks, verify
+from grounded_agent.check import Checks
 from grounded_agent.compat import explain_missing_names
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.grounding import prompts
@@ -41,11 +41,11 @@ from grounded_agent.grounding.prompts import PresenterInput, PresenterPrompt
 from grounded_agent.guard.fallback import FallbackChoice, failed_actions
 from grounded_agent.guard.gate import OnUngrounded
 from grounded_agent.guard.guard import Guard
+from grounded_agent.guard.judge import JudgeChoice
 from grounded_agent.models import Model
 from grounded_agent.models.model import Deltas
 from grounded_agent.models.names import resolve_model
 from grounded_agent.options import at_least, one_of, read_options, read_switch
-from grounded_agent.threads import run_in_thread
 from grounded_agent.tools import AgentTool, AgentTools, MCPServerConfig
 from grounded_agent.tools.toolset import NO_TOOLS
 from grounded_agent.types import (
@@ -90,6 +90,8 @@ class GroundedAgentOptions(AgentOptions):
     """What to allow, and which of the check's rules fail a reply."""
     show_working: bool | None = None
     """Have the presenter show the check how it worked a value out. By default, if it is hosted."""
+    judge: JudgeChoice | None = None
+    """A model, an async function or a `Judge`, which reads what passes the check."""
 
 
 class _Keywords(TypedDict, total=False):
@@ -118,6 +120,7 @@ class _Keywords(TypedDict, total=False):
     budget: Budget | None
     checks: Checks | None
     show_working: bool | None
+    judge: JudgeChoice | None
 
 
 class GroundedAgent(BuiltinAgent):
@@ -151,7 +154,7 @@ class GroundedAgent(BuiltinAgent):
             at_least(1, "max_steps", self.max_steps)
         guard = _guard_of(options)
         self.on_ungrounded, self.max_repairs = guard.on_ungrounded, guard.max_repairs
-        self.fallback, self.checks = guard.fallback, guard.checks
+        self.fallback, self.checks, self.judge = guard.fallback, guard.checks, guard.judge
         self.budget = read_budget(options.budget)
         self.show_working = read_switch("show_working", options.show_working)
         self.present_early = read_switch("present_early", options.present_early)
@@ -192,14 +195,14 @@ class GroundedAgent(BuiltinAgent):
     async def prepare(self) -> None:
         await as_builtin(self.gatherer).prepare()
         await as_builtin(self.presenter).prepare()
-        if self.on_ungrounded != "off":  # loads the check's locale data
-            await run_in_thread(lambda: verify("€1 on Monday, May 1", []))
+        await self.reply_guard.prepare()
 
     def with_model(self, model: str | Model) -> Self:
         shared = resolve_model(model)
         changed = copy.copy(self)
         changed.gatherer = as_builtin(self.gatherer).with_model(shared).unwrapped
         changed.presenter = as_builtin(self.presenter).with_model(shared).unwrapped
+        changed.judge = self.judge and self.judge.with_model(shared)
         return changed
 
 
@@ -328,10 +331,10 @@ class GroundedTurn:
         return self._presentation
 
     def _present_early(self, results: list[CapturedToolResult]) -> Deltas | None:
-        """Start the presenter's model, unless the gatherer might need that call of the budget."""
+        """Start the presenter's model, unless another role might need that call of the budget."""
         assert isinstance(self._gatherer, ModelAgent) and isinstance(self._presenter, ModelAgent)
         may_need = (self._agent.max_steps or self._gatherer.max_steps) + self._guard.max_repairs
-        if self._request.meter.model_calls_left <= may_need:
+        if self._request.meter.model_calls_left <= may_need + 2 * bool(self._guard.judge):
             return None
         presentation = self._curate(results, None)
         return self._presenter.loop(presentation.request).ask() if presentation else None
@@ -409,6 +412,7 @@ def _guard_of(
         fallback=settings.fallback,
         checks=settings.checks,
         show_working=show_working,
+        judge=settings.judge,
     )
 
 

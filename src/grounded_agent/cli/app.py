@@ -11,6 +11,7 @@ import sys
 import traceback
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from operator import attrgetter
 from pathlib import Path
@@ -20,10 +21,13 @@ from typing import Any
 from grounded_agent.agents import Agent, GroundedAgent
 from grounded_agent.agents.adapter import as_builtin
 from grounded_agent.agents.builtin import BuiltinAgent
+from grounded_agent.agents.composite import CompositeAgent
 from grounded_agent.agents.model_agent import ModelAgent
 from grounded_agent.cli.decoding import text_lines
 from grounded_agent.demo.agent import LOCAL_MODEL
 from grounded_agent.errors import ConfigurationError
+from grounded_agent.guard import Judge
+from grounded_agent.models.names import resolve_model
 from grounded_agent.orchestrator.squad import AgentSquad, as_squad
 from grounded_agent.storage import InMemoryChatStorage, SqlChatStorage
 from grounded_agent.tools import AgentTools, MCPServerConfig
@@ -45,6 +49,18 @@ def load_app(app: str | None, model: str | None, mcp: Sequence[str] = ()) -> Age
     squad = as_squad(found)
     model = model or os.environ.get("GROUNDED_AGENT_MODEL")
     return squad.with_model(model) if model else squad
+
+
+def set_judge(squad: AgentSquad, model: str) -> None:
+    """Have a model judge the replies of each agent that takes a judge. Its own settings stay."""
+    agents = [a for a in squad.everyone.values() if isinstance(a, GroundedAgent | CompositeAgent)]
+    if not agents:
+        raise ConfigurationError(
+            "--judge needs a GroundedAgent, a ChainAgent or a SupervisorAgent."
+        )
+    shared = resolve_model(model)
+    for agent in agents:
+        agent.judge = replace(agent.judge, model=shared) if agent.judge else Judge(shared)
 
 
 def _with_servers(found: Agent | AgentSquad, servers: list[MCPServerConfig]) -> Agent | AgentSquad:

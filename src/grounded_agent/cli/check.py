@@ -5,6 +5,7 @@ own format or a provider's conversation, which gives a case for each reply. Each
 and a `Reporter` prints the outcome.
 """
 
+import asyncio
 import gzip
 import io
 import json
@@ -14,7 +15,7 @@ import sys
 import time
 import zlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -27,6 +28,7 @@ from grounded_agent.check.text.split import split
 from grounded_agent.cli.decoding import text_lines
 from grounded_agent.cli.terminal import BOLD, DIM, RED, Terminal, one_line, styled
 from grounded_agent.errors import InvalidInputError
+from grounded_agent.guard import Guard
 from grounded_agent.types import Claim, Report
 
 MAX_DOCUMENT_CHARS = 100_000_000
@@ -363,8 +365,28 @@ def _count(number: int, one: str, many: str) -> str:
 ALL_PASS, VALUE_FAILED, UNREADABLE = 0, 1, 2
 
 
-def check(files: Sequence[str], reporter: Reporter) -> int:
+def check(files: Sequence[str], reporter: Reporter, judge: str | None = None) -> int:
     """Check every reply in `files`, and return the exit code."""
+    if judge is None:
+        return _check_files(files, reporter, _verified)
+    guard = Guard(on_ungrounded="flag", judge=judge)
+    with asyncio.Runner() as runner:
+        runner.run(guard.prepare())
+        return _check_files(files, reporter, lambda case: runner.run(_judged(case, guard)))
+
+
+def _verified(case: Case) -> Report:
+    return verify(case.reply, case.tools, **case.options)
+
+
+async def _judged(case: Case, guard: Guard) -> Report:
+    reply = await guard.run(lambda note: case.reply, case.tools, **case.options)
+    if reply.outcome == "unchecked":
+        raise InvalidInputError("the judge gave no ruling.")
+    return Report(reply.claims, reply.doubts)
+
+
+def _check_files(files: Sequence[str], reporter: Reporter, run: Callable[[Case], Report]) -> int:
     for file in files:
         try:
             stream = sys.stdin.buffer if file == "-" else Path(file).open("rb")  # noqa: SIM115
@@ -373,12 +395,14 @@ def check(files: Sequence[str], reporter: Reporter) -> int:
             continue
         assert isinstance(stream, io.BufferedReader)
         with stream:
-            _check_file(file, stream, reporter)
+            _check_file(file, stream, reporter, run)
     reporter.finish()
     return UNREADABLE if reporter.errors else VALUE_FAILED if reporter.failed_replies else ALL_PASS
 
 
-def _check_file(file: str, stream: io.BufferedReader, reporter: Reporter) -> None:
+def _check_file(
+    file: str, stream: io.BufferedReader, reporter: Reporter, run: Callable[[Case], Report]
+) -> None:
     before = reporter.replies + len(reporter.errors)
     reporter.progress = ProgressBar(stream)
     for document in _join_messages(_read_documents(stream)):
@@ -389,19 +413,21 @@ def _check_file(file: str, stream: io.BufferedReader, reporter: Reporter) -> Non
         is_list = len(parts) > 1
         for number, recording in enumerate(parts, 1):
             location = Location(file, document.line, f"item {number}" if is_list else "")
-            _check_recording(recording, location, reporter)
+            _check_recording(recording, location, reporter, run)
             reporter.progress.show(reporter.replies, number / len(parts) if is_list else None)
     reporter.progress.clear()
     if reporter.replies + len(reporter.errors) == before:
         reporter.error(Location(file), "has no reply in it.")
 
 
-def _check_recording(recording: object, location: Location, reporter: Reporter) -> None:
+def _check_recording(
+    recording: object, location: Location, reporter: Reporter, run: Callable[[Case], Report]
+) -> None:
     try:
         for case in _read_cases(recording):
             if not isinstance(case.reply, str):
                 raise InvalidInputError('"reply" must be a string.')
-            report = verify(case.reply, case.tools, **case.options)
+            report = run(case)
             reporter.reply(location._replace(name=case.name or location.name), case.reply, report)
     except InvalidInputError as error:
         reporter.error(location, f"cannot be checked: {error}")

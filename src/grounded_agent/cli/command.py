@@ -7,7 +7,7 @@ import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 
-from grounded_agent.cli.app import configure_storage, load_app
+from grounded_agent.cli.app import configure_storage, load_app, set_judge
 from grounded_agent.cli.chat import Chat
 from grounded_agent.cli.check import JsonReporter, Reporter, check
 from grounded_agent.cli.serve import serve
@@ -39,8 +39,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace, terminal: Terminal) -> int:
     if arguments.command == "check":
-        return check(arguments.files, (JsonReporter if arguments.json else Reporter)(terminal))
+        reporter = (JsonReporter if arguments.json else Reporter)(terminal)
+        return check(arguments.files, reporter, arguments.judge)
     squad = load_app(arguments.app, arguments.model, arguments.mcp)
+    if arguments.judge is not None:
+        set_judge(squad, arguments.judge)
     if arguments.command == "serve":
         configure_storage(squad, arguments.db)
         serve(squad, arguments)
@@ -83,6 +86,7 @@ def _agent_options() -> argparse.ArgumentParser:
         help="use this model instead: anthropic:ID, openai:ID, bedrock:ID or local:SOURCE "
         "(default: $GROUNDED_AGENT_MODEL)",
     )
+    _add_judge_option(shared)
     shared.add_argument(
         "--mcp",
         action="append",
@@ -99,6 +103,14 @@ def _agent_options() -> argparse.ArgumentParser:
     )
     shared.add_argument("--verbose", action="store_true", help="show the log, with tracebacks")
     return shared
+
+
+def _add_judge_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--judge",
+        metavar="MODEL",
+        help="also have this model, such as anthropic:ID, judge what each reply means",
+    )
 
 
 def _add_chat(command: argparse.ArgumentParser) -> None:
@@ -178,4 +190,5 @@ def _add_check(command: argparse.ArgumentParser) -> None:
         "gzip. - is standard input",
     )
     command.add_argument("--json", action="store_true", help="print every claim, as JSON")
+    _add_judge_option(command)
     command.set_defaults(verbose=False)

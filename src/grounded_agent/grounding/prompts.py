@@ -85,7 +85,7 @@ def without_done(text: str) -> str:
 def note_for_gatherer(rejected: Sequence[Rejection]) -> str:
     """Return what asks a gatherer again after its own answer failed. It never orders a write."""
     failures = [claim for passage in rejected for claim in passage.claims if not claim.ok]
-    reasons = [claim.reason or "" for claim in failures if claim.kind == "action"]
+    reasons = [claim.reason or "" for claim in failures if claim.kind in ("action", "statement")]
     if not reasons:
         return LOOK_IT_UP
     return "\n".join([tagged("mistake to avoid", "\n".join(reasons)), SAY_WHAT_IS_SO])

@@ -2,5 +2,6 @@
 
 from grounded_agent.guard.fallback import Fallback
 from grounded_agent.guard.guard import Guard
+from grounded_agent.guard.judge import Judge, Objection, Review
 
-__all__ = ["Fallback", "Guard"]
+__all__ = ["Fallback", "Guard", "Judge", "Objection", "Review"]

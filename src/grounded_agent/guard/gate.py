@@ -4,9 +4,10 @@ It is sync and does no I/O. `Guard` drives it.
 """
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from grounded_agent.check import Checked, Checker, Checks, Evidence
@@ -15,6 +16,7 @@ from grounded_agent.check.expressions import Working
 from grounded_agent.check.text.split import Passage, Splitter
 from grounded_agent.check.text.workings import WorkingFilter
 from grounded_agent.guard.fallback import Fallback, FallbackChoice, fixed_words
+from grounded_agent.guard.judge import Judge, Review
 from grounded_agent.guard.repair import is_a_repeat, is_an_apology, repair_note
 from grounded_agent.types import Claim, ConversationMessage, Rejection, Reply, TextEvent
 from grounded_agent.types.reply import Outcome
@@ -31,16 +33,25 @@ class Decision(NamedTuple):
     """The text that may go out now, and what the caller does after sending it."""
 
     released: list[TextEvent]
-    then: Literal["read_on", "repair", "raise", "fall_back", "finish"]
+    then: Literal["read_on", "wait", "repair", "raise", "fall_back", "finish"]
+    """`wait` is for the judge's ruling alone: no more of the model's text is of use."""
     note: str = ""
     """For a repair, the instruction to give the model."""
+
+
+class Ruling(NamedTuple):
+    """A judge's answer about the passages of one review."""
+
+    objections: list[Claim]
+    has_failed: bool = False
 
 
 class Gate:
     """The state of one reply, through all the attempts to write it.
 
     `feed` and `finish` only take text in, and are quick. `decide` runs the check. If the check
-    raises, the gate fails closed: nothing more is released.
+    raises, the gate fails closed: nothing more is released. With a judge, checked passages stay
+    in a queue until `next_review` has handed them out and `take_ruling` has the answer.
     """
 
     def __init__(
@@ -52,6 +63,7 @@ class Gate:
         max_repairs: int,
         fallback: FallbackChoice,
         checks: Checks,
+        judge: Judge | None = None,
         show_working: bool = False,
         all_or_nothing: bool = False,
     ) -> None:
@@ -69,6 +81,7 @@ class Gate:
         )
         self._mode, self._max_repairs = mode, max_repairs
         self._fallback, self._checks, self._show_working = fallback, checks, show_working
+        self._judge = judge
         self._evidence: Evidence | None = None
         self._text = ""
         self._released: list[Checked] = []
@@ -76,7 +89,7 @@ class Gate:
         self._cells: list[Cell] = []
         """The data that rejected passages spoke of and released ones did not, for the fallback."""
         self._ending: TextEvent | None = None
-        self._is_repair = False
+        self._is_repair = self._has_lost_judge = False
         self.all_claims: list[Claim] = []
         """Each claim that the model made, released or not."""
         self.error: Exception | None = None
@@ -90,9 +103,13 @@ class Gate:
         self._tail: list[Passage] = []
         """The passages that only the end of the text completed."""
         self._checker: Checker | None = None
-        self._is_finished = self._is_truncated = self._is_rejected = False
+        self._queue: deque[Checked] = deque()
+        """The passages that are checked, and neither released nor rejected yet."""
+        self._in_review = self._judged = 0
+        """How many at the queue's head the judge is reading, or has read."""
+        self._is_finished = self._is_truncated = self._is_checked = self._is_rejected = False
         self._awaits_repair = self._is_repair
-        """True until a repair has released a passage."""
+        """True until a passage of a repair has passed the check."""
 
     def feed(self, chunk: str) -> str:
         """Take in a piece of the model's text. Return what goes out unchecked in this mode."""
@@ -117,7 +134,9 @@ class Gate:
 
     @property
     def can_decide(self) -> bool:
-        return self._is_finished or (bool(self._waiting) and self._mode in HOLDING_MODES)
+        if self._is_finished or self._judged:
+            return True
+        return bool(self._waiting) and self._mode in HOLDING_MODES
 
     @property
     def is_slow(self) -> bool:
@@ -127,10 +146,15 @@ class Gate:
             return self._mode != "off" and size + len(self._text) > MAX_QUICK_CHARS
         return size > MAX_QUICK_CHARS or self._checker.is_holding
 
+    @property
+    def evidence(self) -> Evidence:
+        self._evidence = self._evidence or self._build_evidence()
+        return self._evidence
+
     def load_evidence(self) -> None:
         """Build the evidence now, ahead of the first `decide`."""
         try:
-            self._evidence = self._evidence or self._build_evidence()
+            self._evidence = self.evidence
         except Exception as error:
             self._fail(error)
 
@@ -139,19 +163,23 @@ class Gate:
         if self._mode == "off":
             return Decision([], "finish")
         before = len(self._released)
-        if self.error is None:
-            try:
+        try:
+            if not self._is_checked:
                 self._check_waiting() if self._mode in HOLDING_MODES else self._check_sent()
-            except Exception as error:
-                self._fail(error)
+        except Exception as error:
+            self._fail(error)
+        self._advance()
         if self._mode == "flag":
-            return Decision([], "finish")
-        if self._all_or_nothing and (self._is_rejected or self.error):
+            return Decision([], "wait" if self._queue else "finish")
+        is_closed = self._has_lost_judge or (self.error and not self._queue)
+        if self._all_or_nothing and (self._is_rejected or is_closed):
             self._text, self._released = "", []
         released = [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
 
-        if self.error:
+        if is_closed:
             return Decision(released, "fall_back")
+        if self._queue:
+            return Decision(released, "wait" if self._is_checked else "read_on")
         if self._is_rejected and self._mode == "raise":
             return Decision(released, "raise")
         if self._is_rejected and len(self._rejected) > self._max_repairs:
@@ -165,6 +193,45 @@ class Gate:
             return Decision(released, "read_on")
         added_nothing = self._awaits_repair or (self._rejected and not self._text.strip())
         return Decision(released, "fall_back" if added_nothing else "finish")
+
+    def next_review(self) -> Review | None:
+        """Return the passages to ask the judge about now, if any wait and it is not reading."""
+        if self._in_review or not self._queue:
+            return None
+        passages = list(takewhile(lambda p: self._is_for_judge(p) or _is_blank(p), self._queue))
+        self._in_review = len(passages)
+        return Review(
+            text="".join(passage.text for passage in passages),
+            released=self._text[: passages[0].passage.start],
+            doubts=[doubt for passage in passages for doubt in passage.doubts],
+        )
+
+    def take_ruling(self, ruling: Ruling) -> None:
+        """Make failures of the judge's objections, and clear the doubts where it has none."""
+        assert self._judge
+        self._judged, self._in_review = self._in_review, 0
+        self._has_lost_judge |= ruling.has_failed and self._judge.on_error == "fallback"
+        if self._has_lost_judge and self._mode in HOLDING_MODES:
+            self._is_checked = True
+            self._keep_for_fallback(self._queue)
+            self._queue.clear()
+            return
+        objections = [claim for claim in ruling.objections if not self._is_overruled(claim)]
+        self.all_claims += objections
+        for at, one in enumerate(list(islice(self._queue, self._judged))):
+            span = range(one.passage.start, one.passage.start + len(one.text))
+            if own := [claim for claim in objections if claim.start in span]:
+                claims = sorted([*one.claims, *own], key=lambda claim: claim.start)
+                self._queue[at] = one._replace(claims=claims)
+            elif not ruling.has_failed:
+                self._queue[at] = one._replace(doubts=[])
+
+    def _is_overruled(self, objection: Claim) -> bool:
+        try:
+            return self._checks.decide is not None and self._checks.decide(objection) is True
+        except Exception:
+            log.exception("decide failed, so the judge's objection stands")
+            return False
 
     def fall_back(self) -> TextEvent:
         """Return the text that ends a reply which could not be repaired."""
@@ -200,11 +267,14 @@ class Gate:
         if self._mode == "off":
             return reply
         claims = [*(claim for one in self._released for claim in one.claims), *ending.claims]
-        doubts = [doubt for one in self._released for doubt in one.doubts]
         outcome = self._outcome(claims)
         return replace(
-            reply, claims=claims, doubts=doubts, rejected=self._rejected, outcome=outcome
+            reply, claims=claims, doubts=self.doubts, rejected=self._rejected, outcome=outcome
         )
+
+    @property
+    def doubts(self) -> list[Claim]:
+        return [doubt for one in self._released for doubt in one.doubts]
 
     def _outcome(self, claims: list[Claim]) -> Outcome:
         if self._ending:
@@ -213,55 +283,87 @@ class Gate:
             return "unchecked"
         if not all(claim.ok for claim in claims):
             return "flagged"
+        if self._has_lost_judge:
+            return "unchecked"
         return "repaired" if self._rejected else "grounded" if self._base.tools else "direct"
 
     def _check_sent(self) -> None:
         """Find the claims of a text that has gone out unheld."""
-        self._released = list(_check_all(self._new_checker(), self._waiting + self._tail))
-        self.all_claims += [claim for passage in self._released for claim in passage.claims]
+        self._is_checked = True
+        self._queue += list(_check_all(self._new_checker(), self._waiting + self._tail))
+        self.all_claims += [claim for passage in self._queue for claim in passage.claims]
 
     def _check_waiting(self) -> None:
         if self._checker is None:  # a repair goes on from the released text
             self._checker = self._new_checker()
             list(_check_all(self._checker, [earlier.passage for earlier in self._released]))
         checker, waiting, self._waiting = self._checker, self._waiting, []
-        self._release(checked for passage in waiting for checked in checker.check(passage))
-        if self._is_rejected or not self._is_finished:
+        self._enqueue(checked for passage in waiting for checked in checker.check(passage))
+        if self._is_checked or not self._is_finished:
             return
         if not self._is_truncated:
-            self._release(_check_all(checker, self._tail))
+            self._enqueue(_check_all(checker, self._tail))
         elif checker.is_holding:  # the figures that it waits for may be incomplete
-            self._release(checker.flush(is_whole=False))
+            self._enqueue(checker.flush(is_whole=False))
         else:  # "$1" may be the start of "$19"
-            self._release(takewhile(_has_no_values, _check_all(checker, self._tail)))
+            self._enqueue(takewhile(_has_no_values, _check_all(checker, self._tail)))
+        self._is_checked = True
 
-    def _release(self, passages: Iterable[Checked]) -> None:
-        """Release each passage up to the first that fails."""
+    def _enqueue(self, passages: Iterable[Checked]) -> None:
+        """Queue each passage up to the first that fails, and that one."""
         for passage in passages:
-            checked = passage.at(len(self._text))
+            last = self._queue[-1].passage if self._queue else None
+            checked = passage.at(last.start + len(last.text) if last else len(self._text))
             self.all_claims += checked.claims
-            if not all(claim.ok for claim in checked.claims):
-                self._is_rejected = True
-                self._rejected.append(
-                    Rejection(checked.text, checked.claims, self._base.feed or "")
-                )
-                told = {cell for earlier in self._released for cell in earlier.cells}
-                self._cells += [cell for cell in checked.cells if cell not in told]
+            if _has_failed(checked):
+                self._queue.append(checked)
+                self._is_checked = True
                 return
             # A model that is told to go on often starts over, or apologises.
             starts_over = self._awaits_repair and is_a_repeat(checked, self._released)
             if not (starts_over or (self._is_repair and is_an_apology(checked))):
                 self._awaits_repair = False
-                self._released.append(checked)
-                self._text += checked.text
+                self._queue.append(checked)
+
+    def _advance(self) -> None:
+        """Release the queue's head, up to a passage that fails or that waits for the judge."""
+        holds = self._mode in HOLDING_MODES
+        while self._queue and not self._in_review:
+            is_doomed = self._all_or_nothing and _has_failed(self._queue[-1])
+            if holds and (is_doomed or _has_failed(self._queue[0])):
+                self._reject()
+            elif self._judged or not self._is_for_judge(self._queue[0]):
+                self._judged = max(self._judged - 1, 0)
+                self._released.append(self._queue.popleft())
+                self._text += self._released[-1].text if holds else ""
+            else:
+                return
+
+    def _is_for_judge(self, passage: Checked) -> bool:
+        if self._judge is None or _has_failed(passage) or _is_blank(passage):
+            return False
+        return self._judge.when == "always" or bool(passage.doubts)
+
+    def _reject(self) -> None:
+        """Reject the queue as far as its failures reach, so that one repair hears of them all."""
+        end = max(claim.end for one in self._queue for claim in one.claims if not claim.ok)
+        held = [one for one in self._queue if one.passage.start < end or _has_failed(one)]
+        text, claims = "".join(one.text for one in held), [c for one in held for c in one.claims]
+        self._rejected.append(Rejection(text, claims, self._base.feed or ""))
+        self._keep_for_fallback(held)
+        self._queue.clear()
+        self._is_rejected = self._is_checked = True
+
+    def _keep_for_fallback(self, held: Iterable[Checked]) -> None:
+        told = {cell for earlier in self._released for cell in earlier.cells}
+        self._cells += [cell for one in held for cell in one.cells if cell not in told]
 
     def _new_checker(self) -> Checker:
-        self._evidence = self._evidence or self._build_evidence()
-        return Checker(self._evidence, self._checks)
+        return Checker(self.evidence, self._checks)
 
     def _fail(self, error: Exception) -> None:
         log.error("The check failed, so no more of the reply is released", exc_info=error)
-        self.error = error
+        self.error, self._is_checked = error, True
 
 
 def _check_all(checker: Checker, passages: Iterable[Passage]) -> Iterator[Checked]:
@@ -272,3 +374,11 @@ def _check_all(checker: Checker, passages: Iterable[Passage]) -> Iterator[Checke
 
 def _has_no_values(passage: Checked) -> bool:
     return not (passage.claims or passage.doubts or any(map(str.isdigit, passage.text)))
+
+
+def _has_failed(passage: Checked) -> bool:
+    return not all(claim.ok for claim in passage.claims)
+
+
+def _is_blank(passage: Checked) -> bool:
+    return not (any(map(str.isalnum, passage.text)) or passage.claims)

@@ -2,12 +2,14 @@
 
 import inspect
 import threading
-from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping
+from collections.abc import AsyncIterable, Awaitable, Callable, Iterable, Mapping, Sequence
 from contextlib import AsyncExitStack, aclosing
+from dataclasses import replace
 from datetime import date
 from typing import Any, NamedTuple, Self, TypedDict, Unpack, get_args
 
-from grounded_agent.check import Checks, Evidence
+from grounded_agent.budget import Meter
+from grounded_agent.check import Checks, Evidence, verify
 from grounded_agent.check.limits import size_of
 from grounded_agent.check.options import read_checks
 from grounded_agent.check.whole import AvailableTools, History, Results, read_inputs
@@ -18,7 +20,9 @@ from grounded_agent.errors import (
     UngroundedError,
 )
 from grounded_agent.guard.fallback import Fallback, FallbackChoice
-from grounded_agent.guard.gate import HOLDING_MODES, Gate, OnUngrounded
+from grounded_agent.guard.gate import HOLDING_MODES, Gate, OnUngrounded, Ruling
+from grounded_agent.guard.judge import JudgeChoice, Review, read_judge
+from grounded_agent.guard.judging import Judging, context_of
 from grounded_agent.guard.repair import SHOW_WORKING
 from grounded_agent.options import at_least, one_of, read_switch
 from grounded_agent.telemetry import Span, root_span
@@ -27,6 +31,7 @@ from grounded_agent.types import (
     CapturedToolResult,
     ConversationMessage,
     DoneEvent,
+    Event,
     Reply,
     TextEvent,
 )
@@ -51,6 +56,11 @@ class Sources(NamedTuple):
     build_evidence: Callable[[], Evidence]
     raw: object
     """The data that `build_evidence` reads. Its size tells whether that needs a thread."""
+    feed: Callable[[], str]
+    """The turn's data, as the writer read it."""
+    history: Sequence[ConversationMessage]
+    """The earlier messages, if the writer saw them."""
+    meter: Meter
     span: Span
     model: str | None = None
 
@@ -75,6 +85,7 @@ class Guard:
         checks: What to allow, and which of the check's rules fail a reply.
         show_working: Your model's prompt has `instructions`, so its workings are checked, and
             are taken out of its text.
+        judge: A model, an async function or a `Judge`, which reads what passes the check.
     """
 
     def __init__(
@@ -85,6 +96,7 @@ class Guard:
         fallback: FallbackChoice | None = None,
         checks: Checks | None = None,
         show_working: bool = False,
+        judge: JudgeChoice | None = None,
     ) -> None:
         one_of(MODES, "on_ungrounded", on_ungrounded)
         self.on_ungrounded = on_ungrounded
@@ -93,7 +105,7 @@ class Guard:
         is_sync = callable(self.fallback) and not inspect.iscoroutinefunction(self.fallback)
         if not (is_sync or isinstance(self.fallback, Fallback | str)):
             raise ConfigurationError("fallback must be a Fallback, a string or a sync function.")
-        self.checks = read_checks(checks)
+        self.checks, self.judge = read_checks(checks), read_judge(judge)
         self.show_working = (
             bool(read_switch("show_working", show_working)) and on_ungrounded != "off"
         )
@@ -111,6 +123,13 @@ class Guard:
     def replace(self, **settings: Any) -> Self:
         """Return a guard that differs from this one in these settings."""
         return type(self)(**{**vars(self), **settings})
+
+    async def prepare(self) -> None:
+        """Load the check's locale data and the judge's model now, and not in the first reply."""
+        if self.on_ungrounded != "off":
+            await run_in_thread(lambda: verify("€1 on Monday, May 1", []))
+            if self.judge:
+                await self.judge.prepare()
 
     async def run(self, write: Write, tools: Results, **keywords: Unpack[_Keywords]) -> Reply:
         """Return the whole reply. It takes the arguments of `stream`."""
@@ -147,9 +166,14 @@ class Guard:
             tools=results,
         )
         raw = [[r.content for r in results], [m.content for m in inputs.history], question, prompt]
-        sources = Sources(inputs.evidence, raw, root_span())
+        meter = Meter()
+        sources = Sources(
+            inputs.evidence, raw, lambda: _as_feed(results), inputs.history, meter, root_span()
+        )
         async with aclosing(self.filter(lambda n: _events(write, n), sources, base)) as events:
             async for event in events:
+                if event.type == "done":
+                    event = DoneEvent(replace(event.reply, usage=meter.usage))
                 yield event
 
     async def filter(
@@ -174,6 +198,7 @@ class Guard:
             max_repairs=self.max_repairs,
             fallback=self.fallback,
             checks=self.checks,
+            judge=self.judge,
             show_working=self.show_working,
             all_or_nothing=all_or_nothing,
         )
@@ -181,25 +206,30 @@ class Guard:
         span = sources.span.gate(self.on_ungrounded, sources.model) if is_on else Span()
         is_heavy = is_on and (not _has_run.is_set() or _is_heavy(sources.raw))
         loading = run_in_thread(gate.load_evidence) if is_heavy else None  # while the model thinks
+
+        def context() -> Review:
+            return context_of(gate.evidence, sources.feed(), sources.history, self.checks)
+
+        judge = self.judge if is_on else None
+        judging = Judging(judge, context, sources.meter, span, is_heavy) if judge else None
         try:
             then, note = "repair", ""
-            while then == "repair" and (events := attempt(note)):
-                async with aclosing(events):
+            while then == "repair" and (written := attempt(note)):
+                async with aclosing(judging.beside(written) if judging else written) as events:
                     async for event in events:
-                        unheld = gate.feed(event.text) if event.type == "text" else ""
-                        if event.type == "done":
-                            unheld = gate.finish(truncated=event.reply.truncated)
-                        if unheld:
+                        if unheld := _feed(gate, event):
                             yield TextEvent(unheld)
-                        if not gate.can_decide:
+                        if not gate.can_decide or (judging and judging.has_more_text):
                             continue
                         if loading:
                             await loading
                         is_slow = is_heavy or gate.is_slow
                         released, then, note = await run_in_thread_if(is_slow, gate.decide)
+                        if judging and then in ("read_on", "wait"):
+                            judging.go_on(gate.next_review(), needs_text=then == "read_on")
                         for passage in released:
                             yield passage
-                        if then != "read_on":
+                        if then not in ("read_on", "wait"):
                             break
             if then == "raise":
                 raise UngroundedError([c for c in gate.reply().rejected[-1].claims if not c.ok])
@@ -211,12 +241,23 @@ class Guard:
                 loading.cancel()
             if gate.all_claims:
                 _has_run.set()
-            span.judged(gate.all_claims)
+            span.checked(gate.all_claims, gate.doubts)
             span.end(gate.error)
         yield DoneEvent(gate.reply())
 
 
 NO_GUARD = Guard(on_ungrounded="off")
+
+
+def _feed(gate: Gate, event: Event | Ruling) -> str:
+    """Hand the gate what has come, and return any text that goes out unchecked."""
+    if isinstance(event, Ruling):
+        gate.take_ruling(event)
+    elif event.type == "text":
+        return gate.feed(event.text)
+    elif event.type == "done":
+        return gate.finish(truncated=event.reply.truncated)
+    return ""
 
 
 async def _events(write: Write, note: str) -> Events:
@@ -247,6 +288,13 @@ def _as_result(call: Mapping[str, Any]) -> CapturedToolResult:
     known = {key: call[key] for key in ("arguments", "approval", "may_have_run") if call.get(key)}
     error = str(call["error"]) if call.get("error") else None
     return CapturedToolResult(call["name"], call["result"], id=call["id"], error=error, **known)
+
+
+def _as_feed(results: Sequence[CapturedToolResult]) -> str:
+    """Print an application's own results, with the errors that its model was told."""
+    errors = (f"Failed: {result.error}\n" if result.error else "" for result in results)
+    pairs = zip(results, errors, strict=True)
+    return "\n\n".join(f"### {result.name}\n{error}{result.content}" for result, error in pairs)
 
 
 def _is_heavy(raw: object) -> bool:

@@ -72,6 +72,8 @@ class AnthropicModel(SdkModel):
         if self._cache and request.tools and not begun.content:
             for message in cache_breakpoints(messages, "tool_use_id"):
                 message["content"][-1] = message["content"][-1] | CACHED
+        if self._cache and request.role == "judge":  # its first block is the same in each call
+            messages[0]["content"][0] |= CACHED
         if request.system:
             cached = [{"type": "text", "text": request.system, **CACHED}]
             body["system"] = cached if self._cache else request.system

@@ -98,6 +98,8 @@ class BedrockModel(Model):
         if self._cache and request.tools:
             for message in cache_breakpoints(messages, "toolResult"):
                 message["content"].append(CACHE_POINT)
+        if self._cache and request.role == "judge":  # its first block is the same in each call
+            messages[0]["content"].insert(1, CACHE_POINT)
         if request.system:
             body["system"] = [{"text": request.system}]
             if self._cache:

@@ -9,7 +9,7 @@ from grounded_agent.types import ConversationMessage, ToolSpec, Usage
 
 DEFAULT_TIMEOUT = 60.0
 
-Role = Literal["gatherer", "presenter"]
+Role = Literal["gatherer", "presenter", "judge"]
 
 
 @dataclass(frozen=True, kw_only=True)

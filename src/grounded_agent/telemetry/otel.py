@@ -34,6 +34,10 @@ class _Instruments:
         meter = meters.get_meter(SCOPE)
         self.turns = meter.create_counter(f"{SCOPE}.turns", "{turn}", "Turns, by their outcome")
         self.claims = meter.create_counter(f"{SCOPE}.claims", "{claim}", "Values, by their verdict")
+        self.doubts = meter.create_counter(f"{SCOPE}.doubts", "{doubt}", "Doubts, by their rule")
+        self.reviews = meter.create_counter(
+            f"{SCOPE}.reviews", "{review}", "A judge's reviews, by their ruling"
+        )
         self.tokens = meter.create_histogram(
             "gen_ai.client.token.usage",
             "{token}",
@@ -91,6 +95,9 @@ class OtelSpan(Span):
     def gate(self, mode: str, model: str | None) -> Span:
         return self._child("gate", _model_labels(model) if model else {}, {f"{SCOPE}.mode": mode})
 
+    def judge(self) -> Span:
+        return self._child("judge", {}, {})
+
     def as_current(self) -> AbstractContextManager[object]:
         return trace.use_span(self._span, record_exception=False, set_status_on_exception=False)
 
@@ -123,15 +130,21 @@ class OtelSpan(Span):
             # Not through `_capture`, which would go over a long text that is sendable already.
             self._span.set_attribute("gen_ai.tool.call.result", result.content)
 
-    def judged(self, claims: Sequence[Claim]) -> None:
+    def checked(self, claims: Sequence[Claim], doubts: Sequence[Claim]) -> None:
         failed = [claim for claim in claims if not claim.ok]
         self._span.set_attribute(f"{SCOPE}.claims", len(claims))
         self._span.set_attribute(f"{SCOPE}.failed_claims", len(failed))
         if failed:
             self._capture(f"{SCOPE}.reasons", lambda: [claim.reason for claim in failed])
-        for (verdict, kind), count in Counter((c.verdict, c.kind) for c in claims).items():
-            labels = {f"{SCOPE}.verdict": verdict, f"{SCOPE}.kind": kind}
-            self._instruments.claims.add(count, self._labels | labels)
+        counters = (self._instruments.claims, claims), (self._instruments.doubts, doubts)
+        for counter, found in counters:
+            for key, count in Counter((c.verdict, c.kind, c.rule) for c in found).items():
+                names = (f"{SCOPE}.{name}" for name in ("verdict", "kind", "rule"))
+                counter.add(count, self._labels | _given(dict(zip(names, key, strict=True))))
+
+    def ruled(self, ruling: str) -> None:
+        self._span.set_attribute(f"{SCOPE}.ruling", ruling)
+        self._instruments.reviews.add(1, self._labels | {f"{SCOPE}.ruling": ruling})
 
     def end(self, error: BaseException | None = None) -> None:
         if self._has_ended:

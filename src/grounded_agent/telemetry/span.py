@@ -31,6 +31,9 @@ class Span:
     def gate(self, mode: str, model: str | None) -> "Span":
         return self
 
+    def judge(self) -> "Span":
+        return self
+
     def as_current(self) -> AbstractContextManager[object]:
         """For the spans of the application's own code and libraries. Do not `yield` within."""
         return nullcontext()
@@ -42,7 +45,9 @@ class Span:
 
     def returned(self, result: CapturedToolResult) -> None: ...
 
-    def judged(self, claims: Sequence[Claim]) -> None: ...
+    def checked(self, claims: Sequence[Claim], doubts: Sequence[Claim]) -> None: ...
+
+    def ruled(self, ruling: str) -> None: ...
 
     def end(self, error: BaseException | None = None) -> None:
         """Only the first call counts."""

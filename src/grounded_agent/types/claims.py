@@ -19,6 +19,8 @@ Kind = Literal[
     "choice",
     "action",
     "relation",
+    "citation",
+    "statement",
 ]
 Verdict = Literal["supported", "derived", "echoed", "unsupported", "misattributed", "contradicted"]
 Origin = Literal["tool", "prompt", "user", "history", "call"]
@@ -43,7 +45,7 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class Claim:
-    """A span of the reply that states a value, an action or a relation."""
+    """A span of the reply that states a value, an action or a relation, or that a judge stopped."""
 
     start: int
     end: int
