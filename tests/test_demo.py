@@ -24,6 +24,21 @@ def test_search(query, max_price, found):
     assert [product.name.split()[0] for product in products] == found
 
 
+@pytest.mark.parametrize(
+    ("order", "why"),
+    [
+        ("1042", "Order 1042 is already on its way, so it can no longer be cancelled."),
+        ("1038", "Order 1038 has been delivered, so it can no longer be cancelled."),
+        ("1040", "Order 1040 was already cancelled."),
+        ("7", "There is no order with that number."),
+    ],
+)
+async def test_the_customer_is_told_why_an_order_cannot_be_cancelled_and_is_not_asked(order, why):
+    model = ScriptedModel([ToolCall("cancel_order", {"order_id": order}), "DONE"])
+    reply = await shop.with_model(model).run(f"Cancel order {order}")
+    assert reply.text.endswith(why) and not reply.approvals
+
+
 async def test_an_order_comes_with_its_card():
     script = [[ToolCall("track_order", {"order_id": id}) for id in ("1038", "7")], "DONE", "Here."]
     reply = await shop.with_model(ScriptedModel(script)).run("Orders 1038 and 7?")

@@ -14,7 +14,8 @@ def test_a_session_goes_on_where_it_stopped(database, server):
     server.script(CANCEL, "DONE", "Order 1045 was cancelled.", "Hello.", "Goodbye.")
     named = [*MODEL, "--db", database, "--session", "my #1"]
     code, out, err = chat(*named, stdin="cancel 1045")
-    assert (code, out) == (0, "") and ASKS in err and "It waits" in err
+    assert code == 0 and out.startswith("Not done: cancel order, Order 1045: Volt Wall Charger")
+    assert ASKS in err and "It waits" in err
     code, out, err = chat(*named, stdin="Yes.")
     assert (code, out) == (0, "Order 1045 was cancelled.\n") and ASKS in err
     assert chat(*MODEL, "--db", database, stdin="hi")[1] == "Hello.\n"

@@ -128,6 +128,15 @@ def test_a_cancelled_interrupt_is_a_no_or_makes_way_for_a_new_question(start, qu
     )
 
 
+def test_a_request_that_is_sent_twice_runs_once_and_any_client_is_told_of_its_write(start):
+    bank = Bank(needs_approval=False, presenter=ScriptedModel([ModelError("down")]))
+    client, named = start(bank.agent)(), {"forwardedProps": {"turnId": "a" * 32}}
+    events = client.ask("pay 5", **named)
+    states = [event["value"][0]["state"] for event in events if event.get("name") == "actions"]
+    assert states == ["running", "done", "done"] and "\n\nDone: pay.\n" in events[-1]["message"]
+    assert client.run("pay 5", **named).status_code == 409 and len(bank.ran) == 1
+
+
 def test_a_thread_is_its_user_s_alone(start):
     clients = start(Bank().agent, authenticate=by_header)
     own, other = clients(user="u"), clients(user="v")
@@ -253,6 +262,7 @@ def test_a_widget_cannot_widen_its_policy(start):
         (run_input("Hi", ""), 422, "threadId must be"),
         (run_input([{"type": "image", "source": {"type": "url", "value": "x"}}]), 422, "Only text"),
         (run_input(forwardedProps={"__proxiedMCPRequest": 1}), 422, "needs serverId"),
+        (run_input("Hi", forwardedProps={"turnId": "unsaved"}), 422, "turnId must be"),
         (run_input("x" * 101), 413, "longer than 100"),
         (b" " * 5001, 413, "larger than 5000"),
     ],

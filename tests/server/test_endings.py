@@ -2,8 +2,10 @@
 
 import asyncio
 import re
+import shutil
 import threading
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -13,9 +15,9 @@ from support.endings import Desk, Ending, each_ending
 from support.serving import Client, serving, until
 from support.shop import shop
 
-from grounded_agent import AgentSquad, AgentTool, GroundedAgent
+from grounded_agent import AgentSquad, AgentTool, GroundedAgent, SqlChatStorage, ToolCall
 from grounded_agent.agents.answers import read_answer
-from grounded_agent.server import create_app
+from grounded_agent.server import User, create_app
 from grounded_agent.testing import ScriptedModel
 
 STATES = {"done": r"^Done$", "not done": r"^Not done", "unknown": r"^It is not known"}
@@ -89,13 +91,41 @@ def test_the_same_booking_again_warns_before_it_is_approved(page, tmp_path):
         page.goto(url)
         ask(page, "Book")
         click(page, "Approve")
-        expect(page.locator(".status.failed")).to_have_text("Sorry, I could not finish my answer.")
+        expect(page.locator(".turn > .status")).to_have_text("Sorry, I could not finish my answer.")
         expect(page.locator("#spoken")).to_contain_text("Book flight: Done")
         ask(page, "Book")
         for _ in range(2):
             expect(page.locator(".warning").last).to_contain_text("This was already done")
             expect(page.locator(".approval .primary")).to_have_text("Decline")
             assert page.locator(".widget").count() == 0
+            page.reload()
+
+
+def test_a_write_keeps_its_widget_when_the_one_beside_it_is_declined(page, tmp_path):
+    desk = Desk(Ending("answered", "done"), tmp_path)
+    both = [ToolCall("book_flight", {"flight_id": id}) for id in ("LK412", "TN89")]
+    with serving(create_app(desk.squad.with_model(ScriptedModel([both, "DONE"])))) as url:
+        page.goto(url)
+        ask(page, "Book both")
+        for answer in ("Approve", "Decline"):
+            click(page, answer)
+        expect(widget_in(page).locator("#p")).to_have_text("QX7")
+        expect(page.locator(".approval").first).to_contain_text(re.compile("Done.*QX7"))
+
+
+@pytest.mark.parametrize(("typed", "outcome"), [("yes", "Done"), ("Hi", "Not done")])
+def test_an_approval_from_a_version_1_database(page, tmp_path, typed, outcome):
+    storage = SqlChatStorage(
+        shutil.copy(Path(__file__).parents[1] / "storage/version_1.db", tmp_path)
+    )
+    squad = AgentSquad(agents=[Bank().agent], storage=storage)
+    with serving(create_app(squad, authenticate=lambda _: User("ü#1"))) as url:
+        page.goto(f"{url}/#thread=a/😀")
+        expect(page.locator(".reply").nth(1)).to_have_text("You have €250.")
+        ask(page, typed)
+        for _ in range(2):
+            expect(page.locator(".outcome")).to_have_text(outcome)
+            expect_rest(page)
             page.reload()
 
 

@@ -153,7 +153,7 @@ async def test_words_after_a_pause_join_the_question(speech):
         ("Yes, please.", "Paid.", ["pay 5 as u"]),
         ("No.", "You did not approve that", []),
         ("Hmm, maybe", "I need your approval", []),
-        ("Yes, but a bit less", "Hello.", []),
+        ("Yes, but a bit less", "Not done: pay, amount five. Hello.", []),
     ],
 )
 async def test_an_approval_is_read_out_and_needs_a_clear_yes(speech, answer, said, ran):

@@ -63,7 +63,7 @@ class Fallback:
         """Return the whole reply of a turn that has `failed_actions`."""
         undone = failed_actions(results)
         # A tool whose rule asks only at times may also have run without approval.
-        names = {r.name for r in results if r.approval or r.writes == "declared"}
+        names = {r.name for r in results if r.approval or r.writes}
         acts = [result for result in results if result.name in names]
         if any(result.may_have_run for result in acts):
             return self.maybe_done
@@ -127,7 +127,7 @@ def list_results(shown: Sequence[ShownResult], words: Fallback) -> str:
     evidence = Evidence()
     for result in shown:
         evidence.add_result(result["id"], result["name"], result["data"], result["arguments"])
-    return list_cells(all_cells(evidence), words)
+    return list_cells(all_cells(evidence), words, max_fields=20)  # a reference may come last
 
 
 def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolResult]:

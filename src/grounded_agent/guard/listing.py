@@ -31,7 +31,7 @@ class _Row(NamedTuple):
     """A field that holds a list has several cells."""
 
 
-def list_cells(cells: Sequence[Cell], words: Words) -> str:
+def list_cells(cells: Sequence[Cell], words: Words, max_fields: int = MAX_FIELDS) -> str:
     """Return a line for each record among the cells, in their order, or "" if there is none.
 
     Cells of a call's arguments name those records of its result that have no name of their own.
@@ -44,12 +44,12 @@ def list_cells(cells: Sequence[Cell], words: Words) -> str:
     rows = [_row(record, own, asked) for record, own in by_record.items()]
     outer = {cell for row in rows for cell in row.names[:-1]}
     rows = [row for row in rows if row.fields or (row.names and row.names[-1] not in outer)]
-    lines = [_line(row, words) for row in rows[:MAX_RECORDS]]
+    lines = [_line(row, words, max_fields) for row in rows[:MAX_RECORDS]]
     # Two results may hold the same record, but two equal rows of one list are two records.
     tables = [(row.fields[0] if row.fields else row.names)[-1].field.table for row in rows]
     first = dict(reversed(list(zip(lines, tables, strict=False))))
     text = "\n".join(line for line, t in zip(lines, tables, strict=False) if first[line] is t)
-    is_cut = len(rows) > MAX_RECORDS or any(len(row.fields) > MAX_FIELDS for row in rows)
+    is_cut = len(rows) > MAX_RECORDS or any(len(row.fields) > max_fields for row in rows)
     return f"{text}\n\n{words.more}" if is_cut else text
 
 
@@ -69,9 +69,9 @@ def _row(record: Record, cells: list[Cell], asked: list[Cell]) -> _Row:
     return _Row(names, list(fields.values()))
 
 
-def _line(row: _Row, words: Words) -> str:
+def _line(row: _Row, words: Words, max_fields: int) -> str:
     name = ", ".join(_name(cell, words.locale) for cell in row.names)
-    fields = "; ".join(_field(cells, words) for cells in row.fields[:MAX_FIELDS])
+    fields = "; ".join(_field(cells, words) for cells in row.fields[:max_fields])
     return "- " + _MARKUP.sub(r"\\\g<0>", ": ".join(filter(None, [name, fields])))
 
 

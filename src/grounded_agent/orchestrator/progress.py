@@ -138,7 +138,7 @@ class Progress:
         said = {"done": [words.done, words.carried_out], "unknown": [words.maybe_done]}
         return any(sentence in reply.text for sentence in said.get(first["state"], [""]))
 
-    async def settle(self, *, with_widget: bool = True) -> None:
+    async def settle(self) -> None:
         """Give each write its last state, and what the user may see of its result."""
         self._note_new_results()
         for id, action in self.actions.items():
@@ -150,7 +150,7 @@ class Progress:
             if "details" not in action:
                 action["details"] = result.for_user or await self._fields(result, agents)
             allowed = agents and all(agent.ui_policy is UIPolicy.FORWARD for agent in agents)
-            if with_widget and allowed and result.ui and action["state"] == "done":
+            if allowed and result.ui and action["state"] == "done":
                 self.widget = WidgetEvent(result.ui, result)
 
     def _curating(self, tool_name: str) -> dict[GroundedAgent, set[str]]:

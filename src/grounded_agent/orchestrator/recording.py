@@ -115,13 +115,13 @@ class Recording:
 
     async def _finish(self, reply: Reply) -> Reply:
         progress = self.progress
-        if reply.paused:  # the user may never answer, and must still learn what has been done
-            await progress.settle(with_widget=False)
+        # The user may never answer an approval, and must still learn what has been done.
+        if reply.paused or not progress.is_told_by(reply):
+            await progress.settle()
+        if reply.paused:
             calls = await self._with_warnings(reply.approvals)
             listed = [call.block()["tool_call"] for call in calls]
             reply = replace(reply, approvals=calls, paused=reply.paused | {"calls": listed})
-        elif not progress.is_told_by(reply):
-            await progress.settle(with_widget=False)
         waiting = {call.id: waiting_action(call) for call in reply.approvals}
         turn = SavedTurn.of(self._agent_id, reply, **self._details())
         self._is_whole = True  # a cancellation waits for the save

@@ -219,7 +219,7 @@ class AgentSquad:
         except NotPausedError:
             progress.actions.clear()  # another answer to them may have had them done
             raise
-        progress.turn_id, progress.actions = saved.id, saved.actions
+        progress.turn_id, progress.actions, progress.widget = saved.id, saved.actions, saved.widget
         progress.resuming(saved.paused or {}, request.context.decisions)
         async with (
             Recording(conversation, request.question, progress, saved) as recording,

@@ -35,7 +35,7 @@ from grounded_agent.server.views import (
     widget_view,
 )
 from grounded_agent.threads import run_in_thread_if
-from grounded_agent.types import Claim, Event, Reply, ToolCall, WidgetEvent
+from grounded_agent.types import CapturedToolResult, Claim, Event, Reply, ToolCall, WidgetEvent
 from grounded_agent.types.events import Events
 from grounded_agent.types.large import is_large
 from grounded_agent.types.messages import sendable
@@ -156,6 +156,8 @@ class TurnRun:
         self._message_id = uuid.uuid4().hex
         self._has_text = self._has_claims = False
         self._actions: list[Json] = []
+        self._shown: CapturedToolResult | None = None
+        """The result whose widget was sent last."""
 
     async def of(self, turn: Events) -> WireEvents:
         yield core.RunStartedEvent(thread_id=self._run.thread_id, run_id=self._run.run_id)
@@ -178,6 +180,10 @@ class TurnRun:
             yield core.RunErrorEvent(message=sendable(apology or self._apology), code="failed")
 
     async def _all_translated(self, event: Event) -> list[core.BaseEvent]:
+        widget = self._progress.widget
+        if event.type == "done" and widget and widget.result is not self._shown:
+            # It is that of a write which the reply does not tell of.
+            return await self._all_translated(widget) + await self._all_translated(event)
         is_slow = event.type == "widget" and is_large(event.ui)
         return await run_in_thread_if(is_slow, lambda: list(self._translated(event)))
 
@@ -206,7 +212,7 @@ class TurnRun:
             yield from self._end(event.reply)
 
     def _widget(self, widget: WidgetEvent, **more: Json) -> core.BaseEvent:
-        turn_id = self._progress.turn_id
+        turn_id, self._shown = self._progress.turn_id, widget.result
         return core.ActivitySnapshotEvent(
             message_id=f"widget-{turn_id}",
             activity_type="mcp-apps",

@@ -7,6 +7,8 @@ from typing import Any
 
 from starlette.responses import Response
 
+from grounded_agent.agents.approvals import NOT_APPROVED, undecided
+from grounded_agent.orchestrator.progress import waiting_action
 from grounded_agent.storage import SavedTurn
 from grounded_agent.storage.saved import Action, as_text
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, UISecurity, WidgetEvent
@@ -142,6 +144,14 @@ def _is_retried(turn: SavedTurn, later: SavedTurn | None) -> bool:
     return has_nothing and later is not None and later.question == turn.question
 
 
+def _actions_of(turn: SavedTurn) -> dict[str, Action]:
+    """A turn that an earlier release paused has its waiting calls only in its messages."""
+    waiting = {o.id for m in turn.messages for o in m.tool_outputs if o.content == NOT_APPROVED}
+    calls = [call for m in turn.messages for call in m.tool_calls if call.id in waiting]
+    calls += undecided(turn.paused, {}) if turn.paused else []  # these have their summaries
+    return turn.actions | {c.id: waiting_action(c) for c in calls if c.id not in turn.actions}
+
+
 def _turn_view(turn: SavedTurn, *, is_last: bool) -> Json:
     # A pause that is gone was dropped by a later question, or else has just been answered.
     is_resuming = is_last and turn.outcome == "paused" and not turn.paused
@@ -160,7 +170,7 @@ def _turn_view(turn: SavedTurn, *, is_last: bool) -> Json:
         "claims": claims_view(turn.claims),
         "widget": turn.widget and widget_view(turn.widget, turn.id),
         "decided": list(turn.decided.values()),
-        "actions": actions_view(turn.actions, **states),
+        "actions": actions_view(_actions_of(turn), **states),
         "interrupts": interrupts_view(turn.paused),
     }
 

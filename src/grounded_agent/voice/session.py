@@ -21,7 +21,15 @@ from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.orchestrator.squad import AgentSquad, apology, as_squad
 from grounded_agent.storage import SavedTurn, TurnStorage
 from grounded_agent.threads import run_in_thread
-from grounded_agent.types import ConversationMessage, DoneEvent, Event, Reply, RouteEvent, TextEvent
+from grounded_agent.types import (
+    ConversationMessage,
+    DoneEvent,
+    Event,
+    Reply,
+    RouteEvent,
+    TextEvent,
+    WidgetEvent,
+)
 from grounded_agent.types.events import Events
 from grounded_agent.voice.approvals import PendingApproval, Phrases
 from grounded_agent.voice.audio import MAX_RATE, MIN_RATE, Audio
@@ -319,6 +327,8 @@ class Dialogue:
                 self._reported = Progress()
             elif not (turn.reply and turn.reply.paused):
                 await self._note(progress)
+                if progress.widget and progress.widget != turn.widget:
+                    self.output.emit(progress.widget)
         if turn.reply and not turn.is_interrupted:
             self.output.emit(DoneEvent(turn.reply))
         return is_kept or not turn.is_interrupted
@@ -357,6 +367,7 @@ class SpokenTurn:
         self._task = asyncio.create_task(self._consume(events))
         self.is_interrupted = False
         self.reply: Reply | None = None
+        self.widget: WidgetEvent | None = None
 
     def interrupt(self) -> None:
         """Stop playback and the turn. Running tools finish first, as they may have effects."""
@@ -402,6 +413,8 @@ class SpokenTurn:
             is_gated = as_builtin(agent).reply_guard.holds_text
             if not isinstance(self._output.tts, Realtime):  # its audio cannot be cut into sentences
                 self._sentences = SentenceBuffer("sentences" if is_gated else "tokens")
+        elif event.type == "widget":
+            self.widget = event
         elif event.type == "tool_call" and not event.asks_agents:
             self._running_calls.add(event.call.id)
         elif event.type == "tool_result":

@@ -72,7 +72,8 @@ export class Turn {
 
   /** The server has ended the turn. The rest of its message is what the cards say. */
   fail(message) {
-    this.#breakOff("failed", this.#cards.isEmpty ? message : message.split("\n")[0]);
+    if (this.#cards.isEmpty) this.#breakOff("failed", message);
+    else this.#breakOff("", message.split("\n")[0]); // in red, it would read as if the write had failed
     this.#announce();
   }
 
