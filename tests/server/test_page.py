@@ -64,7 +64,7 @@ def test_a_sourced_reply_by_pointer_and_keyboard_and_after_a_reload(page, url):
     for _ in range(2):
         expect(page.locator(".reply td")).to_have_count(6)
         page.get_by_role("button", name="€89.00", exact=True).hover()
-        expect(source).to_contain_text("Price eur: 89.00Search products › item 2")
+        expect(source).to_contain_text("Halo Wireless Headphones: price €89.00")
         page.get_by_role("button", name="Halo", exact=True).focus()
         page.keyboard.press("Tab")
         expect(page.get_by_role("button", name="€30")).to_have_accessible_description(

@@ -4,9 +4,10 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from grounded_agent.check.assertions import Equals
-from grounded_agent.check.evidence import Cell, Evidence
+from grounded_agent.check.evidence import Cell, Evidence, Fact
+from grounded_agent.check.evidence.names import described
 from grounded_agent.check.expressions import Working
-from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, MAX_WAITING, too_long
+from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, MAX_SOURCES, MAX_WAITING, too_long
 from grounded_agent.check.options import DEFAULT_CHECKS, Checks, allowed_in, vouched
 from grounded_agent.check.parse import Parser
 from grounded_agent.check.parse.sentence import Sentence
@@ -17,7 +18,7 @@ from grounded_agent.check.text.normalize import Folded
 from grounded_agent.check.text.split import Passage, Splitter
 from grounded_agent.check.values import Span
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.types.claims import Claim
+from grounded_agent.types.claims import Claim, Source
 
 
 class Checked(NamedTuple):
@@ -27,7 +28,7 @@ class Checked(NamedTuple):
     claims: list[Claim]
     doubts: list[Claim]
     cells: list[Cell]
-    """What it spoke of, or meant to."""
+    """What it spoke of, or meant to. Those of its failures come first."""
 
     @property
     def text(self) -> str:
@@ -143,9 +144,21 @@ class Checker:
             if level == "doubt":
                 checked.doubts.append(claim)
             elif level != "off":
-                checked.claims.append(claim)
-                checked.cells.extend(finding.decision.cells)
+                checked.claims.append(self._described(claim, finding, sentence))
+                at = len(checked.cells) if claim.ok else 0
+                checked.cells[at:at] = finding.decision.cells
         return checked
+
+    def _described(self, claim: Claim, finding: Finding, sentence: Sentence) -> Claim:
+        """Add what a person needs in order to read a passing claim's sources."""
+        if not claim.ok:
+            return claim
+        decision = finding.decision
+        cited = (one.cell if isinstance(one, Fact) else one for one in decision.cited[:MAX_SOURCES])
+        cells = [one for one in (*decision.cells[:1], *cited) if isinstance(one, Cell)]
+        sources = (described(s, _cell_of(s, cells), self._evidence) for s in claim.sources)
+        language = (sentence.detected and sentence.detected.code) or None
+        return replace(claim, sources=tuple(sources), language=language)
 
     def _level(self, finding: Finding) -> Level | None:
         rule = finding.rule
@@ -189,6 +202,18 @@ def _claim(finding: Finding, passage: Passage, folded: Folded) -> Claim:
         rule=rule.name,
         working=working.text if working else None,
     )
+
+
+def _cell_of(source: Source, cells: list[Cell]) -> Cell | None:
+    for cell in cells:
+        if cell.pointer == source.pointer and cell.provenance[:2] == (
+            source.origin,
+            source.call_id,
+        ):
+            start, end = source.span or (0, 0)
+            if not (source.span and cell.span) or cell.span[0] <= start <= end <= cell.span[1]:
+                return cell
+    return None
 
 
 def _is_within(claim: Claim, passage: Passage, spans: list[Span]) -> bool:

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 from grounded_agent.check import Evidence
 from grounded_agent.check.evidence import Cell
 from grounded_agent.check.evidence.calls import has_failed
+from grounded_agent.check.evidence.echoes import found_nothing
+from grounded_agent.check.text.words import read_key
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.guard.language import language_of
 from grounded_agent.guard.listing import list_cells
@@ -142,5 +144,7 @@ def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolRe
 def _is_empty(result: CapturedToolResult) -> bool:
     data = result.structured_content
     if isinstance(data, dict) and any(isinstance(value, list) for value in data.values()):
-        return not any(value for value in data.values() if isinstance(value, list | dict))
+        has_parts = any(value for value in data.values() if isinstance(value, list | dict))
+        is_a_record = any(read_key(str(key)).has("name") for key in data)
+        return not (has_parts or is_a_record) and found_nothing(data, result.arguments)
     return data == [] or not (data or result.has_text)

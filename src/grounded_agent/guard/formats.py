@@ -3,9 +3,11 @@
 import re
 from datetime import UTC, date, datetime
 from decimal import Decimal, localcontext
+from typing import Protocol
 
 from grounded_agent.check.evidence.labels import unix_time
 from grounded_agent.check.evidence.names import NO_CURRENCY, UNIX_TIME
+from grounded_agent.check.evidence.records import Scalar
 from grounded_agent.guard.translations import LABELS
 
 MAX_VALUE_CHARS = 100
@@ -13,9 +15,40 @@ _ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d[\d:.Z+-]*)?",
 _MOST_DIGITS = 60
 
 
-def format_label(label: str, locale: str) -> str:
-    """Return a field's name, translated if it is a common one."""
-    return LABELS.get(label, {}).get(locale[:2], label)
+class Words(Protocol):
+    """The part of `Fallback` that formatting needs."""
+
+    @property
+    def yes(self) -> str: ...
+    @property
+    def no(self) -> str: ...
+    @property
+    def more(self) -> str: ...
+    @property
+    def locale(self) -> str: ...
+
+
+def format_name(name: str, locale: str) -> str:
+    """Return a record's name as `name_of` gives it, with its noun or its date in this language."""
+    parts = []
+    for part in name.split(", "):
+        noun, _, number = part.partition(" ")
+        is_numbered = noun in LABELS and any(map(str.isdigit, number)) and " " not in number
+        part = f"{_label(noun, locale).capitalize()} {number}" if is_numbered else part
+        parts.append(format_value(part, None, locale))
+    return ", ".join(parts)
+
+
+def format_field(label: str, value: Scalar, unit: str | None, words: Words) -> str:
+    """Return a field with its value: "price €89.00"."""
+    label = _label(label, words.locale)
+    if isinstance(value, bool):
+        return f"{label}: {words.yes if value else words.no}".removeprefix(": ")
+    return label if value is None else f"{label} {format_value(value, unit, words.locale)}".strip()
+
+
+def _label(label: str, locale: str) -> str:
+    return LABELS.get(label, {}).get(locale.partition("_")[0], label)
 
 
 def format_value(value: str | int | float, unit: str | None, locale: str) -> str:

@@ -11,13 +11,14 @@ from itertools import islice, takewhile
 from typing import Literal, NamedTuple
 
 from grounded_agent.check import Checked, Checker, Checks, Evidence
-from grounded_agent.check.evidence import Cell
 from grounded_agent.check.expressions import Working
 from grounded_agent.check.text.split import Passage, Splitter
 from grounded_agent.check.text.workings import WorkingFilter
+from grounded_agent.guard import layout
 from grounded_agent.guard.fallback import Fallback, FallbackChoice, fixed_words
 from grounded_agent.guard.judge import Judge, Review
 from grounded_agent.guard.repair import is_a_repeat, is_an_apology, repair_note
+from grounded_agent.guard.selection import cells_in_question
 from grounded_agent.types import Claim, ConversationMessage, Rejection, Reply, TextEvent
 from grounded_agent.types.reply import Outcome
 
@@ -51,7 +52,8 @@ class Gate:
 
     `feed` and `finish` only take text in, and are quick. `decide` runs the check. If the check
     raises, the gate fails closed: nothing more is released. With a judge, checked passages stay
-    in a queue until `next_review` has handed them out and `take_ruling` has the answer.
+    in a queue until `next_review` has handed them out and `take_ruling` has the answer. An
+    introduction or a table's header then waits for the passage after it.
     """
 
     def __init__(
@@ -86,8 +88,8 @@ class Gate:
         self._text = ""
         self._released: list[Checked] = []
         self._rejected = list(base.rejected)
-        self._cells: list[Cell] = []
-        """The data that rejected passages spoke of and released ones did not, for the fallback."""
+        self._withheld: list[Checked] = []
+        """The passages that did not go out. The fallback lists what they spoke of."""
         self._ending: TextEvent | None = None
         self._is_repair = self._has_lost_judge = False
         self.all_claims: list[Claim] = []
@@ -97,7 +99,9 @@ class Gate:
         self._start_attempt()
 
     def _start_attempt(self) -> None:
-        self._splitter = Splitter(in_line=self._text[-1:] not in "\r\n")
+        self._splitter = Splitter()
+        self._is_in_line = self._text[-1:] not in "\r\n"
+        """Whether the next passage to check follows released text in the same line."""
         self._filter = WorkingFilter(were_asked_for=True) if self._show_working else None
         self._waiting: list[Passage] = []
         self._tail: list[Passage] = []
@@ -105,6 +109,9 @@ class Gate:
         self._checker: Checker | None = None
         self._queue: deque[Checked] = deque()
         """The passages that are checked, and neither released nor rejected yet."""
+        self._lead_in: list[Checked] = []
+        """Those that have left the queue, and go out only with the next that passes."""
+        self._released_before = len(self._released)
         self._in_review = self._judged = 0
         """How many at the queue's head the judge is reading, or has read."""
         self._is_finished = self._is_truncated = self._is_checked = self._is_rejected = False
@@ -172,6 +179,10 @@ class Gate:
         if self._mode == "flag":
             return Decision([], "wait" if self._queue else "finish")
         is_closed = self._has_lost_judge or (self.error and not self._queue)
+        if self._is_rejected or is_closed:
+            self._withhold([])
+        elif self._is_checked and not self._queue:
+            self._end_text()
         if self._all_or_nothing and (self._is_rejected or is_closed):
             self._text, self._released = "", []
         released = [TextEvent(new.text, tuple(new.claims)) for new in self._released[before:]]
@@ -191,7 +202,7 @@ class Gate:
             return Decision(released, "repair", note)
         if not self._is_finished:
             return Decision(released, "read_on")
-        added_nothing = self._awaits_repair or (self._rejected and not self._text.strip())
+        added_nothing = self._is_stuck or (self._rejected and not self._text.strip())
         return Decision(released, "fall_back" if added_nothing else "finish")
 
     def next_review(self) -> Review | None:
@@ -201,8 +212,8 @@ class Gate:
         passages = list(takewhile(lambda p: self._is_for_judge(p) or _is_blank(p), self._queue))
         self._in_review = len(passages)
         return Review(
-            text="".join(passage.text for passage in passages),
-            released=self._text[: passages[0].passage.start],
+            text=_text_of(passages),
+            released=(self._text + _text_of(self._lead_in))[: passages[0].passage.start],
             doubts=[doubt for passage in passages for doubt in passage.doubts],
         )
 
@@ -213,7 +224,7 @@ class Gate:
         self._has_lost_judge |= ruling.has_failed and self._judge.on_error == "fallback"
         if self._has_lost_judge and self._mode in HOLDING_MODES:
             self._is_checked = True
-            self._keep_for_fallback(self._queue)
+            self._withhold(self._queue)
             self._queue.clear()
             return
         objections = [claim for claim in ruling.objections if not self._is_overruled(claim)]
@@ -236,13 +247,15 @@ class Gate:
     def fall_back(self) -> TextEvent:
         """Return the text that ends a reply which could not be repaired."""
         choice, results = self._fallback, self._base.tools
-        gap = "" if not self._text.strip() else "\n" if self._text.endswith("\n") else "\n\n"
+        gap = layout.gap_after(self._text)
         words = fixed_words(choice, self._conversation())
         text = choice if isinstance(choice, str) else words.without_values(results)
         claims: list[Claim] = []
         try:
             if isinstance(choice, Fallback) and not self.error:
-                text = words.text(self._cells, results)
+                calls = {result.id for result in results}
+                cells = cells_in_question(self._withheld, self._released, self.evidence, calls)
+                text = words.text(cells, results)
                 passages = Splitter(len(self._text)).feed(gap + text, last=True)
                 found = _check_all(self._new_checker(), passages)
                 claims = [claim for passage in found for claim in passage.claims if claim.ok]
@@ -259,7 +272,7 @@ class Gate:
             asked = [str(message.data) for message in reversed(self._evidence.messages)]
         else:
             asked = [message.text for message in self._base.messages if message.role == "user"]
-        return [*asked, " ".join([self._text, *(one.text for one in self._rejected)])]
+        return [*asked, self._text + _text_of(self._withheld)]
 
     def reply(self) -> Reply:
         """Return the reply with the text that went out, its claims and its outcome."""
@@ -306,6 +319,10 @@ class Gate:
         if self._checker is None:  # a repair goes on from the released text
             self._checker = self._new_checker()
             list(_check_all(self._checker, [earlier.passage for earlier in self._released]))
+        if self._is_in_line and (first := self._waiting or self._tail):
+            self._is_in_line = False
+            if first[0].form not in ("item", "row", "heading"):
+                first[0] = first[0]._replace(form="more", depth=0, body=0)
         checker, waiting, self._waiting = self._checker, self._waiting, []
         self._enqueue(checked for passage in waiting for checked in checker.check(passage))
         if self._is_checked or not self._is_finished:
@@ -320,19 +337,30 @@ class Gate:
 
     def _enqueue(self, passages: Iterable[Checked]) -> None:
         """Queue each passage up to the first that fails, and that one."""
-        for passage in passages:
-            last = self._queue[-1].passage if self._queue else None
-            checked = passage.at(last.start + len(last.text) if last else len(self._text))
-            self.all_claims += checked.claims
+        for checked in passages:
             if _has_failed(checked):
-                self._queue.append(checked)
+                self.all_claims += self._append(checked).claims
                 self._is_checked = True
                 return
             # A model that is told to go on often starts over, or apologises.
             starts_over = self._awaits_repair and is_a_repeat(checked, self._released)
-            if not (starts_over or (self._is_repair and is_an_apology(checked))):
-                self._awaits_repair = False
-                self._queue.append(checked)
+            if starts_over or (self._is_repair and is_an_apology(checked)):
+                self.all_claims += checked.claims
+                continue
+            if self._awaits_repair and (joint := layout.joint(self._released, checked)):
+                self._lead_in.append(joint.at(len(self._text)))
+            if self._is_repair and checked.passage.is_numbered:
+                before = [*self._released, *self._lead_in, *self._queue]
+                checked = layout.renumbered(checked, before)
+            self._awaits_repair = False
+            self.all_claims += self._append(checked).claims
+
+    def _append(self, checked: Checked) -> Checked:
+        """Queue a passage at its place in the reply, and return it so placed."""
+        held = self._queue or self._lead_in
+        start = held[-1].passage.start + len(held[-1].text) if held else len(self._text)
+        self._queue.append(checked.at(start))
+        return self._queue[-1]
 
     def _advance(self) -> None:
         """Release the queue's head, up to a passage that fails or that waits for the judge."""
@@ -343,10 +371,29 @@ class Gate:
                 self._reject()
             elif self._judged or not self._is_for_judge(self._queue[0]):
                 self._judged = max(self._judged - 1, 0)
-                self._released.append(self._queue.popleft())
-                self._text += self._released[-1].text if holds else ""
+                self._lead_in.append(self._queue.popleft())
+                if not (holds and layout.leads_in(self._lead_in, self._released)):
+                    self._release()
             else:
                 return
+
+    def _release(self) -> None:
+        self._released += self._lead_in
+        self._text += _text_of(self._lead_in) if self._mode in HOLDING_MODES else ""
+        self._lead_in = []
+
+    @property
+    def _is_stuck(self) -> bool:
+        """Whether this is a repair that has released nothing."""
+        return self._is_repair and len(self._released) == self._released_before
+
+    def _end_text(self) -> None:
+        """Release what a text ends with, unless a repair had no more to say than a lead-in."""
+        if self._is_stuck and not any(one.claims for one in self._lead_in):
+            return self._withhold([])
+        if self._is_repair and (fence := layout.closing(self._text + _text_of(self._lead_in))):
+            self._lead_in.append(layout.markup(fence))
+        return self._release()
 
     def _is_for_judge(self, passage: Checked) -> bool:
         if self._judge is None or _has_failed(passage) or _is_blank(passage):
@@ -357,15 +404,16 @@ class Gate:
         """Reject the queue as far as its failures reach, so that one repair hears of them all."""
         end = max(claim.end for one in self._queue for claim in one.claims if not claim.ok)
         held = [one for one in self._queue if one.passage.start < end or _has_failed(one)]
-        text, claims = "".join(one.text for one in held), [c for one in held for c in one.claims]
+        text, claims = _text_of(held), [c for one in held for c in one.claims]
         self._rejected.append(Rejection(text, claims, self._base.feed or ""))
-        self._keep_for_fallback(held)
+        self._withhold(held)
         self._queue.clear()
         self._is_rejected = self._is_checked = True
 
-    def _keep_for_fallback(self, held: Iterable[Checked]) -> None:
-        told = {cell for earlier in self._released for cell in earlier.cells}
-        self._cells += [cell for one in held for cell in one.cells if cell not in told]
+    def _withhold(self, passages: Iterable[Checked]) -> None:
+        """Give up these passages, and those that led in to them."""
+        self._withheld += [*self._lead_in, *passages]
+        self._lead_in = []
 
     def _new_checker(self) -> Checker:
         return Checker(self.evidence, self._checks)
@@ -379,6 +427,10 @@ def _check_all(checker: Checker, passages: Iterable[Passage]) -> Iterator[Checke
     for passage in passages:
         yield from checker.check(passage)
     yield from checker.flush()
+
+
+def _text_of(passages: Iterable[Checked]) -> str:
+    return "".join(passage.text for passage in passages)
 
 
 def _has_no_values(passage: Checked) -> bool:

@@ -1,31 +1,22 @@
 """Records as lines for a customer: "- Halo Headphones: price €89.00; stock 12"."""
 
 import re
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Sequence
+from itertools import islice
+from typing import NamedTuple
 
 from grounded_agent.check.evidence import Cell, Record
-from grounded_agent.check.evidence.names import measure_of, name_cells, noun_for
-from grounded_agent.guard.formats import format_label, format_value
+from grounded_agent.check.evidence.names import measure_of, name_cells, name_of, needs_arguments
+from grounded_agent.check.evidence.records import Table
+from grounded_agent.guard.formats import Words, format_field, format_name, format_value
 
 MAX_RECORDS, MAX_FIELDS, MAX_ITEMS = 10, 8, 10
+_MOST_READ = 3 * MAX_RECORDS
 _MARKUP = re.compile(r"[\\`*<>\[\]|]|~(?=~)|(?<![^\W_])_|_(?![^\W_])")
 
 
-class Words(Protocol):
-    """The part of `Fallback` that a listing needs."""
-
-    @property
-    def yes(self) -> str: ...
-    @property
-    def no(self) -> str: ...
-    @property
-    def more(self) -> str: ...
-    @property
-    def locale(self) -> str: ...
-
-
 class _Row(NamedTuple):
+    table: Table
     names: list[Cell]
     fields: list[list[Cell]]
     """A field that holds a list has several cells."""
@@ -41,14 +32,14 @@ def list_cells(cells: Sequence[Cell], words: Words) -> str:
     for cell in dict.fromkeys(cells):
         if cell.provenance.origin != "call" and is_listable(cell):
             by_record.setdefault(cell.record, []).append(cell)
-    rows = [_row(record, own, asked) for record, own in by_record.items()]
+    rows = [_row(record, own, asked) for record, own in islice(by_record.items(), _MOST_READ)]
     outer = {cell for row in rows for cell in row.names[:-1]}
     rows = [row for row in rows if row.fields or (row.names and row.names[-1] not in outer)]
     lines = [_line(row, words) for row in rows[:MAX_RECORDS]]
     # Two results may hold the same record, but two equal rows of one list are two records.
-    tables = [(row.fields[0] if row.fields else row.names)[-1].field.table for row in rows]
-    first = dict(reversed(list(zip(lines, tables, strict=False))))
-    text = "\n".join(line for line, t in zip(lines, tables, strict=False) if first[line] is t)
+    first: dict[str, Table] = {}
+    pairs = zip(lines, rows, strict=False)
+    text = "\n".join(line for line, row in pairs if first.setdefault(line, row.table) is row.table)
     is_cut = len(rows) > MAX_RECORDS or any(len(row.fields) > MAX_FIELDS for row in rows)
     return f"{text}\n\n{words.more}" if is_cut else text
 
@@ -61,33 +52,24 @@ def is_listable(cell: Cell) -> bool:
 
 def _row(record: Record, cells: list[Cell], asked: list[Cell]) -> _Row:
     call_id = record.table.provenance.call_id
-    names = name_cells(record) or [c for c in asked if c.provenance.call_id == call_id]
+    names = name_cells(record)
+    if needs_arguments(names):
+        names = [*(cell for cell in asked if cell.provenance.call_id == call_id), *names]
     fields: dict[object, list[Cell]] = {}
     for cell in cells:
         if cell not in names:
             fields.setdefault(cell.field, []).append(cell)
-    return _Row(names, list(fields.values()))
+    return _Row(record.table, names, list(fields.values()))
 
 
 def _line(row: _Row, words: Words) -> str:
-    name = ", ".join(_name(cell, words.locale) for cell in row.names)
+    name = format_name(name_of(row.names), words.locale)
     fields = "; ".join(_field(cells, words) for cells in row.fields[:MAX_FIELDS])
     return "- " + _MARKUP.sub(r"\\\g<0>", ": ".join(filter(None, [name, fields])))
 
 
-def _name(cell: Cell, locale: str) -> str:
-    noun = format_label(noun_for(cell), locale).capitalize()
-    value = format_value(str(cell.raw), None, locale)
-    return f"{noun} {value}" if noun else f"#{value}" if value.isdigit() else value
-
-
 def _field(cells: list[Cell], words: Words) -> str:
-    label = format_label(measure_of(cells[0]).label, words.locale)
-    if isinstance(cells[0].raw, bool):
-        return f"{label}: {words.yes if cells[0].raw else words.no}"
-    values = ", ".join(_values(cells[:MAX_ITEMS], words.locale))
-    return f"{label} {values}{', …' * (len(cells) > MAX_ITEMS)}".strip()
-
-
-def _values(cells: list[Cell], locale: str) -> Iterable[str]:
-    return (format_value(c.raw, measure_of(c).unit, locale) for c in cells if c.raw is not None)
+    (label, unit), locale = measure_of(cells[0]), words.locale
+    first = format_field(label, cells[0].raw, unit, words)
+    rest = (format_value(c.raw or 0, measure_of(c).unit, locale) for c in cells[1:MAX_ITEMS])
+    return ", ".join([first, *rest, *"…" * (len(cells) > MAX_ITEMS)])

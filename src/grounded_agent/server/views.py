@@ -7,6 +7,7 @@ from typing import Any
 from starlette.responses import Response
 
 from grounded_agent.agents.history import UNFINISHED
+from grounded_agent.server.cards import MAX_SOURCES, card_view
 from grounded_agent.storage import SavedTurn
 from grounded_agent.storage.saved import as_text
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, WidgetEvent
@@ -15,7 +16,6 @@ from grounded_agent.types.results import MCPResult, json_text, plain_data
 
 Json = dict[str, Any]
 
-MAX_SOURCES = 8
 _ANSWER = {
     "type": "object",
     "properties": {"approved": {"type": "boolean"}},
@@ -33,8 +33,15 @@ def claims_view(claims: Sequence[Claim]) -> list[Json]:
             "kind": claim.kind,
             "verdict": claim.verdict,
             "ok": claim.ok,
+            "card": card_view(claim),
             "sources": [
-                {"origin": s.origin, "tool": s.tool, "pointer": s.pointer, "value": s.value}
+                {
+                    "origin": s.origin,
+                    "tool": s.tool,
+                    "pointer": s.pointer,
+                    "value": s.value,
+                    "record": s.record,
+                }
                 for s in (claim.sources[:MAX_SOURCES] if claim.ok else ())
             ],
         }

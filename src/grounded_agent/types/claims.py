@@ -41,6 +41,12 @@ class Source:
     span: tuple[int, int] | None = None
     """The characters of the value, if the pointer leads to a text that holds more."""
     value: str | int | float | bool | None = None
+    record: str | None = field(default=None, compare=False)
+    """The name of the value's record, from the data that was shown: "Halo", "order 1042"."""
+    label: str | None = field(default=None, compare=False)
+    """The name of the value's field, in words. None if the value is the record's name."""
+    unit: str | None = field(default=None, compare=False)
+    """A currency ("EUR", or "EUR/100" for cents), a unit's name in CLDR, or "unix-time"."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,6 +65,8 @@ class Claim:
     """The name of the rule that gave the verdict."""
     working: str | None = None
     """The expression by which the writer worked the value out, such as `89 - 59`."""
+    language: str | None = field(default=None, compare=False)
+    """The code of its sentence's language, if the check could tell."""
 
     @property
     def ok(self) -> bool:

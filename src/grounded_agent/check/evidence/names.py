@@ -1,18 +1,24 @@
 """What to call a record and a field for a person, and which unit a cell's number is in."""
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from grounded_agent.check.evidence.compare import unit_of
+from grounded_agent.check.evidence.evidence import Evidence
 from grounded_agent.check.evidence.records import KEY, Cell, Fact, Record
 from grounded_agent.check.languages import DEFAULT, key_words
 from grounded_agent.check.languages.units import cldr_name
 from grounded_agent.check.limits import MAX_CELLS
 from grounded_agent.check.text.words import HUMP, read_key, unit_names
 from grounded_agent.check.values import MONEY, Unit
+from grounded_agent.types.claims import Source
 
 UNIX_TIME, NO_CURRENCY = "unix-time", "XXX"
 _DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
+_MOST_ARGUMENTS = 2
 _WORD = re.compile(r"[^\s_-]+")
 
 
@@ -23,25 +29,73 @@ class Measure(NamedTuple):
     """As in `Source.unit`."""
 
 
+def described(source: Source, cell: Cell | None, evidence: Evidence) -> Source:
+    """Return a source with its record's name, and its cell's label and unit."""
+    if source.origin not in ("tool", "call") or (cell and cell.provenance.is_text):
+        return source
+    if cell is None:  # an action is called by what its call gave, or else was asked for
+        is_an_action = source.origin == "call" and not source.pointer
+        return replace(source, record=_call_name(source, evidence)) if is_an_action else source
+    names = name_cells(cell.record) if source.origin == "tool" else []
+    if source.origin == "tool" and needs_arguments(names):
+        names = [*asked_for(source.call_id, evidence), *names]
+    if cell in names:
+        return replace(source, record=name_of(names))
+    label, unit = measure_of(cell)
+    return replace(source, record=name_of(names) or None, label=label, unit=unit)
+
+
+def _call_name(source: Source, evidence: Evidence) -> str | None:
+    results = (r for r in evidence.results if r.provenance.call_id == source.call_id)
+    records = [record for result in results for record in result.contents.root.children[:2]]
+    names = name_cells(records[0]) if len(records) == 1 else []
+    return name_of(asked_for(source.call_id, evidence) or names) or None
+
+
+def name_of(cells: Sequence[Cell]) -> str:
+    """Return the name that these cells give together: "order 1042, Halo"."""
+    parts = ((_noun_for(cell), str(cell.raw)) for cell in cells)
+    return ", ".join(f"{noun} {v}" if noun else f"{'#' * v.isdigit()}{v}" for noun, v in parts)
+
+
 def name_cells(record: Record) -> list[Cell]:
     """Return the cells that name a record, after those that name the records that hold it."""
     return [cell for one in reversed(record.lineage()) if (cell := _name_cell(one))]
 
 
+def needs_arguments(names: Sequence[Cell]) -> bool:
+    """Whether these cells leave open what a record is of, as a forecast's date does."""
+    return all(map(is_a_moment, names))
+
+
+def asked_for(call_id: str | None, evidence: Evidence) -> list[Cell]:
+    """Return those arguments of a call that the user gave. Any other may be a hidden value."""
+    calls = (call for call in evidence.calls if call_id and call.provenance.call_id == call_id)
+    cells = (cell for call in calls for field in call.contents.fields for cell in field.cells[:1])
+    texts = (cell for cell in cells if cell.words and not is_a_moment(cell))
+    said = (c for c in texts if any(m.sentences_with(c.words) for m in evidence.messages))
+    return list(islice(said, _MOST_ARGUMENTS))
+
+
+def is_a_moment(cell: Cell) -> bool:
+    return isinstance(cell.raw, str) and any(v.kind in ("date", "time") for v in cell.plain_values)
+
+
 def _name_cell(record: Record) -> Cell | None:
-    if record.table.language:
+    if record.table.language or not record.cells:
         return None
-    cells = [cell for cell in record.cells[:MAX_CELLS] if not cell.field.is_list and cell.raw]
-    title = record.title
-    if title and (len(record.table.records) > 1 or _is_a_name(title)):
+    title, is_alone = record.title, len(record.table.records) == 1
+    if title and title.field.key.has("name"):
         return title
-    # The only record of its kind: its id says more than "Shipped" or "DHL".
-    if own := next(filter(_is_a_name, cells), None):
-        return own
-    if len(record.table.records) == 1:
-        return None
-    dates = (c for c in cells if isinstance(c.raw, str) and c.field.kinds & {"date", "time"})
-    return next((cell for cell in dates if cell.field.is_distinct), None)
+    cells = [cell for cell in record.cells[:MAX_CELLS] if not cell.field.is_list and cell.raw]
+    parties = (c for c in cells if len(c.field.key.words) == 1 and c.field.key.has("party"))
+    if party := next((cell for cell in parties if cell.words), None):
+        return party
+    # For the only record of its kind, an id says more than "Shipped" or "DHL".
+    if title and (not is_alone or _is_a_name(title)):
+        return title
+    dates = (cell for cell in cells if not is_alone and is_a_moment(cell))
+    return next(filter(_is_a_name, cells), None) or next(dates, None)
 
 
 def _is_a_name(cell: Cell) -> bool:
@@ -50,13 +104,13 @@ def _is_a_name(cell: Cell) -> bool:
     if len(field.path) != 1 or field.holds_a_unit or isinstance(cell.raw, bool | float):
         return False
     is_text = isinstance(cell.raw, str) and not cell.plain_values
-    is_named_so = field.key.has("name") or field.key.has("subject") or field.path == KEY
+    is_named_so = field.key.has("name") or field.key.has("subject")
     is_the_thing = bool(field.stems) and field.stems <= field.table.stems
     is_an_id = field.key.has("id") or field.kinds == {"id"}
     return field.path == KEY or is_an_id or (is_text and (is_named_so or is_the_thing))
 
 
-def noun_for(name: Cell) -> str:
+def _noun_for(name: Cell) -> str:
     """Return the word that goes before a name which is only an id: "order" for 1042."""
     field = name.field
     if not (str(name.raw).isdigit() or any(value.kind == "id" for value in name.plain_values)):

@@ -182,7 +182,8 @@ _KEYS = {
     "size": "count size results items hits records rows elements entries matches",
     "name": "name title",
     # What a record with no name may be called by, and the things that are known by a number.
-    "subject": "product item city place location merchant payee hotel plan account card label",
+    "subject": "product item city place location hotel plan account card label category",
+    "party": "merchant payee counterparty",  # it says more of a payment than its id does
     "numbered": """
         order booking reservation invoice ticket flight train account card payment transaction
         transfer refund shipment parcel claim case policy room appointment

@@ -1,10 +1,9 @@
 // A checked value, and the card that shows its source on hover, tap or focus.
 
-import { asWords, byId, element } from "./dom.js";
+import { byId, element } from "./dom.js";
 
-const VERDICTS = { supported: "Checked against the data", derived: "Worked out from the data", echoed: "Your own words" };
-const ORIGINS = { prompt: "The assistant's instructions", user: "Your message", history: "An earlier answer", call: "What was asked for" };
 const GAP = 8;
+const NEAR = 160;
 
 const card = byId("source");
 let anchor = null;
@@ -18,6 +17,7 @@ export function inCodeUnits(claims, text) {
 }
 
 export function marked(claim, text, label = null) {
+  if (claim.card === null) return label ? "" : text; // a word such as "available"
   const open = ({ currentTarget }) => show(currentTarget, claim);
   const keydown = (event) => {
     if (event.key !== "Enter" && event.key !== " ") return;
@@ -31,33 +31,36 @@ export function marked(claim, text, label = null) {
 function show(target, claim) {
   hide();
   anchor = target;
-  const isAsked = claim.verdict === "echoed" && claim.sources[0]?.origin === "call";
-  const isDone = claim.ok && claim.kind === "action" && claim.sources[0]?.origin === "call";
-  const heading = isDone ? "This was done" : isAsked ? "Taken from the request" : VERDICTS[claim.verdict];
-  const sources = isDone ? claim.sources.map(({ tool }) => element("p", {}, asWords(tool))) : claim.sources.map(describe);
+  const { heading, lines, language } = claim.card;
   card.className = claim.ok ? "" : "failed";
-  card.replaceChildren(element("strong", {}, heading ?? "This could not be confirmed"), ...sources);
+  card.lang = language;
+  card.replaceChildren(element("strong", {}, heading), ...lines.map(line));
   card.hidden = false;
   anchor.setAttribute("aria-describedby", card.id);
   place();
 }
 
-function describe({ origin, tool, pointer, value }) {
-  const steps = pointer.split("/").slice(1).map((step) => step.replaceAll("~1", "/").replaceAll("~0", "~"));
-  const isPlace = (step) => /^\d{1,3}$/.test(step);
-  const path = steps.map((step) => (isPlace(step) ? `item ${Number(step) + 1}` : asWords(step)));
-  const field = steps.length && !isPlace(steps.at(-1)) ? path.pop() : "";
-  const shown = typeof value === "boolean" ? (value ? "yes" : "no") : value;
-  const where = [ORIGINS[origin] ?? asWords(tool ?? "look-up"), ...path].join(" › ");
-  return element("p", {}, [field, shown].filter((part) => part !== "" && part != null).join(": "), element("small", {}, where));
+function line({ text, note, sign }) {
+  const said = element("span", {}, text, note && element("small", {}, note));
+  return element("p", { class: sign === "=" ? "result" : null }, sign === null ? null : element("b", {}, `${sign} `), said);
 }
 
+/** Clear of the value's paragraph or row if that has room, and always clear of the value. */
 function place() {
   if (!anchor?.isConnected) return hide();
-  const { top, bottom, left } = anchor.getClientRects()[0];
-  const fitsBelow = bottom + GAP + card.offsetHeight < innerHeight - GAP;
-  card.style.top = `${Math.max(GAP, fitsBelow ? bottom + GAP : top - GAP - card.offsetHeight)}px`;
-  card.style.left = `${Math.max(GAP, Math.min(left, innerWidth - card.offsetWidth - GAP))}px`;
+  card.style.maxHeight = "";
+  const height = card.offsetHeight;
+  const value = anchor.getBoundingClientRect();
+  const block = (anchor.closest("p, li, tr") ?? anchor).getBoundingClientRect();
+  const below = (edge) => ({ edge, isBelow: true, room: innerHeight - edge - 2 * GAP });
+  const above = (edge) => ({ edge, isBelow: false, room: edge - 2 * GAP });
+  const beside = [below(value.bottom), above(value.top)];
+  const isNear = ({ edge }) => Math.abs(edge - value.top) < NEAR;
+  const sides = [...[below(block.bottom), above(block.top)].filter(isNear), ...beside];
+  const { edge, isBelow, room } = sides.find((side) => side.room >= height) ?? beside.sort((a, b) => b.room - a.room)[0];
+  if (room < height) card.style.maxHeight = `${room}px`;
+  card.style.top = `${isBelow ? edge + GAP : edge - GAP - card.offsetHeight}px`;
+  card.style.left = `${Math.max(GAP, Math.min(value.left, innerWidth - card.offsetWidth - GAP))}px`;
 }
 
 function hide() {
@@ -80,6 +83,6 @@ addEventListener("keydown", (event) => event.key === "Escape" && hide());
 addEventListener("pointerdown", ({ target }) => {
   if (target !== anchor && !card.contains(target)) hide();
 });
-addEventListener("scroll", place, true);
+addEventListener("scroll", ({ target }) => target === card || place(), true);
 addEventListener("resize", place);
 addEventListener("hashchange", hide);
