@@ -9,6 +9,7 @@ from starlette.responses import Response
 
 from grounded_agent.agents.approvals import NOT_APPROVED, undecided
 from grounded_agent.orchestrator.progress import waiting_action
+from grounded_agent.server.cards import MAX_SOURCES, card_view
 from grounded_agent.storage import SavedTurn
 from grounded_agent.storage.saved import Action, as_text
 from grounded_agent.types import CapturedToolResult, Claim, UIPayload, UISecurity, WidgetEvent
@@ -17,7 +18,6 @@ from grounded_agent.types.results import MCPResult, json_text, plain_data
 
 Json = dict[str, Any]
 
-MAX_SOURCES = 8
 RUNNING_FOR = timedelta(minutes=2)
 """A running turn that has not been saved for longer is taken to have died with its process."""
 _ANSWER = {
@@ -37,8 +37,15 @@ def claims_view(claims: Sequence[Claim]) -> list[Json]:
             "kind": claim.kind,
             "verdict": claim.verdict,
             "ok": claim.ok,
+            "card": card_view(claim),
             "sources": [
-                {"origin": s.origin, "tool": s.tool, "pointer": s.pointer, "value": s.value}
+                {
+                    "origin": s.origin,
+                    "tool": s.tool,
+                    "pointer": s.pointer,
+                    "value": s.value,
+                    "record": s.record,
+                }
                 for s in (claim.sources[:MAX_SOURCES] if claim.ok else ())
             ],
         }
