@@ -203,3 +203,27 @@ async def test_a_provider_that_is_too_old_does_not_fail_the_turn(otel, monkeypat
     monkeypatch.setattr(Meter, "create_histogram", lambda self, name, unit="": None)
     assert (await shop("It is €89.").run("How much?")).outcome == "grounded"
     assert "too old" in caplog.text and not otel.named("")
+
+
+@pytest.mark.parametrize(
+    ("answer", "ruling"),
+    [
+        ("[]", "passed"),
+        ('[{"quote": "spent", "reason": "It is a price."}]', "objected"),
+        ("Fine.", "nonsense"),
+        (errors.ModelServerError("down"), "error"),
+        (errors.ModelTimeoutError("slow"), "timeout"),
+    ],
+)
+async def test_a_judge_has_a_span_and_its_rulings_are_counted(otel, answer, ruling):
+    await shop("You spent €89.", judge=ScriptedModel([answer]), on_ungrounded="flag").run("Price?")
+    [gate], [review], call = otel.named("gate"), otel.named("judge"), otel.named("chat")[-1]
+    assert (review.parent, call.parent) == (gate.context, review.context)
+    assert call.attributes["grounded_agent.role"] == "judge"
+    assert otel.counts("reviews", "grounded_agent.ruling") == {ruling: 1}
+    assert otel.counts("claims", "grounded_agent.rule")["judge"] == (ruling == "objected")
+
+
+async def test_doubts_are_counted_by_rule(otel):
+    await shop("It is €89, and you can pay by SEPA.").run("Price?")
+    assert otel.counts("doubts", "grounded_agent.rule") == {"unfamiliar_name": 1}

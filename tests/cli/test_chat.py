@@ -215,3 +215,29 @@ def test_checked_values_are_marked_at_a_terminal(tmp_path):
         chat.expect("you> ", timeout=120)
         chat.sendline("how much?")
         chat.expect_exact("It is \x1b[4m€89\x1b[0m.", timeout=120)
+
+
+def test_a_judge_is_named_by_a_flag(server):
+    objection = '[{"quote": "is insured", "reason": "The data does not say so."}]'
+    server.script(ORDER, "DONE", "It is insured.", objection, "It has shipped.", "[]")
+    code, out, err = chat(
+        "--model", "anthropic:m", "--judge", "anthropic:j", stdin="where is 1042?"
+    )
+    assert (code, out) == (0, "It has shipped.\n") and "The data does not say so." in err
+    judged = server.requests[-1].body
+    assert judged["model"] == "j" and "cache_control" in judged["messages"][0]["content"][0]
+
+
+def test_a_judge_needs_an_agent_that_takes_one(folder):
+    code, _, err = chat("my_app:own", "--judge", "anthropic:j", cwd=folder)
+    assert code == 2 and "--judge needs a GroundedAgent" in err
+
+
+def test_why_shows_a_working(server, folder):
+    server.script(Answer(calls=[("a", "price", "{}")]), "DONE", "Two are <<2 * 89>>€178.")
+    app = "from grounded_agent import GroundedAgent\ndef price(): return {'eur': 89}\n"
+    (folder / "two.py").write_text(
+        app + "agent = GroundedAgent(gatherer='anthropic:m', tools=[price])"
+    )
+    _, out, _ = chat("two:agent", stdin="What do 2 cost?\n/why", cwd=folder)
+    assert out.startswith("Two are €178.\n") and "€178 ← 2 * 89, from " in out

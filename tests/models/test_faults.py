@@ -1,4 +1,4 @@
-"""Each fault of each provider, in each role: a whole reply or our exception, and nothing left."""
+"""Each fault of each provider, in each role: a whole reply, a fallback or our exception."""
 
 import asyncio
 import gc
@@ -23,7 +23,7 @@ FAULTS = {
     "stall": (Answer(REPLY, fault="stall"), errors.ModelTimeoutError),
 }
 
-each_role = pytest.mark.parametrize("role", ["gatherer", "presenter"])
+each_role = pytest.mark.parametrize("role", ["gatherer", "presenter", "judge"])
 
 
 class Shop:
@@ -37,12 +37,13 @@ class Shop:
     def _respond(self, request):
         if request.tools and request.items[-1][0] != "output":
             return Answer(calls=[("a", "price", "{}")])
-        role = "gatherer" if request.tools else "presenter"
+        is_judge = "<text to judge>" in request.system
+        role = "gatherer" if request.tools else "judge" if is_judge else "presenter"
         is_down = "down" in request.path + json.dumps(request.body.get("model"))
         if is_down and role == self._role and self.failures_left:
             self.failures_left -= 1
             return self._fault
-        return "DONE" if request.tools else Answer(REPLY)
+        return {"gatherer": "DONE", "presenter": Answer(REPLY), "judge": "[]"}[role]
 
     async def price(self):
         self.runs += 1
@@ -52,7 +53,8 @@ class Shop:
         is_stall = self._fault is FAULTS["stall"][0]
         model = PROVIDERS[self._provider]("down", timeout=1.5 if is_stall else 30)
         model = FailoverModel(model, f"{self._provider}:up") if second else model
-        agent = GroundedAgent(gatherer=model, tools=[self.price])
+        judge = model if self._role == "judge" else None
+        agent = GroundedAgent(gatherer=model, tools=[self.price], judge=judge)
         async for event in agent.stream("How much?"):
             self.text += event.text if event.type == "text" else ""
         return event.reply
@@ -87,10 +89,14 @@ def until_empty(items):
 
 @each_role
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_our_exception(server, provider, role, fault):
+def test_a_fault_is_our_exception_or_a_judges_closes_the_gate(server, provider, role, fault):
     answer, expected = FAULTS[fault]
     shop = Shop(server, provider, role, answer)
-    assert shop.run(shop.ask()) is expected
+    outcome = shop.run(shop.ask())
+    if role == "judge":
+        assert outcome.outcome == "fallback" and "costs" not in shop.text
+        return
+    assert outcome is expected
     assert shop.text == "", "half a sentence is never released"
 
 

@@ -17,7 +17,14 @@ from support.calls import (
 )
 from support.turns import all_text
 
-from grounded_agent import AgentSquad, AgentTool, GroundedAgent, SupervisorAgent, ToolCall
+from grounded_agent import (
+    AgentSquad,
+    AgentTool,
+    GroundedAgent,
+    Objection,
+    SupervisorAgent,
+    ToolCall,
+)
 from grounded_agent.errors import AudioError, ConfigurationError, ModelError
 from grounded_agent.testing import ScriptedModel
 from grounded_agent.voice import Audio, VoiceSession
@@ -54,6 +61,15 @@ async def test_a_planted_price_is_never_spoken(speech):
         "done",
     ]
     assert "".join(event.text for event in of_type(events, "text")) == events[-1].reply.text
+
+
+async def test_what_a_judge_objects_to_is_never_spoken(speech):
+    async def judge(review):
+        return [Objection("spent", "It is the balance.")] * ("spent" in review.text)
+
+    presenter = ScriptedModel(["Hello! You spent €250. Goodbye.", "You have €250."])
+    session, _ = session_for(Bank(presenter=presenter, judge=judge).agent, "balance")
+    assert spoken(await all_events(session, speech)) == f"Hello! {BALANCE}"
 
 
 async def test_a_sentence_is_spoken_while_the_next_is_written(speech):
