@@ -119,6 +119,8 @@ _RELATIONS = RelationWords(
         "before": "vor",
         "after": "nach",
         "than": "als",
+        "versus": "gegenuber",
+        "by": "um",
         "since": "von vom",
         "to": "nach auf bis zum zur",
         "past": """

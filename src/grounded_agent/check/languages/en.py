@@ -244,9 +244,11 @@ _KEYS = {
 _RELATIONS = RelationWords(
     degrees={
         "amount": """
-            lowest least fewest | lower less fewer | higher more greater | highest most greatest
+            lowest least fewest weakest | lower less fewer | higher more greater | highest most greatest
+            strongest busiest peaked peaks
             best_seller best_selling bestseller top_seller top_selling
         """,
+        "merit": "worst | | | best",
         "size": "smallest | smaller | larger bigger | largest biggest",
         "price": """
             cheapest least_expensive most_affordable best_price lowest_priced lowest_cost
@@ -255,7 +257,8 @@ _RELATIONS = RelationWords(
             most_expensive highest_priced
         """,
         "rating": """
-            lowest_rated worst_rated | lower_rated | higher_rated better_rated | highest_rated
+            lowest_rated worst_rated | lower_rated worse_rated worse | higher_rated better_rated
+            rated_better | highest_rated
             best_rated top_rated best_rating best_reviewed
         """,
         "length": "shortest | shorter | longer | longest",
@@ -264,7 +267,9 @@ _RELATIONS = RelationWords(
         "weight": "lightest | lighter | heavier | heaviest",
         "area": "| | roomier more_spacious | roomiest most_spacious",
         "warmth": "coldest coolest | colder cooler | warmer hotter | warmest hottest",
-        "time": "earliest soonest | earlier sooner | later | latest newest most_recent",
+        "time": """
+            earliest soonest oldest | earlier sooner | later | latest newest most_recent most_recently
+        """,
         "turn": "next | | | last final",
     },
     roles={
@@ -276,13 +281,18 @@ _RELATIONS = RelationWords(
             fell fallen falling decreased decreasing dropped dropping shrank shrunk shrinking
             went_down gone_down going_down down_from
         """,
-        "up": "up increase rise",
-        "down": "down decrease drop",
-        "above": "above over exceeds exceeded",
-        "below": "below under",
+        "up": "up increase increases rise rises raise raises raised jump gain gained",
+        "down": "down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction lowers",
+        "above": "above over exceed exceeds exceeded exceeding beyond",
+        "below": "below under within inside short_of shy_of",
         "before": "before",
         "after": "after",
-        "than": "than",
+        "than": "than compared_to compared_with",
+        "versus": "on over against versus vs compared_to compared_with",
+        "by": "by",
+        "at": "at",
+        "become": "become became got gotten",
+        "any": "any_of_them any_of_these any_of_those any_of_your",
         "since": "from",
         "to": "to until till",
         "past": """
@@ -318,13 +328,13 @@ _RELATIONS = RelationWords(
         "has": "has have had offers offer gets got shows include includes",
         "own": "your my",
         "things": """
-            option options one ones item items result results entry entries record records choice
+            option options one ones thing things item items result results entry entries record records choice
             payment payments transaction transactions
         """,
         "filler": """
             actually currently now right_now still also well far by_far clearly slightly much
             comfortably bit little good_news moment at_the_moment on_file so_far unfortunately sorry
-            recorded listed reported registered showing on_record
+            recorded listed reported registered showing on_record with one_with since_that since_it
         """,
         "idiom": """
             at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
@@ -336,8 +346,8 @@ _RELATIONS = RelationWords(
             since until within between new more further additional almost nearly usually such
             matching suitable eligible possible else so therefore that_makes
         """,
-        "loose": "over under prices_start_at prices_start_from fares_start_at rates_start_at",
-        "bound": "limit cap threshold budget target goal quota allowance minimum maximum average",
+        "loose": "over under within inside beyond prices_start_at prices_start_from fares_start_at rates_start_at",
+        "bound": "limit cap threshold budget target goal quota allowance minimum maximum average included allowed",
         "inverse": "save saves saved saving savings",
     },
 )

@@ -154,6 +154,11 @@ Role = Literal[
     "before",
     "after",
     "than",
+    "versus",  # leads the other side where there is no "than": "up €5 on last year's €9"
+    "by",  # leads a gap
+    "at",  # leads a value that is no gap
+    "become",  # makes a comparative a change
+    "any",  # as "none", in a clause that is denied
     "since",  # leads the old value, or the place of departure
     "to",  # joins that to the new one
     "past",  # an earlier period: "last month"

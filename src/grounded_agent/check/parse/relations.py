@@ -20,13 +20,13 @@ from grounded_agent.check.assertions import (
     Way,
     Which,
 )
-from grounded_agent.check.evidence import Evidence
+from grounded_agent.check.evidence import Evidence, Field
 from grounded_agent.check.evidence.calls import Call
 from grounded_agent.check.evidence.echoes import reports_an_error
 from grounded_agent.check.languages import DEFAULT, Cue, Language
 from grounded_agent.check.languages.language import Role
 from grounded_agent.check.lazy import lazy
-from grounded_agent.check.limits import SAMPLE
+from grounded_agent.check.limits import MAX_CELLS, SAMPLE
 from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.context import Topic
 from grounded_agent.check.parse.mentions import Mention, Mentions, tells_its_row
@@ -39,8 +39,9 @@ from grounded_agent.check.values import NUMERIC, Span, Value
 _CHANGES: set[Role] = {"rise", "fall", "up", "down"}
 _PREPOSITIONS: set[Role] = {"above", "below", "before", "after"}
 _DIRECTIONS: set[Role] = {"less", "more", *_CHANGES, *_PREPOSITIONS}
-_QUANTIFIERS: set[Role] = {"all", "both", "none", "only"}
+_QUANTIFIERS: set[Role] = {"all", "both", "none", "any", "only"}
 _RELATIONS: set[Role] = {"least", "most", "absent", "unfound", *_DIRECTIONS, *_QUANTIFIERS}
+_LEVELS: set[Role] = {"to", "at"}
 _HIGH: set[Role] = {"most", "more", "rise", "up", "above", "after"}
 _MOST_RELATIONS, _MOST_WORDS, _LINES_KEPT = 4, 120, 20
 _MESSAGES_READ, _CHARS_READ, _LONGEST_LABEL = 3, 1000, 40
@@ -98,7 +99,7 @@ class Relations:
         if is_prose and not sentence.asks and len(sentence.words) <= _MOST_WORDS:
             reader = _Reader(self, clauses, found, inherited, others, make)
             for span, predicate in reader.relations():
-                if reader.is_stated(span[0]):
+                if reader.is_stated(span[0], predicate):
                     yield make(span, "relation", predicate)
         if sentence.passage.form == "heading" or sentence.text.rstrip().endswith(":"):
             self.lead_in = sentence
@@ -111,9 +112,13 @@ class Relations:
         messages = self.evidence.messages[:_MESSAGES_READ]
         return [words_of(str(message.data)[:_CHARS_READ]) for message in messages]
 
-    def failed_tool(self, things: frozenset[str]) -> str | None:
-        """The name of a tool for these things, if no call of any such tool has worked."""
+    def failed_tool(self, things: frozenset[str], asked: frozenset[str]) -> str | None:
+        """The name of a tool for these things, if no call of any such tool has worked.
+
+        If the user asked about them and no tool is named for them, any tool may be for them.
+        """
         calls = [c for c in self.evidence.log.calls if things & read_key(c.name).stems]
+        calls = calls or (list(self.evidence.log.calls) if things <= asked else [])
         is_unknown = calls and all(map(_has_broken, calls)) and not calls[-1].is_earlier
         return calls[-1].name if is_unknown else None
 
@@ -152,9 +157,14 @@ class _Reader:
             return None
         return self._extreme(mark) if self._is_superlative(mark) else self._direction(mark)
 
-    def is_stated(self, position: int) -> bool:
-        """A word such as "budget" quotes the user's value, but what is under it is stated."""
+    def is_stated(self, position: int, predicate: object) -> bool:
+        """Whether the reply vouches for a relation, as it does for "you would pay €5 more".
+
+        A word such as "budget" quotes the user's value, but what is under it is stated.
+        """
         sentence, clause = self._sentence, self._clauses.at(position)
+        if clause.mood == "possible":
+            return isinstance(predicate, Direction) and predicate.gap is not None
         scope = clause.scope_start, clause.end
         if clause.mood != "quoted" or sentence.has(Cue.IF | Cue.CAN, *scope):
             return clause.mood in ("stated", "confirmed")
@@ -260,7 +270,12 @@ class _Reader:
         own = self._side(start, position)
         has_a_pronoun = self._sentence.has(Cue.PRONOUN, clause.start, position)
         is_dated = any(value.kind == "date" for value in own.values)
-        if own.subject or ((own.stems or is_dated) and not has_a_pronoun):
+        is_a_second_verb = (  # "Halo is cheap and arrives sooner"
+            len(own.stems) == 1
+            and self._sentence.has(Cue.AND, start, position)
+            and not self._sentence.has(Cue.THE | Cue.COPULA, start, position)
+        )
+        if own.subject or ((own.stems or is_dated) and not (has_a_pronoun or is_a_second_verb)):
             return own
         if not at:
             return own._replace(subject=self._inherited.names) if has_a_pronoun else own
@@ -274,7 +289,10 @@ class _Reader:
         return side._replace(subject=side.subject or earlier[-1].subject.sure)
 
     def _narrows(self, start: int, end: int) -> bool:
-        return bool(self._find("narrow", start, end) or self._find("qualify", start, end))
+        """Whether a word sets a condition. One that ends a value does not: "€5 per month"."""
+        ends = {value.end + 1 for value in self._values}
+        marks = (mark for mark in self._find("qualify", start, end) if mark.start not in ends)
+        return bool(self._find("narrow", start, end)) or any(marks)
 
     def _scope(self, *spans: Span) -> Scope:
         sentence, reply = self._sentence, self._reply
@@ -331,6 +349,8 @@ class _Reader:
         conditions = frozenset().union(*(self._stems(*span, with_names=True) for span in apart))
         scope = self._scope(phrase, *fronted)._replace(conditions=conditions - self._owned(clause))
         stems = frozenset(sentence.content(mark.start, mark.end))
+        if mark.scale == "merit":  # only its noun can make it a matter of fact: "the best rate"
+            stems = frozenset(sentence.stems[at] for at in nouns[-1:])
         return Extreme(mark.scale, "most" in mark.roles, holder, scope, stems)
 
     def _is_in_a_list(self, clause: Clause) -> bool:
@@ -365,7 +385,7 @@ class _Reader:
             is_direct = not self._side(stop, first_name).stems or self._language.is_unspaced
             return self._side(clause.start, end if is_direct else first_name), (clause.start, start)
         if own.subject or own.values:  # "the cheapest costs €5"
-            is_direct = not own.subject or self._words_apart(mark.end, until) < 3
+            is_direct = own.values or self._words_apart(mark.end, until) < 3
             return self._side(clause.start, end) if is_direct else Side(), (clause.start, until)
         return self._apposed(mark), (mark.start, clause.end)  # "Halo, the cheapest"
 
@@ -391,9 +411,12 @@ class _Reader:
         has_a_preposition = sentence.words[0] in self._language.function and not is_a_subject
         is_apart = first is clause or self._verbs(first) or clause.has(Cue.AND | Cue.BUT)
         has_the_holder = any(name.referent in holder.subject for name in first.names)
+        spans = list(map(_span, found))
         if has_a_preposition and not (is_apart or has_the_holder):
-            found.append(first)
-        return list(map(_span, found))
+            # In "I'd take the Halo, our lightest at 2 kg", the value picks the row that is named.
+            names_a_row = any(len(name.referent.records) == 1 for name in first.names)
+            spans += [] if names_a_row and not holder.subject else [_span(first)]
+        return spans
 
     def _owned(self, clause: Clause) -> set[str]:
         """The stems of the nouns after "your", which narrow nothing: "on your account"."""
@@ -444,7 +467,8 @@ class _Reader:
             elif value.start >= mark.end and not mark.roles & _PREPOSITIONS:
                 between = mark.end, value.start
                 is_apart = self._find("than", *between) or self._find("to", *between)
-                if self._words_apart(*between) <= 2 and not is_apart:
+                is_near = self._words_apart(*between) <= 2 and not is_apart
+                if is_near or self._leads("by", value.start):
                     return value
         return None
 
@@ -452,7 +476,7 @@ class _Reader:
         is_a_year = (
             value.kind == "number" and value.readings[0] in _YEARS and value.end - value.start == 4
         )
-        is_an_end = self._leads("to", value.start) or self._is_old(value)
+        is_an_end = self._is_old(value) or any(self._leads(r, value.start) for r in _LEVELS)
         return value.kind in NUMERIC and not (value.is_ordinal or is_a_year or is_an_end)
 
     def _is_old(self, value: Value) -> bool:
@@ -506,7 +530,8 @@ class _Reader:
         if mark.roles & _CHANGES:
             is_steady = self._find("steadily", *_span(self._clauses.at(mark.start)))
             return "each step" if is_steady else "past"
-        if self._find("past", start, end) or self._find("before", start, end):
+        has_become = not end and self._leads("become", mark.start)
+        if has_become or self._find("past", start, end) or self._find("before", start, end):
             return "past"
         return "rest" if self._find("rest", start, end) else "side" if end else "unsaid"
 
@@ -519,9 +544,7 @@ class _Reader:
         if not mark.roles & _PREPOSITIONS:
             thans = self._find("than", mark.end, len(sentence.text))[:1]
             if not thans or self._words_apart(mark.end, thans[0].start) > _NEAR:
-                is_said = gap or sentence.leads(Cue.COPULA, mark.start) is not None
-                is_alone = is_said and not self._words_apart(mark.end, clause.end)
-                return (self._spoken_of(mark.start), (0, 0)) if is_alone else None
+                return (ours, (0, 0)) if (ours := self._compared_alone(mark, gap)) else None
             if not gap and self._find("to", mark.end, thans[0].start):
                 return None  # "closer to the beach than"
             since = thans[0].end
@@ -531,9 +554,23 @@ class _Reader:
             and one.kind != "id"
             for one in self._others
         )
-        if is_a_limit and not gap:
+        if is_a_limit and not (gap or self._find("bound", since, clause.end)):
             return None
         return self._spoken_of(mark.start), (since, self._with_gloss(self._clauses.at(since)))
+
+    def _compared_alone(self, mark: _Mark, gap: Value | None) -> Side | None:
+        """What a comparative with no "than" is said of: "it is cheaper", "€5 more with Halo"."""
+        clause, ours = self._clauses.at(mark.start), self._spoken_of(mark.start)
+        before, after = self._side(clause.start, mark.start), self._side(mark.end, clause.end)
+        if gap and after.subject:
+            return None if before.subject or clause.names[1:] else Side(after.subject, after.values)
+        if gap:
+            return ours if before.subject or not self._words_apart(mark.end, clause.end) else None
+        has_a_verb = any(end <= mark.start for _, end in self._verbs(clause))
+        is_bare = not (after.subject or after.stems)
+        if not (has_a_verb and is_bare) or self._sentence.leads(Cue.THE, mark.start) is not None:
+            return None
+        return ours._replace(values=after.values or ours.values)
 
     def _comparison_before(self, mark: _Mark) -> tuple[Side, Span] | None:
         """As `_comparison`, where both sides stand before the adjective."""
@@ -550,7 +587,7 @@ class _Reader:
         """What has changed with its new value, and where the old value stands."""
         if mark.roles & {"up", "down"} and not (gap or any(map(self._is_old, self._values))):
             return None
-        if self._sentence.trails(Cue.THE, mark.end) and self._language is DEFAULT:
+        if self._sentence.trails(Cue.THE, mark.end) and self._language is DEFAULT and not gap:
             return None  # "it increased your risk"
         values = [value for value in self._values_of_a_change(mark) if value is not gap]
         ours = self._spoken_of(mark.start)
@@ -559,6 +596,11 @@ class _Reader:
                 return ours._replace(values=[new]), (old.start, old.end)
         after = [value for value in values if value.start > mark.start]
         olds = list(filter(self._is_old, after))
+        if gap:  # "a rise of €5 on last year's €9"
+            marks = self._find("versus", gap.end, len(self._sentence.text))
+            since = [m.end for m in marks[:1] if self._words_apart(gap.end, m.start) <= 2]
+            later = (v for v in self._values for end in since if v.start > end)
+            olds = olds or [v for v in later if v.kind == gap.kind][:1]
         dates = [value for value in after if value.kind == "date" and value not in olds]
         news = [v for v in after if v.kind != "date" and self._leads("to", v.start)]
         ours = ours._replace(values=[*(news or ours.values), *dates])
@@ -587,6 +629,8 @@ class _Reader:
             x for x in self._others if clause.start <= _start_of(x) < last.end and _is_a_property(x)
         ]
         said = said or list(self._properties(last))
+        if "any" in mark.roles and not clause.is_negated(mark.start):
+            return None
         counts = [v for v in clause.values if v.kind == "number" and v.start >= mark.end]
         counts = [v for v in counts[:1] if self._words_apart(mark.end, v.start) <= 2]
         if len(said) != 1 or self._is_qualified(mark, self._clauses.at(said[0].start)):
@@ -604,13 +648,14 @@ class _Reader:
             stems=self._stems(*around[0]) | self._stems(*around[1])
         )
         size = 2 if "both" in mark.roles else int(counts[0].readings[0]) if counts else None
-        which: Which = "none" if "none" in mark.roles else "only" if "only" in mark.roles else "all"
+        is_none = not mark.roles.isdisjoint(("none", "any"))
+        which: Which = "none" if is_none else "only" if "only" in mark.roles else "all"
         return Quantifies(which, said[0], subject, scope, size)
 
     def _is_qualified(self, mark: _Mark, last: Clause) -> bool:
         """Whether it is denied, has an exception, or goes on: "not all", "all but", "and also"."""
         sentence, start = self._sentence, self._clauses.at(mark.start).start
-        is_denied = "none" not in mark.roles and sentence.has(Cue.NOT, start, mark.start)
+        is_denied = not mark.roles & {"none", "any"} and sentence.has(Cue.NOT, start, mark.start)
         after = self._following(last, 2)
         goes_on = any(
             (c.has(Cue.BUT) and c.names) or (c.has(Cue.AND) and c.is_an_item) for c in after
@@ -618,26 +663,30 @@ class _Reader:
         return is_denied or goes_on or self._narrows(start, len(sentence.text))
 
     def _properties(self, clause: Clause) -> Iterator[Assertion[Any]]:
-        """The statuses and flags in a clause that are no claims by themselves."""
-        sentence = self._sentence
-        for label in self._found.labels:
-            if clause.start <= label.start < clause.end and sentence.leads(Cue.COPULA, label.start):
+        """The classes and flags after a clause's verb, which are no claims by themselves."""
+        sentence, evidence = self._sentence, self._reply.evidence
+        since = max((end for _, end in self._verbs(clause) if end < clause.end), default=clause.end)
+        classes = [name for name in self._found.names if len(name.referent.records) > 1]
+        for label in dict.fromkeys([*self._found.labels, *classes]):
+            if since <= label.start < clause.end and not tells_its_row(label):
                 keys = frozenset(key for path in label.referent.keys for key in path)
                 span = label.start, label.end
                 if not clause.is_negated(label.start) or self._find("none", *_span(clause)):
                     yield self._make(span, "choice", IsOneOf(sentence.words_in(*span), keys))
+                    return
         for at in sentence.between(*_span(clause)):
-            flags = (
-                f for r in self._reply.evidence.results for f in r.flags.get(sentence.stems[at], ())
-            )
-            if fields := [f.field for f in flags if len(f.stems) == 1 and not f.is_count]:
-                span = sentence.starts[at], sentence.ends[at]
-                yield self._make(span, "flag", Has(fields, [sentence.words[at]]))
+            stem, span = sentence.stems[at], (sentence.starts[at], sentence.ends[at])
+            flags = (f for r in evidence.results for f in r.flags.get(stem, ()))
+            fields = [f.field for f in flags if len(f.stems) == 1 and not f.is_count]
+            if not (fields or clause.values) and sentence.is_content(at):
+                fields = [f for f in evidence.fields_by_stem.get(stem, ()) if _may_be_nil(f, stem)]
+            if fields:
+                said = self._make(span, "flag", Has(fields, [sentence.words[at]]))
+                said.negated = clause.is_negated(span[0])
+                yield said
 
     def _singles_out(self, mark: _Mark) -> bool:
         """Whether "only" is about which record, as it is not in "it is only available in red"."""
-        if any(len(name.referent.records) > 1 for name in self._names):
-            return False  # "the only one in Porto"
         if self._language.relations.is_head_last:
             return any(name.end == mark.start for name in self._names)
         is_before_a_name = any(
@@ -664,8 +713,8 @@ class _Reader:
         scope = scope._replace(
             stems=scope.stems - self._owned(clause), is_narrowed=scope.is_narrowed or goes_on
         )
-        is_plain = "absent" in mark.roles and len(scope.stems) < _NEAR
-        failed = self._reply.failed_tool(things) if is_plain else None
+        is_plain = "absent" in mark.roles and len(scope.stems - scope.asked) < _NEAR
+        failed = self._reply.failed_tool(things, scope.asked) if is_plain else None
         return Absent(things, scope, bool(self._find("things", *_span(clause))), failed)
 
     def _things(self, mark: _Mark) -> frozenset[str]:
@@ -728,6 +777,11 @@ def _has_broken(call: Call) -> bool:
     if call.state == "done" and not (has_an_error or reports_an_error(result)):
         return False
     return not read_key(str([value for _, value in parts] or result)).has("empty")
+
+
+def _may_be_nil(field: Field, stem: str) -> bool:
+    """Whether a word names an amount that some rows have none of, such as a fine."""
+    return field.telling_stems == {stem} and any(c.raw == 0 for c in field.cells[:MAX_CELLS])
 
 
 def _span(clause: Clause) -> Span:

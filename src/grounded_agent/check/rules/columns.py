@@ -187,7 +187,7 @@ def unread(row: Record, stems: frozenset[str], evidence: Evidence) -> frozenset[
 class Filter:
     """Tells which rows are of the sort that the wording speaks of, as the holder is."""
 
-    def __init__(self, holder: Record, scope: Scope, evidence: Evidence, besides: Iterable[Field]):
+    def __init__(self, holder: Record, scope: Scope, evidence: Evidence, besides: Sequence[Field]):
         """`besides` are the fields that the relation is about, which narrow nothing."""
         self._holder, self._evidence = holder, evidence
         skipped = {field.path for field in besides}
@@ -204,7 +204,7 @@ class Filter:
         ]
         cells = [cell for cell in cells if cell.field.path not in skipped]
         self._words = [(cell, stems) for cell in cells if (stems := _narrowing(cell, scope))]
-        said = scope.stems | scope.context
+        said = (scope.stems | scope.context).difference(*(field.stems for field in besides))
         self._fields = [
             cell
             for cell in cells

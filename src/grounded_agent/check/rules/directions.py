@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, permutations
 from typing import NamedTuple
 
 from grounded_agent.check.assertions import Direction, Side
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
 from grounded_agent.check.evidence.compare import EXACT, LARGEST
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS, MAX_ROWS, SAMPLE
-from grounded_agent.check.rules.case import Case, Citable, Decision
+from grounded_agent.check.rules.case import Case, Citable, Decision, Operand
 from grounded_agent.check.rules.columns import (
     Outcome,
     best_named,
@@ -23,6 +23,7 @@ from grounded_agent.check.rules.columns import (
     picked,
     scale_of,
     size_of,
+    start_of,
     unread,
 )
 from grounded_agent.check.rules.reasons import shown, stating
@@ -137,7 +138,13 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
     ours = [
         v for v in direction.ours.values if v in said and any(_are_alike(v, o) for o in theirs[:1])
     ]
-    is_between_rows = direction.theirs.subject and not direction.gap
+    if theirs and not (direction.gap or direction.ours.values or direction.ours.subject):
+        # In "that is over your €60 cap", our value has been given just before.
+        before = [o for o in _recent(case, 1) if o.place < said[theirs[0]].place]
+        said |= {operand.value: operand for operand in before}
+        ours = [o.value for o in before if _are_alike(o.value, theirs[0])]
+        ours = ours if len(direction.ours.stems) < 2 and direction.against == "side" else []
+    is_between_rows = direction.theirs.subject and direction.ours.values and not direction.gap
     for value in ours if not is_between_rows else ():
         one, other = size_of(value), size_of(theirs[0])
         cited = [*said[value].cited[:1], *said[theirs[0]].cited[:1]]
@@ -195,6 +202,9 @@ def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
     for row in ours[:SAMPLE]:
         others = peers(row, case.evidence) if direction.against in ("rest", "unsaid") else theirs
         others = [o for o in others if o not in ours and kind(o.table) is kind(row.table)]
+        if direction.against == "unsaid":  # it is against those just given
+            given = {o.fact.cell.record for o in _recent(case, 1) if o.fact}
+            others = [other for other in others if other in given] or others
         cells, is_sure = _cells(case, row)
         is_sure = is_sure and not (ours[1:] or _has_conditions(case, row))
         for cell in cells if (is_sure or direction.gap) and not others[MAX_RECORDS:] else ():
@@ -239,20 +249,22 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
     if direction.gap and (direction.against == "past" or not cells):
         # The gap will tell which of the values just given is meant.
         recent = [o.fact.cell for o in ledger.operands[-SAMPLE:] if o.fact]
-        for cell in (*recent, *_operands_of_the_gap(case)):
+        named = best_named(case.evidence.fields, direction.ours.stems) if not cells else []
+        recent += [fact.cell for fact in _operands_of_the_gap(case)]
+        for cell in (*recent, *(cell for field in named for cell in field.cells[-SAMPLE:])):
             if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
                 yield cell, False
     if not (cells or is_worked_out):
-        rows = _rows(case, direction.ours) or case.evidence.only_records
+        rows = _rows(case, direction.ours) or _rows_asked_about(case) or case.evidence.only_records
         for row in rows[:SAMPLE]:
             own, is_sure = _cells(case, row)
             yield from ((cell, is_sure and not rows[1:]) for cell in own)
 
 
-def _operands_of_the_gap(case: Case[Direction]) -> list[Cell]:
-    """The two cells that the gap is the difference of, if it is."""
+def _operands_of_the_gap(case: Case[Direction]) -> list[Fact]:
+    """The two values that the gap is the difference of, if it is."""
     gaps = (o for o in case.ledger.here if o.value is case.predicate.gap and len(o.cited) == 2)
-    return [one.cell for gap in gaps for one in gap.cited if isinstance(one, Fact)]
+    return [one for gap in gaps for one in gap.cited if isinstance(one, Fact)]
 
 
 def older_twins(cell: Cell) -> list[Cell]:
@@ -289,14 +301,15 @@ def _has_labels(row: Record) -> bool:
 def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
     """A value and what it was: in a field beside it, or in the rows of earlier dates."""
     direction, amounts = case.predicate, _cells_of_the_gap(case)
-    is_unnamed = not (direction.ours.values or direction.ours.subject)
+    is_unnamed = not any(value.kind in NUMERIC for value in direction.ours.values)
     for cell, is_sure in (
         islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
     ):
         twins = older_twins(cell)
+        unknown = direction.ours.stems - cell.record.table.stems - _asked(case)
         if is_sure or direction.gap or (is_unnamed and _is_the_only_pair(cell)):
             for twin in twins:
-                yield from _pair(case, cell, twin, is_sure or _is_asked_about(case))
+                yield from _pair(case, cell, twin, is_sure or not unknown)
         is_named = is_sure and cell.field.stems & direction.ours.stems
         is_a_series = direction.gap or (is_named and not _has_labels(cell.record))
         if is_a_series and not (twins or cell in amounts):  # not "4 mm fell on Tuesday"
@@ -312,16 +325,23 @@ def _against_earlier_rows(case: Case[Direction], cell: Cell) -> Iterator[_Pair]:
         yield from _pair(case, cell, cell_of(row, cell.field.path))
 
 
-def _is_asked_about(case: Case[Direction]) -> bool:
-    """Whether the question has each word for what has changed."""
+def _asked(case: Case[Direction]) -> set[str]:
+    """The stems of the question."""
     texts = (text for message in case.evidence.messages[:1] for text in message.contents.texts)
-    asked = (cell.stems for text in texts for cell in text.sentences[:SAMPLE])
-    return not case.predicate.ours.stems.difference(*asked)
+    return set().union(*(cell.stems for text in texts for cell in text.sentences[:SAMPLE]))
+
+
+def _rows_asked_about(case: Case[Direction]) -> list[Record]:
+    """The rows that the question names, which "it" may mean before the reply has named any."""
+    asked, fields = _asked(case), case.evidence.fields if not case.ledger.records else []
+    cells = (cell for field in fields[:MAX_CELLS] for cell in field.cells[:MAX_RECORDS])
+    return [c.record for c in cells if c is c.record.title and c.stems and c.stems <= asked]
 
 
 def _is_the_only_pair(cell: Cell) -> bool:
-    """Whether its record has no figure but this one and what it was."""
-    return sum(fits(other.field, "amount") for other in cell.record.cells[:MAX_CELLS]) == 2
+    """Whether it is the only figure of its record that has an older value beside it."""
+    figures = (other for other in cell.record.cells[:MAX_CELLS] if fits(other.field, "amount"))
+    return list(filter(older_twins, figures)) == [cell]
 
 
 def _against_a_field(case: Case[Direction]) -> Iterator[_Pair]:
@@ -346,12 +366,64 @@ def _have_one_unit(one: Field, other: Field) -> bool:
     return one.unit == other.unit and len(sorts) < 2 and one.kinds == other.kinds
 
 
+def _recent(case: Case[Direction], count: int) -> list[Operand]:
+    """The values of this sentence, and of so many sentences before it."""
+    ledger = case.ledger
+    return [o for o in ledger.operands[-2 * SAMPLE :] if o.place[0] >= ledger.sentence - count]
+
+
 def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
-    """The gap is between two cells, and the reply gives the new one: "up €5, to €9"."""
-    cells = set(_operands_of_the_gap(case))
-    ours = cells & {fact.cell for fact in facts_of(case, case.predicate.ours.values)}
-    if case.predicate.against == "past" and len(cells) == 2 and len(ours) == 1:
-        yield from _pair(case, next(iter(ours)), (cells - ours).pop())
+    """Any two figures that are the gap apart, in the reply, in its working or in the question."""
+    direction, gap = case.predicate, case.predicate.gap
+    if gap is None:
+        return
+    facts = [*_operands_of_the_gap(case), *case.evidence.asked]
+    figures = [o for o in _recent(case, 2) if o.value is not gap] + list(map(Operand.of, facts))
+    ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
+    signs = {id(one): _signs(case, one, ours, theirs) for one in figures}
+    for one, other in permutations(figures, 2):
+        values, cited = (one.value, other.value), [*one.cited[:1], *other.cited[:1]]
+        is_ours = next((a > b for a, b in zip(signs[id(one)], signs[id(other)], strict=True) if a != b and a is not None and b is not None), False)
+        if is_ours and cited and (pair := _as_figures(case, *values)):
+            if not any(isinstance(c, Fact) and c.cell.field.key.has("rank") for c in cited):
+                yield pair._replace(cited=cited)
+
+
+def _signs(
+    case: Case[Direction], figure: Operand, ours: list[Record], theirs: list[Record]
+) -> list[float | None]:
+    """The signs that a figure is on our side, the surest first. The higher, the likelier."""
+    direction, fact = case.predicate, None if figure.is_worked_out else figure.fact
+    row, field = (fact.cell.record, fact.cell.field) if fact else (None, None)
+    is_past = direction.against == "past"
+    dates = [c for c in row.cells[:MAX_CELLS] if "date" in c.field.kinds] if row else []
+    return [
+        figure.value not in direction.theirs.values,
+        row not in theirs,
+        not (field and field.has_role("older")) if is_past else None,
+        measure(dates[0]) if is_past and dates else None,
+        figure.value in direction.ours.values,
+        None if is_past else row in ours,
+    ]
+
+
+def _as_figures(case: Case[Direction], ours: Value, theirs: Value) -> _Pair | None:
+    """Two values of the reply as a pair, if they are of one kind and of the gap's."""
+    scale, gap, unit = case.predicate.scale, case.predicate.gap, ours.unit or theirs.unit
+    kinds = {ours.kind, theirs.kind}
+    if kinds in ({"time"}, {"date"}) and scale == "time":
+        days = [v.readings[0].nearest(case.evidence.today) for v in (ours, theirs) if "date" in kinds]
+        sizes = [start_of(day) for day in days if day] if days else [ours.readings[0], theirs.readings[0]]
+        unit, names = MINUTE, days or [f"{n // 60:02}:{n % 60:02}" for n in sizes]
+    elif kinds <= NUMERIC and (ours.unit == theirs.unit or "number" in kinds):
+        sizes = names = [n for v in (ours, theirs) if 0 <= (n := v.readings[0]) <= LARGEST]
+    else:
+        return None
+    if len(sizes) < 2 or (gap and gap.unit and unit and gap.kind != "percent" and gap.unit.dimension != unit.dimension):
+        return None
+    sign = -1 if scale == "speed" and not (unit and unit.dimension == "speed") else 1
+    told = f"{shown(names[0])} is {'above' if sizes[0] > sizes[1] else 'below'} {shown(names[1])}"
+    return _Pair(sign * float(sizes[0]), sign * float(sizes[1]), [], told, scale=scale_of(unit))
 
 
 def _steadily(case: Case[Direction]) -> Outcome | None:

@@ -50,10 +50,13 @@ class _Ranking:
         beaten: dict[Cell, list[Cell]] = {}
         for cell in filter(self._can_be_ranked, filter(None, cells)):
             admits = Filter(cell.record, self._scope, self._evidence, fields).admits
-            beaten[cell] = [rival for rival in self._rivals(cell) if admits(rival.record)]
+            # The best rate may be at either end of its column, but not in the middle.
+            signs = (1, -1) if self._scale == "merit" else (1,)
+            ends = ([c for c in self._rivals(cell, sign) if admits(c.record)] for sign in signs)
+            beaten[cell] = min(ends, key=len)
             if not beaten[cell]:
                 has_peers = any(admits(row) for row in self._rows if row is not cell.record)
-                is_meant = is_named or self._has_given(cell.field)
+                is_meant = (is_named or self._has_given(cell.field)) and not signs[1:]
                 return self._passing(cell) if has_peers and is_meant else None
         if not beaten or self._holders[SAMPLE:] or fields[SAMPLE:]:
             return None
@@ -69,6 +72,8 @@ class _Ranking:
         stems = (scope.stems | self._claim.holder.stems) - row.table.stems
         said = [cell.field for cell in self._said]
         words = self._claim.stems
+        if scale == "merit":
+            return best_named(fitting, words - row.table.stems), True
         if words and any(words <= field.stems for field in (*said, *best_named(own, stems))):
             return [], False  # the field's own name has the word: `last_login`
         if scale in _VAGUE:
@@ -76,7 +81,7 @@ class _Ranking:
         named = best_named(fitting, stems - scope.conditions) or best_named(fitting, stems)
         stated = [field for field in fitting if field in said]
         if scale in _OF_TIME and not (named or (row.table.stems | row.stems) & scope.stems):
-            is_clear = scale == "time" and (stated or not scope.stems)
+            is_clear = stated or (scale == "time" and not scope.stems)
             fitting = fitting if is_clear else []  # "the next step", "the latest news"
         prices = [field for field in fitting if scale == "price" and field.has_role("price")]
         asked = best_named(fitting, scope.context)
@@ -90,9 +95,11 @@ class _Ranking:
             return named, True
         stated = [field for field in varying if any(cell.field is field for cell in self._said)]
         if self._scale == "amount" and scope.stems - row.table.stems - row.stems:
-            return stated, len(varying) == 1  # it may be the most of what no column holds
+            # It may be the most of what no column holds, and a price is given with anything.
+            return stated, len(varying) == 1 or not any(field.is_money for field in stated)
         sizes = [field for field in varying if self._scale == "size" and field.has_role("extent")]
-        return stated + sizes or [field for field in varying if fits(field, self._scale)], False
+        fitting = [field for field in varying if fits(field, self._scale)]
+        return stated + sizes or fitting, bool(stated) and not sizes
 
     def _varies(self, field: Field) -> bool:
         return len({measure(cell_of(row, field.path)) for row in self._rows[:MAX_RECORDS]}) > 1
@@ -109,9 +116,9 @@ class _Ranking:
 
     # The order
 
-    def _rivals(self, cell: Cell) -> list[Cell]:
+    def _rivals(self, cell: Cell, sign: int = 1) -> list[Cell]:
         """The cells of its column that are further along the scale, the furthest first."""
-        sign = 1 if self._claim.is_high != is_inverse(cell.field, self._scale) else -1
+        sign *= 1 if self._claim.is_high != is_inverse(cell.field, self._scale) else -1
         cells = filter(None, (cell_of(row, cell.field.path) for row in self._rows))
         column = {c: n for c in cells if (n := measure(c)) is not None and _unit(c) == _unit(cell)}
         if "date" in cell.field.kinds:
@@ -220,7 +227,8 @@ class _Ranking:
         if asked > 2 and any(cell.raw is True for cell in apart):
             return True
         if scope.is_in_the_datas_language:
-            return scope.was_asked_for and asked > 3 and len(holder.cells) > 2
+            is_of_a_class = any(isinstance(cell.raw, str) for cell in apart)
+            return is_of_a_class and scope.was_asked_for and asked > 3
         has_a_noun = bool(unread(holder, scope.stems, evidence))
         return bool(apart) and (has_a_noun or (scope.was_asked_for and asked > 2))
 

@@ -112,7 +112,7 @@ def _exception(case: Case[Quantifies], cell: Cell, rows: Sequence[Record]) -> Ou
     claim, scope = case.predicate, case.predicate.scope
     nouns = scope.stems - cell.field.table.stems - cell.field.stems - cell.record.stems
     is_counted = claim.size is not None
-    may_have_a_noun = is_counted or (claim.which != "only" and not scope.is_in_the_datas_language)
+    may_have_a_noun = is_counted or not scope.stems & cell.field.table.stems
     if len(nouns) > int(may_have_a_noun) or len(scope.values) > int(is_counted):
         return None
     is_asked_for_some = scope.may_be_narrowed or case.evidence.asked
