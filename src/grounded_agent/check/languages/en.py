@@ -245,7 +245,7 @@ _RELATIONS = RelationWords(
     degrees={
         "amount": """
             lowest least fewest weakest | lower less fewer | higher more greater | highest most greatest
-            strongest busiest peaked peaks
+            strongest busiest peaked peaks top_performer best_performer best_performing
             best_seller best_selling bestseller top_seller top_selling
         """,
         "merit": "worst | | | best",
@@ -268,7 +268,7 @@ _RELATIONS = RelationWords(
         "area": "| | roomier more_spacious | roomiest most_spacious",
         "warmth": "coldest coolest | colder cooler | warmer hotter | warmest hottest",
         "time": """
-            earliest soonest oldest | earlier sooner | later | latest newest most_recent most_recently
+            earliest soonest oldest first | earlier sooner early | later late | latest newest most_recent most_recently
         """,
         "turn": "next | | | last final",
     },
@@ -285,8 +285,8 @@ _RELATIONS = RelationWords(
         "down": "down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction lowers",
         "above": "above over exceed exceeds exceeded exceeding beyond",
         "below": "below under within inside short_of shy_of",
-        "before": "before",
-        "after": "after",
+        "before": "before ahead_of",
+        "after": "after behind",
         "than": "than compared_to compared_with",
         "versus": "on over against versus vs compared_to compared_with",
         "by": "by",
@@ -338,7 +338,7 @@ _RELATIONS = RelationWords(
         """,
         "idiom": """
             at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
-            most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
+            first_class most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
             snow_is_falling rain_falling
         """,
         "qualify": """
@@ -346,7 +346,11 @@ _RELATIONS = RelationWords(
             since until within between new more further additional almost nearly usually such
             matching suitable eligible possible else so therefore that_makes
         """,
-        "loose": "over under within inside beyond prices_start_at prices_start_from fares_start_at rates_start_at",
+        "loose": """
+            over under within inside beyond early late behind ahead_of prices_start_at
+            prices_start_from fares_start_at rates_start_at
+        """,
+        "echo": "first",
         "bound": "limit cap threshold budget target goal quota allowance minimum maximum average included allowed",
         "inverse": "save saves saved saving savings",
     },

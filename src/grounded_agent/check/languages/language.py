@@ -158,6 +158,7 @@ Role = Literal[
     "by",  # leads a gap
     "at",  # leads a value that is no gap
     "become",  # makes a comparative a change
+    "echo",  # relates only if the question has it too: "first"
     "any",  # as "none", in a clause that is denied
     "since",  # leads the old value, or the place of departure
     "to",  # joins that to the new one

@@ -175,7 +175,8 @@ class _Reader:
 
     @lazy
     def _values(self) -> list[Value]:
-        return [value for clause in self._clauses.all for value in clause.values]
+        values = (value for clause in self._clauses.all for value in clause.values)
+        return [value for value in values if not (value.is_ordinal and value.is_spelled and value.is_ambiguous)]
 
     @lazy
     def _names(self) -> list[Mention]:
@@ -337,6 +338,9 @@ class _Reader:
         is_counted = mark.scale == "turn" and any(v.start == mark.end + 1 for v in clause.values)
         if is_counted or self._narrows(0, mark.start) or clause.has(Cue.UNLIKE):
             return None  # "the next 3 days", "the second cheapest", "than the cheapest"
+        asked = {word for words in self._reply.asked[:1] for word in words}
+        if "echo" in mark.roles and not asked.issuperset(sentence.words_in(mark.start, mark.end)):
+            return None  # "the first option"
         holder, phrase = self._holder(mark)
         if "loose" in mark.roles and (holder.subject or holder.stems):
             return None  # "team prices start at"
@@ -383,6 +387,7 @@ class _Reader:
             start, stop = next((verb for verb in verbs[::-1] if verb[0] < until), verbs[0])
             first_name = min((n.start for n in clause.names if n.start >= stop), default=stop)
             is_direct = not self._side(stop, first_name).stems or self._language.is_unspaced
+            is_direct = is_direct or bool(self._side(first_name, end).values)
             return self._side(clause.start, end if is_direct else first_name), (clause.start, start)
         if own.subject or own.values:  # "the cheapest costs €5"
             is_direct = own.values or self._words_apart(mark.end, until) < 3
@@ -467,6 +472,7 @@ class _Reader:
             elif value.start >= mark.end and not mark.roles & _PREPOSITIONS:
                 between = mark.end, value.start
                 is_apart = self._find("than", *between) or self._find("to", *between)
+                is_apart = is_apart or self._sentence.find(Cue.THE, *between)  # "of the two"
                 is_near = self._words_apart(*between) <= 2 and not is_apart
                 if is_near or self._leads("by", value.start):
                     return value
@@ -477,7 +483,7 @@ class _Reader:
             value.kind == "number" and value.readings[0] in _YEARS and value.end - value.start == 4
         )
         is_an_end = self._is_old(value) or any(self._leads(r, value.start) for r in _LEVELS)
-        return value.kind in NUMERIC and not (value.is_ordinal or is_a_year or is_an_end)
+        return value.kind in NUMERIC and not (value.is_ordinal or value.is_ending or is_a_year or is_an_end)
 
     def _is_old(self, value: Value) -> bool:
         """Whether "from" leads the value. That word may end the mark itself: "up from"."""
@@ -556,7 +562,10 @@ class _Reader:
         )
         if is_a_limit and not (gap or self._find("bound", since, clause.end)):
             return None
-        return self._spoken_of(mark.start), (since, self._with_gloss(self._clauses.at(since)))
+        other = self._clauses.at(since)
+        end = other.end if mark.roles & {"before", "after"} else self._with_gloss(other)
+        colon = sentence.text.find(": ", since, end)
+        return self._spoken_of(mark.start), (since, end if colon < 0 else colon)
 
     def _compared_alone(self, mark: _Mark, gap: Value | None) -> Side | None:
         """What a comparative with no "than" is said of: "it is cheaper", "€5 more with Halo"."""
@@ -568,9 +577,10 @@ class _Reader:
             return ours if before.subject or not self._words_apart(mark.end, clause.end) else None
         has_a_verb = any(end <= mark.start for _, end in self._verbs(clause))
         is_bare = not (after.subject or after.stems)
-        if not (has_a_verb and is_bare) or self._sentence.leads(Cue.THE, mark.start) is not None:
-            return None
-        return ours._replace(values=after.values or ours.values)
+        is_an_adverb = mark.scale == "amount" and self._sentence.leads(Cue.THE, mark.start)
+        values = [value for value in after.values if self._leads("at", value.start)]
+        is_said = has_a_verb and is_bare and not is_an_adverb
+        return ours._replace(values=values or ours.values) if is_said else None
 
     def _comparison_before(self, mark: _Mark) -> tuple[Side, Span] | None:
         """As `_comparison`, where both sides stand before the adjective."""
@@ -641,7 +651,7 @@ class _Reader:
         if not subject and mark.roles & {"only", "both"}:
             subject = self._spoken_of(mark.start).subject
         around = [
-            (clause.scope_start, _start_of(said[0])),
+            (clause.statement_start, _start_of(said[0])),
             (said[0].end, self._clauses.at(said[0].start).end),
         ]
         scope = self._scope(*around)._replace(
@@ -776,7 +786,7 @@ def _has_broken(call: Call) -> bool:
     has_an_error = any(value and read_key(str(key)).has("error") for key, value in parts)
     if call.state == "done" and not (has_an_error or reports_an_error(result)):
         return False
-    return not read_key(str([value for _, value in parts] or result)).has("empty")
+    return not read_key(str([value for _, value in parts] or result or '')).has("empty")
 
 
 def _may_be_nil(field: Field, stem: str) -> bool:

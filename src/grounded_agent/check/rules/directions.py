@@ -400,10 +400,12 @@ def _signs(
     return [
         figure.value not in direction.theirs.values,
         row not in theirs,
+        not (field and field.stems & direction.theirs.stems - direction.ours.stems),
         not (field and field.has_role("older")) if is_past else None,
         measure(dates[0]) if is_past and dates else None,
         figure.value in direction.ours.values,
         None if is_past else row in ours,
+        figure.place[0] == case.ledger.sentence - 1 if any(direction.theirs) and not any(direction.ours) else None,
     ]
 
 

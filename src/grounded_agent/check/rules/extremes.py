@@ -81,7 +81,7 @@ class _Ranking:
         named = best_named(fitting, stems - scope.conditions) or best_named(fitting, stems)
         stated = [field for field in fitting if field in said]
         if scale in _OF_TIME and not (named or (row.table.stems | row.stems) & scope.stems):
-            is_clear = stated or (scale == "time" and not scope.stems)
+            is_clear = (stated or not scope.stems) if scale == "time" else stated and scope.stems & scope.asked
             fitting = fitting if is_clear else []  # "the next step", "the latest news"
         prices = [field for field in fitting if scale == "price" and field.has_role("price")]
         asked = best_named(fitting, scope.context)
@@ -164,13 +164,13 @@ class _Ranking:
         if any(map(self._evidence.replacement, rivals[:SAMPLE])):
             return None
         holder, others = cell.record, [rival.record for rival in rivals]
-        leads_those_shown = self._leads_those_shown(holder, others)
-        if leads_those_shown and self._was_shown(holder):
+        shown = self._shown_behind(holder, others)
+        if shown and self._was_shown(holder):
             return Outcome("holds", Decision("derived", [cell], cells=[cell]))
         apart = classes_apart(holder, others)
         if self._is_narrowed(holder, apart) or not (is_named or self._is_surely_by(cell)):
             return None
-        is_open = leads_those_shown or self._may_be_narrowed(holder, apart)
+        is_open = len(shown) > 1 or self._may_be_narrowed(holder, apart)
         return Outcome("guessed" if is_open else "wrong", at_odds_with(rivals[0]))
 
     @lazy
@@ -184,11 +184,11 @@ class _Ranking:
             if not (operand.fact and operand.fact.cell.record in self._holders)
         }
 
-    def _leads_those_shown(self, holder: Record, rivals: Sequence[Record]) -> bool:
-        """Whether the reply has spoken of other rows, and of none of its rivals."""
+    def _shown_behind(self, holder: Record, rivals: Sequence[Record]) -> set[Record]:
+        """The other rows that the reply has spoken of, if none of them is a rival."""
         named = set(self._case.ledger.records).intersection(self._rows) - {holder}
         shown = {row for row in named if not self._claim.holder.subject.reaches(row)}
-        return bool(shown) and shown.isdisjoint(rivals) and len(self._rows) not in self._counts
+        return shown if shown.isdisjoint(rivals) and len(self._rows) not in self._counts else set()
 
     def _was_shown(self, row: Record) -> bool:
         ledger = self._case.ledger
@@ -214,6 +214,7 @@ class _Ranking:
         # In "the nearest beach", the noun is what the distance is to.
         has_a_noun = self._scale == "distance" or holder.table.stems & scope.stems
         allowed = 0 if has_a_noun else 1 if apart else 2
+        allowed += self._scale == "amount" and bool(self._said)  # a word for what is measured
         is_of_some = self._counts - {len(self._rows)}
         return bool(is_of_some) or len(unread(holder, scope.stems, self._evidence)) > allowed
 
