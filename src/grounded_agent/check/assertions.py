@@ -208,6 +208,8 @@ class Scope(NamedTuple):
     """Of the question alone."""
     is_narrowed: bool = False
     """A word such as "second" or "except" narrows them, in a way that no field shows."""
+    is_of_those_shown: bool = False
+    """They are those that the reply has given: "of these"."""
     may_be_narrowed: bool = False
     """The user had such a word."""
     was_asked_for: bool = False

@@ -279,10 +279,10 @@ _RELATIONS = RelationWords(
         """,
         "fall": """
             fell fallen falling decreased decreasing dropped dropping shrank shrunk shrinking
-            went_down gone_down going_down down_from
+            came_down come_down went_down gone_down going_down down_from
         """,
         "up": "up increase increases rise rises raise raises raised jump gain gained",
-        "down": "down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction lowers",
+        "down": "down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction lowers lowered",
         "above": "above over exceed exceeds exceeded exceeding beyond",
         "below": "below under within inside short_of shy_of",
         "before": "before ahead_of",
@@ -297,7 +297,7 @@ _RELATIONS = RelationWords(
         "to": "to until till",
         "past": """
             last_week last_month last_year last_quarter last_time previous previously prior
-            a_year_ago
+            a_year_ago used_to
         """,
         "steadily": """
             every_day every_week every_month every_quarter every_year each_week each_month each_year
@@ -319,7 +319,7 @@ _RELATIONS = RelationWords(
         "narrow": """
             second third fourth fifth 2_nd 3_rd other others another alternative remaining except
             apart aside besides excluding without nonstop non_stop direct morning afternoon evening
-            weekend upgrade downgrade of_those of_these of_them
+            weekend upgrade downgrade
         """,
         "back": """
             back return returning reverse reversed revert reverted inbound closed will ll off range
@@ -334,23 +334,26 @@ _RELATIONS = RelationWords(
         "filler": """
             actually currently now right_now still also well far by_far clearly slightly much
             comfortably bit little good_news moment at_the_moment on_file so_far unfortunately sorry
-            recorded listed reported registered showing on_record with one_with since_that since_it
+            recorded listed reported registered showing on_record makes making with one_with since_that since_it
         """,
         "idiom": """
             at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
-            first_class most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
+            first_class best_value most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
             snow_is_falling rain_falling
         """,
         "qualify": """
-            among one_of some_of including per each average combined together overall after before
+            one_of some_of including per each average combined together overall after before
             since until within between new more further additional almost nearly usually such
-            matching suitable eligible possible else so therefore that_makes
+            matching suitable eligible possible else so therefore
         """,
         "loose": """
             over under within inside beyond early late behind ahead_of prices_start_at
             prices_start_from fares_start_at rates_start_at
         """,
+        "among": "among",
+        "shown": "of_those of_these of_them among_these among_those among_them",
         "echo": "first",
+        "nothing": "nothing nothing_is anything",
         "bound": "limit cap threshold budget target goal quota allowance minimum maximum average included allowed",
         "inverse": "save saves saved saving savings",
     },

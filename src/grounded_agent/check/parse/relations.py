@@ -85,6 +85,8 @@ class Relations:
         self.evidence = evidence
         self.lead_in: Sentence | None = None
         self.lines: list[Sentence] = []
+        self.named = ANY_RECORD
+        """What the last sentence named."""
 
     def find(
         self,
@@ -101,6 +103,7 @@ class Relations:
             for span, predicate in reader.relations():
                 if reader.is_stated(span[0], predicate):
                     yield make(span, "relation", predicate)
+        self.named = clauses.all[-1].subject
         if sentence.passage.form == "heading" or sentence.text.rstrip().endswith(":"):
             self.lead_in = sentence
         elif sentence.passage.form in ("item", "row") and sentence.values and not found.names:
@@ -154,7 +157,7 @@ class _Reader:
         if mark.roles & _QUANTIFIERS:
             return self._quantifier(mark)
         if self._clauses.at(mark.start).is_negated(mark.start):
-            return None
+            return self._unbeaten(mark)
         return self._extreme(mark) if self._is_superlative(mark) else self._direction(mark)
 
     def is_stated(self, position: int, predicate: object) -> bool:
@@ -176,7 +179,11 @@ class _Reader:
     @lazy
     def _values(self) -> list[Value]:
         values = (value for clause in self._clauses.all for value in clause.values)
-        return [value for value in values if not (value.is_ordinal and value.is_spelled and value.is_ambiguous)]
+        return [
+            value
+            for value in values
+            if not (value.is_ordinal and value.is_spelled and value.is_ambiguous)
+        ]
 
     @lazy
     def _names(self) -> list[Mention]:
@@ -290,10 +297,19 @@ class _Reader:
         return side._replace(subject=side.subject or earlier[-1].subject.sure)
 
     def _narrows(self, start: int, end: int) -> bool:
-        """Whether a word sets a condition. One that ends a value does not: "€5 per month"."""
-        ends = {value.end + 1 for value in self._values}
-        marks = (mark for mark in self._find("qualify", start, end) if mark.start not in ends)
-        return bool(self._find("narrow", start, end)) or any(marks)
+        return any(start <= mark.start and mark.end <= end for mark in self._conditions)
+
+    @lazy
+    def _conditions(self) -> list[_Mark]:
+        """The words that set a condition, as those of "€5 per month" and "€5, so" do not."""
+        ends, sentence = {value.end + 1 for value in self._values}, self._sentence
+        return [
+            mark
+            for mark in self._marks
+            if "narrow" in mark.roles or ("qualify" in mark.roles and mark.start not in ends)
+            if not sentence.has(Cue.BUT, mark.start, mark.end)
+            or not (sentence.opens(mark.start) or any(end <= mark.start for end in ends))
+        ]
 
     def _scope(self, *spans: Span) -> Scope:
         sentence, reply = self._sentence, self._reply
@@ -316,6 +332,7 @@ class _Reader:
             context=frozenset().union(*stems),
             asked=stems[0] if reply.asked else frozenset(),
             is_narrowed=is_narrowed or any(a <= x.start < b for x in limits for a, b in spans),
+            is_of_those_shown=bool(self._find("shown", 0, len(sentence.text))),
             may_be_narrowed="narrow" in roles,
             was_asked_for=not roles.isdisjoint(("least", "most")),
             is_in_the_datas_language=self._language is DEFAULT,
@@ -354,8 +371,20 @@ class _Reader:
         scope = self._scope(phrase, *fronted)._replace(conditions=conditions - self._owned(clause))
         stems = frozenset(sentence.content(mark.start, mark.end))
         if mark.scale == "merit":  # only its noun can make it a matter of fact: "the best rate"
-            stems = frozenset(sentence.stems[at] for at in nouns[-1:])
+            stems = frozenset(sentence.stems[at] for at in nouns)
         return Extreme(mark.scale, "most" in mark.roles, holder, scope, stems)
+
+    def _unbeaten(self, mark: _Mark) -> Extreme | None:
+        """Read "there is nothing cheaper" as "it is the cheapest"."""
+        end = len(self._sentence.text)
+        if not (mark.roles & {"less", "more"} and self._leads("nothing", mark.start)):
+            return None
+        start = self._clauses.at(mark.start).start
+        thans = self._find("than", mark.end, end)
+        holder = self._side(thans[0].end, end) if thans else Side(self._reply.named)
+        scope = self._scope((0, start), (mark.end, thans[0].start if thans else end))
+        scope = scope._replace(conditions=scope.stems)
+        return Extreme(mark.scale, "more" in mark.roles, holder, scope, frozenset())
 
     def _is_in_a_list(self, clause: Clause) -> bool:
         """Whether an "and" or a comma joins one of the clause's names to a like name beside it."""
@@ -378,10 +407,14 @@ class _Reader:
             holder = Side(first.subject or own.subject, [*first.values, *own.values], first.stems)
             is_an_object = self._is_an_object(before[-1], mark)
             return Side() if is_an_object else holder, (before[-1], clause.end)
+        first = self._side(clause.start, mark.start)
         if (
-            self._is_an_object(clause.start, mark)
-            and not self._side(clause.start, mark.start).subject
+            first.subject
+            and len(first.stems) == 1
+            and not (verbs or own.subject or self._sentence.nouns_after(mark.end))
         ):
+            return first._replace(values=own.values), (mark.start, clause.end)  # "Halo costs least"
+        if self._is_an_object(clause.start, mark) and not first.subject:
             return Side(), (clause.start, clause.end)  # "sorted from cheapest: Halo"
         if verbs:  # "the cheapest that is open is Halo"
             start, stop = next((verb for verb in verbs[::-1] if verb[0] < until), verbs[0])
@@ -414,6 +447,7 @@ class _Reader:
         found = [c for c in after if c.has(Cue.IF | Cue.NOT) and not c.has(Cue.BUT | Cue.AND)]
         is_a_subject = sentence.opens_with(Cue.THE | Cue.PRONOUN | Cue.YES)
         has_a_preposition = sentence.words[0] in self._language.function and not is_a_subject
+        has_a_preposition = has_a_preposition or bool(self._find("among", *_span(first)))
         is_apart = first is clause or self._verbs(first) or clause.has(Cue.AND | Cue.BUT)
         has_the_holder = any(name.referent in holder.subject for name in first.names)
         spans = list(map(_span, found))
@@ -432,13 +466,17 @@ class _Reader:
     def _is_an_object(self, since: int, mark: _Mark) -> bool:
         """Whether a preposition stands before it: "it is close to the cheapest"."""
         sentence = self._sentence
-        spans = sentence.find(Cue.THE | Cue.COPULA | Cue.AND | Cue.BUT, since, mark.start)
+        spans = sentence.find(
+            Cue.THE | Cue.COPULA | Cue.AND | Cue.BUT | Cue.PRONOUN, since, mark.start
+        )
         spans += [(m.start, m.end) for m in self._marks if m.roles & {"own", "filler"}]
         others = {at for span in spans for at in sentence.between(*span)}
         words = (
             sentence.words[at] for at in sentence.between(since, mark.start) if at not in others
         )
-        return not self._language.function.isdisjoint(words)
+        return bool(
+            self._find("among", since, mark.start)
+        ) or not self._language.function.isdisjoint(words)
 
     def _first_after(self, mark: _Mark) -> int:
         """Where the first name or value after the mark starts, or else its clause ends."""
@@ -483,7 +521,9 @@ class _Reader:
             value.kind == "number" and value.readings[0] in _YEARS and value.end - value.start == 4
         )
         is_an_end = self._is_old(value) or any(self._leads(r, value.start) for r in _LEVELS)
-        return value.kind in NUMERIC and not (value.is_ordinal or value.is_ending or is_a_year or is_an_end)
+        return value.kind in NUMERIC and not (
+            value.is_ordinal or value.is_ending or is_a_year or is_an_end
+        )
 
     def _is_old(self, value: Value) -> bool:
         """Whether "from" leads the value. That word may end the mark itself: "up from"."""
@@ -500,7 +540,9 @@ class _Reader:
             return gap.kind == "quantity" or not mark.roles & {"before", "after"}
         if "loose" in mark.roles:
             return bool(self._find("bound", mark.end, clause.end))
-        conditions = (m for m in self._marks if m.roles & {"narrow", "qualify"} and m is not mark)
+        others = (m for m in self._conditions if m is not mark)
+        conditions = (m for m in others if m.start >= clause.start or not m.roles & _DIRECTIONS)
+        conditions = (m for m in conditions if m.start < clause.end or "more" not in m.roles)
         return bool(mark.roles & _CHANGES) or all(
             sentence.has(Cue.SUM, m.start, m.end) and m.start > mark.end for m in conditions
         )
@@ -575,9 +617,12 @@ class _Reader:
             return None if before.subject or clause.names[1:] else Side(after.subject, after.values)
         if gap:
             return ours if before.subject or not self._words_apart(mark.end, clause.end) else None
-        has_a_verb = any(end <= mark.start for _, end in self._verbs(clause))
-        is_bare = not (after.subject or after.stems)
-        is_an_adverb = mark.scale == "amount" and self._sentence.leads(Cue.THE, mark.start)
+        has_a_verb = before.subject or any(end <= mark.start for _, end in self._verbs(clause))
+        nouns = self._sentence.nouns_after(mark.end) if mark.scale == "amount" else []
+        is_bare = not after.subject and len(after.stems) <= len(nouns)
+        is_an_adverb = (
+            mark.scale == "amount" and not nouns and self._sentence.leads(Cue.THE, mark.start)
+        )
         values = [value for value in after.values if self._leads("at", value.start)]
         is_said = has_a_verb and is_bare and not is_an_adverb
         return ours._replace(values=values or ours.values) if is_said else None
@@ -595,7 +640,17 @@ class _Reader:
 
     def _change(self, mark: _Mark, gap: Value | None) -> tuple[Side, Span] | None:
         """What has changed with its new value, and where the old value stands."""
-        if mark.roles & {"up", "down"} and not (gap or any(map(self._is_old, self._values))):
+        versus = self._after_versus(mark, gap)
+        has_an_end = versus or any(
+            self._is_old(v)
+            or (
+                self._leads("to", v.start)
+                and self._words_apart(mark.end, v.start) == 1
+                and v.kind in NUMERIC
+            )
+            for v in self._values
+        )
+        if mark.roles & {"up", "down"} and not (gap or has_an_end):
             return None
         if self._sentence.trails(Cue.THE, mark.end) and self._language is DEFAULT and not gap:
             return None  # "it increased your risk"
@@ -605,18 +660,22 @@ class _Reader:
             if old.kind in NUMERIC and self._joins(old.end, new.start):
                 return ours._replace(values=[new]), (old.start, old.end)
         after = [value for value in values if value.start > mark.start]
-        olds = list(filter(self._is_old, after))
-        if gap:  # "a rise of €5 on last year's €9"
-            marks = self._find("versus", gap.end, len(self._sentence.text))
-            since = [m.end for m in marks[:1] if self._words_apart(gap.end, m.start) <= 2]
-            later = (v for v in self._values for end in since if v.start > end)
-            olds = olds or [v for v in later if v.kind == gap.kind][:1]
+        olds = list(filter(self._is_old, after)) or versus
         dates = [value for value in after if value.kind == "date" and value not in olds]
         news = [v for v in after if v.kind != "date" and self._leads("to", v.start)]
         ours = ours._replace(values=[*(news or ours.values), *dates])
         if not olds:
             return ours, (0, 0)
         return ours, (olds[0].start, self._with_gloss(self._clauses.at(olds[0].start)))
+
+    def _after_versus(self, mark: _Mark, gap: Value | None) -> list[Value]:
+        """The old value in "a rise of €5 on your €9" and in "down on last year's 17"."""
+        since = max(mark.end, gap.end if gap else 0)
+        for lead in self._find("versus", since, len(self._sentence.text))[:1]:
+            for old in [v for v in self._values if v.start > lead.end and v.kind in NUMERIC][:1]:
+                is_old = old.kind == gap.kind if gap else self._find("past", lead.end, old.start)
+                return [old] if is_old and self._words_apart(since, lead.start) <= 2 else []
+        return []
 
     def _values_of_a_change(self, mark: _Mark) -> list[Value]:
         """Those that no "and" and no other change divides from the mark."""
@@ -633,7 +692,9 @@ class _Reader:
     def _quantifier(self, mark: _Mark) -> Quantifies | None:
         at = self._clauses.index(mark.start)
         clause, last = self._clauses.all[at], self._clauses.all[at : at + 2][-1]
-        if not (clause.names and clause.is_only_a_name):  # as in "Only Halo and Drift are"
+        if self._verbs(clause) or not (
+            clause.names and clause.is_only_a_name
+        ):  # as in "Only Halo and Drift are"
             last = clause
         said = [
             x for x in self._others if clause.start <= _start_of(x) < last.end and _is_a_property(x)
@@ -647,7 +708,8 @@ class _Reader:
             return None
         if "only" in mark.roles and (counts or not self._singles_out(mark)):
             return None
-        subject = self._side(clause.start, last.end).subject
+        names = (n for n in self._names if clause.start <= n.start < last.end)
+        subject = ANY_RECORD.with_named([n.referent for n in names if n.start != said[0].start])
         if not subject and mark.roles & {"only", "both"}:
             subject = self._spoken_of(mark.start).subject
         around = [
@@ -684,13 +746,16 @@ class _Reader:
                 if not clause.is_negated(label.start) or self._find("none", *_span(clause)):
                     yield self._make(span, "choice", IsOneOf(sentence.words_in(*span), keys))
                     return
+        last: list[Field] = []
+        stems = set(sentence.content(*_span(clause)))
         for at in sentence.between(*_span(clause)):
             stem, span = sentence.stems[at], (sentence.starts[at], sentence.ends[at])
             flags = (f for r in evidence.results for f in r.flags.get(stem, ()))
             fields = [f.field for f in flags if len(f.stems) == 1 and not f.is_count]
             if not (fields or clause.values) and sentence.is_content(at):
-                fields = [f for f in evidence.fields_by_stem.get(stem, ()) if _may_be_nil(f, stem)]
-            if fields:
+                fields = [f for f in evidence.fields_by_stem.get(stem, ()) if _may_be_nil(f, stems)]
+            if fields and fields != last:
+                last = fields
                 said = self._make(span, "flag", Has(fields, [sentence.words[at]]))
                 said.negated = clause.is_negated(span[0])
                 yield said
@@ -786,12 +851,12 @@ def _has_broken(call: Call) -> bool:
     has_an_error = any(value and read_key(str(key)).has("error") for key, value in parts)
     if call.state == "done" and not (has_an_error or reports_an_error(result)):
         return False
-    return not read_key(str([value for _, value in parts] or result or '')).has("empty")
+    return not read_key(str([value for _, value in parts] or result or "")).has("empty")
 
 
-def _may_be_nil(field: Field, stem: str) -> bool:
-    """Whether a word names an amount that some rows have none of, such as a fine."""
-    return field.telling_stems == {stem} and any(c.raw == 0 for c in field.cells[:MAX_CELLS])
+def _may_be_nil(field: Field, stems: set[str]) -> bool:
+    """Whether these words name an amount that some rows have none of, such as a fine."""
+    return field.telling_stems <= stems and any(c.raw == 0 for c in field.cells[:MAX_CELLS])
 
 
 def _span(clause: Clause) -> Span:

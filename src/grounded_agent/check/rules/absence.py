@@ -36,7 +36,9 @@ def judge_absence(case: Case[Absent]) -> Outcome | None:
         return None if is_one_of_many else unless_partial(decision, empty[0], evidence)
     if not lists and claim.is_of_any and claim.scope.stems:
         words = claim.scope.stems
-        lists = [x for x in evidence.listings if any(words & _words_of(r) for r in x.rows[:MAX_CELLS])]
+        lists = [
+            x for x in evidence.listings if any(words & _words_of(r) for r in x.rows[:MAX_CELLS])
+        ]
     # The newest decides, since an older list of the same things may be of another search.
     return _in_listing(case, lists[0]) if lists and not claim.scope.is_narrowed else None
 

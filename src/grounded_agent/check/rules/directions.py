@@ -140,9 +140,8 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
     ]
     if theirs and not (direction.gap or direction.ours.values or direction.ours.subject):
         # In "that is over your €60 cap", our value has been given just before.
-        before = [o for o in _recent(case, 1) if o.place < said[theirs[0]].place]
-        said |= {operand.value: operand for operand in before}
-        ours = [o.value for o in before if _are_alike(o.value, theirs[0])]
+        said = {operand.value: operand for operand in _recent(case, 1)}
+        ours = [v for v in said if v is not theirs[0] and _are_alike(v, theirs[0])]
         ours = ours if len(direction.ours.stems) < 2 and direction.against == "side" else []
     is_between_rows = direction.theirs.subject and direction.ours.values and not direction.gap
     for value in ours if not is_between_rows else ():
@@ -190,9 +189,13 @@ def _cells(case: Case[Direction], row: Record) -> tuple[list[Cell], bool]:
     named = best_named((cell.field for cell in cells), direction.measure or direction.ours.stems)
     said = [fact.cell.field for fact in facts_of(case, direction.ours.values)]
     chosen = [c for c in cells if c.field in named] or [c for c in cells if c.field in said]
-    prices = [c for c in cells if scale == "price" and c.field.has_role("price")]
-    is_sure = bool(chosen) or scale not in ("amount", "size") or len(cells) == 1
-    return chosen or prices or cells, is_sure
+    usual = [c for c in cells if scale == "price" and c.field.has_role("price")]
+    usual += [c for c in cells if scale == "size" and c.field.has_role("extent")]
+    is_sure = bool(chosen or usual) or scale not in ("amount", "size") or len(cells) == 1
+    if direction.against == "unsaid" and not chosen and scale in ("amount", "time"):
+        given = [o.fact.cell.field for o in _recent(case, 2) if o.fact]
+        is_sure = is_sure and any(cell.field in given for cell in cells)
+    return chosen or usual or cells, is_sure
 
 
 def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
@@ -203,7 +206,7 @@ def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
         others = peers(row, case.evidence) if direction.against in ("rest", "unsaid") else theirs
         others = [o for o in others if o not in ours and kind(o.table) is kind(row.table)]
         if direction.against == "unsaid":  # it is against those just given
-            given = {o.fact.cell.record for o in _recent(case, 1) if o.fact}
+            given = {o.fact.cell.record for o in _recent(case, 2) if o.fact}
             others = [other for other in others if other in given] or others
         cells, is_sure = _cells(case, row)
         is_sure = is_sure and not (ours[1:] or _has_conditions(case, row))
@@ -383,7 +386,14 @@ def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
     signs = {id(one): _signs(case, one, ours, theirs) for one in figures}
     for one, other in permutations(figures, 2):
         values, cited = (one.value, other.value), [*one.cited[:1], *other.cited[:1]]
-        is_ours = next((a > b for a, b in zip(signs[id(one)], signs[id(other)], strict=True) if a != b and a is not None and b is not None), False)
+        is_ours = next(
+            (
+                a > b
+                for a, b in zip(signs[id(one)], signs[id(other)], strict=True)
+                if a != b and a is not None and b is not None
+            ),
+            False,
+        )
         if is_ours and cited and (pair := _as_figures(case, *values)):
             if not any(isinstance(c, Fact) and c.cell.field.key.has("rank") for c in cited):
                 yield pair._replace(cited=cited)
@@ -405,7 +415,9 @@ def _signs(
         measure(dates[0]) if is_past and dates else None,
         figure.value in direction.ours.values,
         None if is_past else row in ours,
-        figure.place[0] == case.ledger.sentence - 1 if any(direction.theirs) and not any(direction.ours) else None,
+        figure.place[0] == case.ledger.sentence - 1
+        if any(direction.theirs) and not any(direction.ours)
+        else None,
     ]
 
 
@@ -414,14 +426,22 @@ def _as_figures(case: Case[Direction], ours: Value, theirs: Value) -> _Pair | No
     scale, gap, unit = case.predicate.scale, case.predicate.gap, ours.unit or theirs.unit
     kinds = {ours.kind, theirs.kind}
     if kinds in ({"time"}, {"date"}) and scale == "time":
-        days = [v.readings[0].nearest(case.evidence.today) for v in (ours, theirs) if "date" in kinds]
-        sizes = [start_of(day) for day in days if day] if days else [ours.readings[0], theirs.readings[0]]
+        days = [
+            v.readings[0].nearest(case.evidence.today) for v in (ours, theirs) if "date" in kinds
+        ]
+        sizes = (
+            [start_of(day) for day in days if day]
+            if days
+            else [ours.readings[0], theirs.readings[0]]
+        )
         unit, names = MINUTE, days or [f"{n // 60:02}:{n % 60:02}" for n in sizes]
     elif kinds <= NUMERIC and (ours.unit == theirs.unit or "number" in kinds):
         sizes = names = [n for v in (ours, theirs) if 0 <= (n := v.readings[0]) <= LARGEST]
     else:
         return None
-    if len(sizes) < 2 or (gap and gap.unit and unit and gap.kind != "percent" and gap.unit.dimension != unit.dimension):
+    if len(sizes) < 2 or (
+        gap and gap.unit and unit and gap.kind != "percent" and gap.unit.dimension != unit.dimension
+    ):
         return None
     sign = -1 if scale == "speed" and not (unit and unit.dimension == "speed") else 1
     told = f"{shown(names[0])} is {'above' if sizes[0] > sizes[1] else 'below'} {shown(names[1])}"

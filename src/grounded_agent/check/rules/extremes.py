@@ -76,12 +76,16 @@ class _Ranking:
             return best_named(fitting, words - row.table.stems), True
         if words and any(words <= field.stems for field in (*said, *best_named(own, stems))):
             return [], False  # the field's own name has the word: `last_login`
-        if scale in _VAGUE:
+        if scale in _VAGUE or (scale == "area" and not fitting):
             return self._vague_columns([f for f in own if fits(f, "amount")], stems)
         named = best_named(fitting, stems - scope.conditions) or best_named(fitting, stems)
         stated = [field for field in fitting if field in said]
         if scale in _OF_TIME and not (named or (row.table.stems | row.stems) & scope.stems):
-            is_clear = (stated or not scope.stems) if scale == "time" else stated and scope.stems & scope.asked
+            is_clear = (
+                (stated or not scope.stems)
+                if scale == "time"
+                else stated and scope.stems & scope.asked
+            )
             fitting = fitting if is_clear else []  # "the next step", "the latest news"
         prices = [field for field in fitting if scale == "price" and field.has_role("price")]
         asked = best_named(fitting, scope.context)
@@ -99,7 +103,7 @@ class _Ranking:
             return stated, len(varying) == 1 or not any(field.is_money for field in stated)
         sizes = [field for field in varying if self._scale == "size" and field.has_role("extent")]
         fitting = [field for field in varying if fits(field, self._scale)]
-        return stated + sizes or fitting, bool(stated) and not sizes
+        return stated + sizes or fitting, bool(stated or sizes)
 
     def _varies(self, field: Field) -> bool:
         return len({measure(cell_of(row, field.path)) for row in self._rows[:MAX_RECORDS]}) > 1
@@ -161,7 +165,9 @@ class _Ranking:
     # Ways in which it may still be true
 
     def _beaten(self, cell: Cell, rivals: list[Cell], is_named: bool) -> Outcome | None:
-        if any(map(self._evidence.replacement, rivals[:SAMPLE])):
+        if self._scope.is_of_those_shown:
+            rivals = [rival for rival in rivals if rival.record in self._case.ledger.records]
+        if not rivals or any(map(self._evidence.replacement, rivals[:SAMPLE])):
             return None
         holder, others = cell.record, [rival.record for rival in rivals]
         shown = self._shown_behind(holder, others)
@@ -214,9 +220,13 @@ class _Ranking:
         # In "the nearest beach", the noun is what the distance is to.
         has_a_noun = self._scale == "distance" or holder.table.stems & scope.stems
         allowed = 0 if has_a_noun else 1 if apart else 2
-        allowed += self._scale == "amount" and bool(self._said)  # a word for what is measured
         is_of_some = self._counts - {len(self._rows)}
-        return bool(is_of_some) or len(unread(holder, scope.stems, self._evidence)) > allowed
+        return bool(is_of_some) or self._unknown_words(holder) > allowed
+
+    def _unknown_words(self, holder: Record) -> int:
+        """How many words of the phrase the data lacks, less one that may name a given figure."""
+        count = len(unread(holder, self._scope.stems, self._evidence))
+        return count - (self._scale == "amount" and bool(self._said))
 
     def _may_be_narrowed(self, holder: Record, apart: Sequence[Cell]) -> bool:
         """Whether the user's words, or a noun in another language, may pick some of the rows."""
@@ -230,7 +240,7 @@ class _Ranking:
         if scope.is_in_the_datas_language:
             is_of_a_class = any(isinstance(cell.raw, str) for cell in apart)
             return is_of_a_class and scope.was_asked_for and asked > 3
-        has_a_noun = bool(unread(holder, scope.stems, evidence))
+        has_a_noun = self._unknown_words(holder) > 0
         return bool(apart) and (has_a_noun or (scope.was_asked_for and asked > 2))
 
 

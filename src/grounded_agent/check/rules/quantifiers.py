@@ -72,7 +72,13 @@ def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> list[Record]:
     rows = [row for row in rows if labels <= row.stems] if labels else rows
     named = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
     earlier = [row for row in rows if row in case.ledger.records]
-    if size is None and any(map(case.subject.rules_out, rows)) and not named[1:]:
+    said = case.predicate.said.predicate
+    about = [
+        x
+        for x in case.subject
+        if not (isinstance(said, IsOneOf) and any(said.keys.intersection(path) for path in x.keys))
+    ]
+    if size is None and any(x.rules_out(row) for x in about for row in rows) and not named[1:]:
         return earlier if earlier[1:] else []  # "all" may be of one record's parts
     return next((x for x in (named, earlier, rows) if x[1:] and size in (None, len(x))), [])
 

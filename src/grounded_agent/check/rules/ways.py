@@ -51,7 +51,8 @@ def wrong_way_round(case: Case[Way]) -> Decision | None:
     reverse = next(((one, other) for one, other in pairs if _runs(other, one)), None)
     if reverse is None or any(_runs(one, other) for one, other in pairs):
         return None
-    if reverse[1] in older_twins(reverse[0]) and case.assertion.tense not in ("past", "changing"):
+    is_to_come = isinstance(origin, Value) and case.assertion.tense not in ("past", "changing")
+    if is_to_come and reverse[1] in older_twins(reverse[0]):
         return None  # a price may go back to what it was
     # A journey may leave the one place on its first leg, and reach the other on its last.
     starts = {c.record.parent for c in firsts if c.field.has_role("origin")}
