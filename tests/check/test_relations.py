@@ -224,6 +224,94 @@ def test_all_none_and_only(reply, result):
     relations(reply, result)
 
 
+KILNS = {
+    "kilns": [
+        {"name": "Ashby", "price": 900, "previous_price": 950, "firing_hours": 9, "shelves": 4, "rate": 3.1, "fee": 0, "site": "North Yard", "status": "ready", "serviced": "2027-01-20"},
+        {"name": "Brindle", "price": 1250, "previous_price": 1100, "firing_hours": 12, "shelves": 7, "rate": 3.6, "fee": 15, "site": "North Yard", "status": "ready", "serviced": "2027-01-11"},
+        {"name": "Corvo", "price": 700, "previous_price": 700, "firing_hours": 6, "shelves": 9, "rate": 4.2, "fee": 0, "site": "Old Mill", "status": "broken", "serviced": "2027-02-02"},
+    ],
+    "account": {"spent": 2140, "cap": 2000, "firings_in_may": 12, "firings_in_april": 17},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    "reply",
+    lines("""
+    Ashby is €900 and Brindle €1,250, so you'd pay €350 ‹more› with Brindle.
+    Ashby is €900 and Brindle €1,250, so you'd pay €350 «more» with Ashby.
+    Ashby takes 9 hours and Brindle 12 hours. Ashby needs 3 hours «longer» for a load.
+    You have spent €2,140. That is €140 «under» the €2,000 cap.
+    You have spent €2,140. That puts you ‹over› your €2,000 cap.
+    You have spent €2,140. That is «within» your €2,000 cap.
+    You had 12 firings. That is 5 «more» than last month, when you had 17.
+    You had 12 firings, «up» on last month's 17.
+    Brindle is €1,250. That is a «reduction» of €150 on the €1,100 you paid.
+    Brindle is €1,250. That would ‹raise› your bill by €150 compared with €1,100.
+    You have spent €2,140, €140 ‹over› the limit: you spent €2,140 and the cap is €2,000.
+    Ashby is €900, and for €350 more you get Brindle.
+    Ashby is €900 and Brindle €1,250, so Brindle is the «cheaper» of the two.
+    Ashby is €900 and Brindle €1,250, so Brindle costs ‹more›.
+    Ashby is €900. Brindle is «cheaper», at €1,250.
+    Brindle has the «lower» price.
+    Ashby takes 9 hours and Brindle 12 hours, so Ashby finishes sooner.
+    Brindle has «come down».
+    Brindle has become «cheaper».
+    Brindle is ‹dearer› than it used to be.
+    """),
+)
+def test_the_figures_that_a_reply_gives_show_the_direction(reply):
+    relations(reply, KILNS)
+
+
+@pytest.mark.parametrize(
+    ("question", "reply"),
+    [
+        ("I can pay €1,000.", "Brindle is €1,250, which is €250 «below» your budget."),
+        ("I can pay €1,000.", "Ashby is €900, which is €100 ‹below› your budget."),
+        ("I leave on January 25.", "Ashby was serviced on January 20, 5 days «after» your trip."),
+    ],
+)
+def test_a_gap_may_be_to_a_figure_of_the_question(question, reply):
+    relations(reply, KILNS, question=question)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    lines("""
+    Brindle has the «most» room for pots, with 7.
+    Ashby has the most charm, at €900.
+    Ashby costs the «least».
+    Ashby is €900, making it the «cheapest».
+    The one with the «latest» service is Ashby.
+    The «oldest» service was on January 20.
+    I'd take Ashby, our «cheapest» at €900.
+    The «best» rate is 3.6.
+    The best rate is 4.2.
+    The best kiln is Brindle.
+    Among the North Yard kilns, Ashby is the ‹cheapest›.
+    Among the North Yard kilns, Brindle is the «cheapest».
+    Ashby is among the cheapest.
+    Ashby is €900 and Brindle €1,250. Of these, Brindle is the «cheapest».
+    Ashby, at €900 per year, is the «cheapest».
+    They are «all» ready.
+    «All» of the kilns are at North Yard.
+    I looked at Ashby and Brindle. They are ‹all› at North Yard.
+    «None of them» has a fee.
+    ‹Neither› Ashby nor Corvo has a fee.
+    There is no fee on «any of them».
+    """),
+)
+def test_a_column_is_found_by_its_value_or_its_noun(reply):
+    relations(reply, KILNS)
+
+
+def test_a_failed_look_up_proves_no_absence_of_what_was_asked_about():
+    tools = [{"name": "get_studio", "result": None, "error": "Bad gateway"}]
+    report = verify("There are no kilns.", tools, question="Any kilns?")
+    assert [claim.rule for claim in report.failures] == ["unchecked_absence"]
+    assert verify("There is no answer yet.", tools, question="Any kilns?").ok
+
+
 @pytest.mark.parametrize(
     ("reply", "result"),
     [

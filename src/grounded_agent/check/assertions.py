@@ -241,6 +241,8 @@ class Direction(NamedTuple):
     against: Against = "side"
     is_summed: bool = False
     """The other side's rows are taken together."""
+    asked: frozenset[str] = frozenset()
+    """The stems of the question."""
 
 
 class Quantifies(NamedTuple):

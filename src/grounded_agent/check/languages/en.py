@@ -244,8 +244,8 @@ _KEYS = {
 _RELATIONS = RelationWords(
     degrees={
         "amount": """
-            lowest least fewest weakest | lower less fewer | higher more greater | highest most greatest
-            strongest busiest peaked peaks top_performer best_performer best_performing
+            lowest least fewest weakest | lower less fewer | higher more greater | highest most
+            greatest strongest busiest peaked peaks top_performer best_performer best_performing
             best_seller best_selling bestseller top_seller top_selling
         """,
         "merit": "worst | | | best",
@@ -268,7 +268,8 @@ _RELATIONS = RelationWords(
         "area": "| | roomier more_spacious | roomiest most_spacious",
         "warmth": "coldest coolest | colder cooler | warmer hotter | warmest hottest",
         "time": """
-            earliest soonest oldest first | earlier sooner early | later late | latest newest most_recent most_recently
+            earliest soonest oldest | earlier sooner early | later late | latest newest most_recent
+            most_recently
         """,
         "turn": "next | | | last final",
     },
@@ -282,7 +283,10 @@ _RELATIONS = RelationWords(
             came_down come_down went_down gone_down going_down down_from
         """,
         "up": "up increase increases rise rises raise raises raised jump gain gained",
-        "down": "down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction lowers lowered",
+        "down": """
+            down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction
+            lowers lowered
+        """,
         "above": "above over exceed exceeds exceeded exceeding beyond",
         "below": "below under within inside short_of shy_of",
         "before": "before ahead_of",
@@ -328,18 +332,19 @@ _RELATIONS = RelationWords(
         "has": "has have had offers offer gets got shows include includes",
         "own": "your my",
         "things": """
-            option options one ones thing things item items result results entry entries record records choice
-            payment payments transaction transactions
+            option options one ones thing things item items result results entry entries record
+            records choice payment payments transaction transactions
         """,
         "filler": """
             actually currently now right_now still also well far by_far clearly slightly much
             comfortably bit little good_news moment at_the_moment on_file so_far unfortunately sorry
-            recorded listed reported registered showing on_record makes making with one_with since_that since_it
+            recorded listed reported registered showing on_record makes making with one_with
+            since_that since_it
         """,
         "idiom": """
             at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
-            first_class best_value most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
-            snow_is_falling rain_falling
+            best_value most_likely all_set in_all at_all all_day after_all rain_fell snow_fell
+            rain_is_falling snow_is_falling rain_falling
         """,
         "qualify": """
             one_of some_of including per each average combined together overall after before
@@ -352,9 +357,10 @@ _RELATIONS = RelationWords(
         """,
         "among": "among",
         "shown": "of_those of_these of_them among_these among_those among_them",
-        "echo": "first",
-        "nothing": "nothing nothing_is anything",
-        "bound": "limit cap threshold budget target goal quota allowance minimum maximum average included allowed",
+        "bound": """
+            limit cap threshold budget target goal quota allowance minimum maximum average included
+            allowed
+        """,
         "inverse": "save saves saved saving savings",
     },
 )

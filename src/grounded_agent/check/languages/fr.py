@@ -82,8 +82,9 @@ _CUES = {
 _RELATIONS = RelationWords(
     degrees={
         "amount": """
-            plus_bas plus_basse plus_faible le_moins_de le_moins_avec | plus_bas plus_basse moins moins_eleve
-            moins_elevee | plus plus_eleve plus_elevee | plus_eleve plus_elevee le_plus_de le_plus_avec
+            plus_bas plus_basse plus_faible le_moins_de le_moins_avec | plus_bas plus_basse moins
+            moins_eleve moins_elevee | plus plus_eleve plus_elevee | plus_eleve plus_elevee
+            le_plus_de le_plus_avec
         """,
         "size": "plus_petit plus_petite = plus_grand plus_grande plus_gros plus_grosse",
         "price": "moins_cher moins_chere meilleur_prix = plus_cher plus_chere",

@@ -158,8 +158,6 @@ Role = Literal[
     "by",  # leads a gap
     "at",  # leads a value that is no gap
     "become",  # makes a comparative a change
-    "echo",  # relates only if the question has it too: "first"
-    "nothing",  # makes a comparative a superlative: "nothing cheaper"
     "among",  # leads the rows that a superlative picks from
     "shown",  # those rows are the ones that the reply has given: "of these"
     "any",  # as "none", in a clause that is denied

@@ -3,21 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from grounded_agent.check.assertions import (
-    Absent,
-)
+from grounded_agent.check.assertions import Absent
 from grounded_agent.check.evidence import Record
 from grounded_agent.check.evidence.document import Document
 from grounded_agent.check.evidence.records import Listing
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS
 from grounded_agent.check.rules.case import Case, Decision
-from grounded_agent.check.rules.columns import (
-    Outcome,
-    has_value,
-    is_out,
-    unless_partial,
-    unread,
-)
+from grounded_agent.check.rules.columns import Outcome, has_value, is_out, unless_partial, unread
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.check.values import Value
 

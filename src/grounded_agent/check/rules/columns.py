@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from grounded_agent.check.assertions import (
-    Scope,
-    Side,
-)
+from grounded_agent.check.assertions import Scope, Side
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Field, Record
 from grounded_agent.check.evidence.compare import LARGEST, likeness_of
 from grounded_agent.check.evidence.evidence import instant
@@ -53,14 +50,16 @@ def measure(cell: Cell | None) -> float | None:
     moments = [value for value in values if value.kind in ("date", "time")]
     if moments:
         return _minutes(moments)
-    sizes = [size_of(value) for value in values if value.kind in NUMERIC]
+    sizes = [place_of(value) for value in values if value.kind in NUMERIC]
     return sizes[0] if len(sizes) == 1 else None
 
 
-def size_of(value: Value) -> float | None:
-    """A number in its base unit."""
-    number = value.readings[0]
-    return float(number * scale_of(value.unit)) if abs(number) <= LARGEST else None
+def place_of(value: Value, today: date | None = None) -> float | None:
+    """A number in its base unit, or a date or a time in minutes."""
+    first = value.readings[0]
+    if value.kind == "date":
+        return start_of(day) if (day := first.nearest(today)) else None
+    return float(first * scale_of(value.unit)) if abs(first) <= LARGEST else None
 
 
 def scale_of(unit: Unit | None) -> float:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice, pairwise, permutations
+from math import nan
 from typing import NamedTuple
 
 from grounded_agent.check.assertions import Direction, Side
@@ -21,9 +22,8 @@ from grounded_agent.check.rules.columns import (
     measure,
     peers,
     picked,
+    place_of,
     scale_of,
-    size_of,
-    start_of,
     unread,
 )
 from grounded_agent.check.rules.reasons import shown, stating
@@ -144,14 +144,10 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
         ours = [v for v in said if v is not theirs[0] and _are_alike(v, theirs[0])]
         ours = ours if len(direction.ours.stems) < 2 and direction.against == "side" else []
     is_between_rows = direction.theirs.subject and direction.ours.values and not direction.gap
+    is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
     for value in ours if not is_between_rows else ():
-        one, other = size_of(value), size_of(theirs[0])
-        cited = [*said[value].cited[:1], *said[theirs[0]].cited[:1]]
-        if one is not None and other is not None and one != other and cited:
-            how = "above" if one > other else "below"
-            told = f"{shown(value.readings[0])} is {how} {shown(theirs[0].readings[0])}"
-            is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
-            yield _Pair(one, other, cited, told, is_sure and min(one, other) >= 0)
+        for pair in _as_a_pair(case, said[value], said[theirs[0]]):
+            yield pair._replace(is_sure=is_sure and min(pair.ours, pair.theirs) >= 0)
 
 
 def _are_alike(one: Value, other: Value) -> bool:
@@ -258,7 +254,7 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
             if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
                 yield cell, False
     if not (cells or is_worked_out):
-        rows = _rows(case, direction.ours) or _rows_asked_about(case) or case.evidence.only_records
+        rows = _rows(case, direction.ours) or case.evidence.only_records
         for row in rows[:SAMPLE]:
             own, is_sure = _cells(case, row)
             yield from ((cell, is_sure and not rows[1:]) for cell in own)
@@ -309,7 +305,7 @@ def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
         islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
     ):
         twins = older_twins(cell)
-        unknown = direction.ours.stems - cell.record.table.stems - _asked(case)
+        unknown = direction.ours.stems - cell.record.table.stems - direction.asked
         if is_sure or direction.gap or (is_unnamed and _is_the_only_pair(cell)):
             for twin in twins:
                 yield from _pair(case, cell, twin, is_sure or not unknown)
@@ -326,19 +322,6 @@ def _against_earlier_rows(case: Case[Direction], cell: Cell) -> Iterator[_Pair]:
     is_dated = any(is_a_moment(f.cell.field) for f in facts_of(case, direction.ours.values))
     for row in earlier[::-1][: 1 if direction.gap or is_dated else MAX_RECORDS]:
         yield from _pair(case, cell, cell_of(row, cell.field.path))
-
-
-def _asked(case: Case[Direction]) -> set[str]:
-    """The stems of the question."""
-    texts = (text for message in case.evidence.messages[:1] for text in message.contents.texts)
-    return set().union(*(cell.stems for text in texts for cell in text.sentences[:SAMPLE]))
-
-
-def _rows_asked_about(case: Case[Direction]) -> list[Record]:
-    """The rows that the question names, which "it" may mean before the reply has named any."""
-    asked, fields = _asked(case), case.evidence.fields if not case.ledger.records else []
-    cells = (cell for field in fields[:MAX_CELLS] for cell in field.cells[:MAX_RECORDS])
-    return [c.record for c in cells if c is c.record.title and c.stems and c.stems <= asked]
 
 
 def _is_the_only_pair(cell: Cell) -> bool:
@@ -382,70 +365,58 @@ def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
         return
     facts = [*_operands_of_the_gap(case), *case.evidence.asked]
     figures = [o for o in _recent(case, 2) if o.value is not gap] + list(map(Operand.of, facts))
-    ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
-    signs = {id(one): _signs(case, one, ours, theirs) for one in figures}
-    for one, other in permutations(figures, 2):
-        values, cited = (one.value, other.value), [*one.cited[:1], *other.cited[:1]]
-        is_ours = next(
-            (
-                a > b
-                for a, b in zip(signs[id(one)], signs[id(other)], strict=True)
-                if a != b and a is not None and b is not None
-            ),
-            False,
-        )
-        if is_ours and cited and (pair := _as_figures(case, *values)):
-            if not any(isinstance(c, Fact) and c.cell.field.key.has("rank") for c in cited):
-                yield pair._replace(cited=cited)
+    figures = [o for o in figures if not (o.fact and o.fact.cell.field.key.has("rank"))]
+    signs = [(figure, _signs(case, figure)) for figure in figures]
+    for (one, its), (other, others) in permutations(signs, 2):
+        leans = (a > b for a, b in zip(its, others, strict=True) if abs(a - b) > 0)
+        if next(leans, False) and _are_comparable(one.value, other.value, direction):
+            yield from _as_a_pair(case, one, other)
 
 
-def _signs(
-    case: Case[Direction], figure: Operand, ours: list[Record], theirs: list[Record]
-) -> list[float | None]:
-    """The signs that a figure is on our side, the surest first. The higher, the likelier."""
+def _signs(case: Case[Direction], figure: Operand) -> list[float]:
+    """The signs that a figure is on our side, the surest first. One that is unknown is NaN."""
     direction, fact = case.predicate, None if figure.is_worked_out else figure.fact
     row, field = (fact.cell.record, fact.cell.field) if fact else (None, None)
     is_past = direction.against == "past"
-    dates = [c for c in row.cells[:MAX_CELLS] if "date" in c.field.kinds] if row else []
+    dates = [measure(c) for c in row.cells[:MAX_CELLS] if "date" in c.field.kinds] if row else []
+    refers_back = any(direction.theirs) and not any(direction.ours)
     return [
         figure.value not in direction.theirs.values,
-        row not in theirs,
+        row not in _rows(case, direction.theirs),
         not (field and field.stems & direction.theirs.stems - direction.ours.stems),
-        not (field and field.has_role("older")) if is_past else None,
-        measure(dates[0]) if is_past and dates else None,
+        not (is_past and field and field.has_role("older")),
+        (is_past and dates and dates[0]) or nan,
         figure.value in direction.ours.values,
-        None if is_past else row in ours,
-        figure.place[0] == case.ledger.sentence - 1
-        if any(direction.theirs) and not any(direction.ours)
-        else None,
+        not is_past and row in _rows(case, direction.ours),
+        refers_back and figure.place[0] == case.ledger.sentence - 1,
     ]
 
 
-def _as_figures(case: Case[Direction], ours: Value, theirs: Value) -> _Pair | None:
-    """Two values of the reply as a pair, if they are of one kind and of the gap's."""
-    scale, gap, unit = case.predicate.scale, case.predicate.gap, ours.unit or theirs.unit
-    kinds = {ours.kind, theirs.kind}
-    if kinds in ({"time"}, {"date"}) and scale == "time":
-        days = [
-            v.readings[0].nearest(case.evidence.today) for v in (ours, theirs) if "date" in kinds
-        ]
-        sizes = (
-            [start_of(day) for day in days if day]
-            if days
-            else [ours.readings[0], theirs.readings[0]]
-        )
-        unit, names = MINUTE, days or [f"{n // 60:02}:{n % 60:02}" for n in sizes]
-    elif kinds <= NUMERIC and (ours.unit == theirs.unit or "number" in kinds):
-        sizes = names = [n for v in (ours, theirs) if 0 <= (n := v.readings[0]) <= LARGEST]
-    else:
-        return None
-    if len(sizes) < 2 or (
-        gap and gap.unit and unit and gap.kind != "percent" and gap.unit.dimension != unit.dimension
-    ):
-        return None
-    sign = -1 if scale == "speed" and not (unit and unit.dimension == "speed") else 1
-    told = f"{shown(names[0])} is {'above' if sizes[0] > sizes[1] else 'below'} {shown(names[1])}"
-    return _Pair(sign * float(sizes[0]), sign * float(sizes[1]), [], told, scale=scale_of(unit))
+def _are_comparable(one: Value, other: Value, direction: Direction) -> bool:
+    """Whether the two are of one kind, and of the gap's. A bare number is of any."""
+    kinds, units = {one.kind, other.kind}, {one.unit, other.unit} - {None}
+    if not kinds <= NUMERIC:
+        return kinds in ({"time"}, {"date"}) and direction.scale == "time"
+    gap = direction.gap.unit if direction.gap and direction.gap.kind != "percent" else None
+    has_one_unit = len(units) < 2 and len({u.dimension for u in (*units, gap) if u}) < 2
+    return has_one_unit and min(one.readings[0], other.readings[0]) >= 0
+
+
+def _as_a_pair(case: Case[Direction], ours: Operand, theirs: Operand) -> Iterator[_Pair]:
+    """Two figures as a pair. A bare number is in the other's unit."""
+    unit, values = ours.value.unit or theirs.value.unit, (ours.value, theirs.value)
+    one, other = (place_of(replace(v, unit=v.unit or unit), case.evidence.today) for v in values)
+    cited = [*ours.cited[:1], *theirs.cited[:1]]
+    if one is None or other is None or one == other or not cited:
+        return
+    told = "it is the later of the two" if one > other else "it is the earlier of the two"
+    if is_a_number := ours.value.kind in NUMERIC:
+        how = "above" if one > other else "below"
+        told = f"{shown(ours.value.readings[0])} is {how} {shown(theirs.value.readings[0])}"
+    if case.predicate.scale == "speed" and not (unit and unit.dimension == "speed"):
+        one, other = -one, -other
+    size = scale_of(unit)
+    yield _Pair(one / size, other / size, cited, told, scale=size if is_a_number else MINUTE.size)
 
 
 def _steadily(case: Case[Direction]) -> Outcome | None:

@@ -2,12 +2,7 @@
 
 from collections.abc import Sequence
 
-from grounded_agent.check.assertions import (
-    Compares,
-    Has,
-    IsOneOf,
-    Quantifies,
-)
+from grounded_agent.check.assertions import Compares, Has, IsOneOf, Quantifies
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
 from grounded_agent.check.evidence.compare import amounts
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, SAMPLE
@@ -72,12 +67,11 @@ def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> list[Record]:
     rows = [row for row in rows if labels <= row.stems] if labels else rows
     named = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
     earlier = [row for row in rows if row in case.ledger.records]
-    said = case.predicate.said.predicate
-    about = [
-        x
-        for x in case.subject
-        if not (isinstance(said, IsOneOf) and any(said.keys.intersection(path) for path in x.keys))
-    ]
+    said, about = case.predicate.said.predicate, list(case.subject)
+    if isinstance(said, IsOneOf):  # the name of the class, as in "all are in Porto", picks no rows
+        about = [x for x in about if not any(map(said.keys.intersection, x.keys))]
+    if about != [*case.subject] and not case.predicate.scope.is_of_those_shown:
+        earlier = []
     if size is None and any(x.rules_out(row) for x in about for row in rows) and not named[1:]:
         return earlier if earlier[1:] else []  # "all" may be of one record's parts
     return next((x for x in (named, earlier, rows) if x[1:] and size in (None, len(x))), [])

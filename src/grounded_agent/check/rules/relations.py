@@ -4,19 +4,10 @@ from collections.abc import Callable
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from grounded_agent.check.assertions import (
-    Absent,
-    Direction,
-    Extreme,
-    Quantifies,
-    Way,
-)
+from grounded_agent.check.assertions import Absent, Direction, Extreme, Quantifies, Way
 from grounded_agent.check.rules.absence import judge_absence
 from grounded_agent.check.rules.case import Case, Decision, Level, Rule
-from grounded_agent.check.rules.columns import (
-    Outcome,
-    Status,
-)
+from grounded_agent.check.rules.columns import Outcome, Status
 from grounded_agent.check.rules.directions import judge_direction
 from grounded_agent.check.rules.extremes import judge_extreme
 from grounded_agent.check.rules.quantifiers import judge_quantifier

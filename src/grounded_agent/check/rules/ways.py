@@ -3,9 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from grounded_agent.check.assertions import (
-    Way,
-)
+from grounded_agent.check.assertions import Way
 from grounded_agent.check.evidence import Cell, Record
 from grounded_agent.check.evidence.match import Query
 from grounded_agent.check.limits import MAX_CELLS, MAX_MATCHES, SAMPLE
