@@ -243,16 +243,16 @@ KILNS = {
     You have spent €2,140. That is €140 «under» the €2,000 cap.
     You have spent €2,140. That puts you ‹over› your €2,000 cap.
     You have spent €2,140. That is «within» your €2,000 cap.
-    You had 12 firings. That is 5 «more» than last month, when you had 17.
+    You had 12 firings. That is 5 «more» than the month before, when you had 17.
     You had 12 firings, «up» on last month's 17.
     Brindle is €1,250. That is a «reduction» of €150 on the €1,100 you paid.
     Brindle is €1,250. That would ‹raise› your bill by €150 compared with €1,100.
     You have spent €2,140, €140 ‹over› the limit: you spent €2,140 and the cap is €2,000.
-    Ashby is €900, and for €350 more you get Brindle.
+    Ashby is €900, and for €350 ‹more› you get Brindle.
     Ashby is €900 and Brindle €1,250, so Brindle is the «cheaper» of the two.
     Ashby is €900 and Brindle €1,250, so Brindle costs ‹more›.
     Ashby is €900. Brindle is «cheaper», at €1,250.
-    Brindle has the «lower» price.
+    Ashby is €900 and Brindle €1,250. Brindle has the «lower» price.
     Ashby takes 9 hours and Brindle 12 hours, so Ashby finishes sooner.
     Brindle has «come down».
     Brindle has become «cheaper».
@@ -278,8 +278,8 @@ def test_a_gap_may_be_to_a_figure_of_the_question(question, reply):
 @pytest.mark.parametrize(
     "reply",
     lines("""
-    Brindle has the «most» room for pots, with 7.
-    Ashby has the most charm, at €900.
+    Brindle has the «most» racks, with 7.
+    Corvo has the most charm, at €700.
     Ashby costs the «least».
     Ashby is €900, making it the «cheapest».
     The one with the «latest» service is Ashby.

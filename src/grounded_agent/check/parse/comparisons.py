@@ -110,12 +110,8 @@ class Comparisons(Sides):
             if not gap and self._find("to", mark.end, thans[0].start):
                 return None  # "closer to the beach than"
             since = thans[0].end
-        is_a_limit = any(
-            isinstance(one.predicate, Compares)
-            and mark.start <= one.predicate.start <= since
-            and one.kind != "id"
-            for one in self._others
-        )
+        said = (one.predicate for one in self._others if one.kind != "id")
+        is_a_limit = any(isinstance(x, Compares) and mark.start <= x.start <= since for x in said)
         if is_a_limit and not (gap or self._find("bound", since, clause.end)):
             return None
         other = self._clauses.at(since)
@@ -225,10 +221,7 @@ class Comparisons(Sides):
         if any("back" in roles for _, roles, _ in phrases_in(words, self._language)):
             return False
         froms = [m for m in self._find("since", 0, start) if self._words_apart(m.end, start) < 2]
-        is_a_distance = any(
-            value.kind == "quantity" and value.end + 1 == mark.start
-            for value in self._values
-            for mark in froms
-        )
+        ends = {value.end + 1 for value in self._values if value.kind == "quantity"}
+        is_a_distance = any(mark.start in ends for mark in froms)
         is_led = froms or "→" in sentence.text[since:until] or self._language.is_unspaced
         return bool(is_led) and not (is_a_distance or self._clauses.at(start).is_negated(start))

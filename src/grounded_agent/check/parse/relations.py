@@ -122,14 +122,10 @@ class _Reader(Superlatives, Comparisons):
     def _quantifier(self, mark: Mark) -> Quantifies | None:
         at = self._clauses.index(mark.start)
         clause, last = self._clauses.all[at], self._clauses.all[at : at + 2][-1]
-        if self._verbs(clause) or not (
-            clause.names and clause.is_only_a_name
-        ):  # as in "Only Halo and Drift are"
-            last = clause
-        said = [
-            x for x in self._others if clause.start <= _start_of(x) < last.end and _is_a_property(x)
-        ]
-        said = said or list(self._properties(last))
+        if self._verbs(clause) or not (clause.names and clause.is_only_a_name):
+            last = clause  # unless it goes on, as "Only Halo and Drift are" does
+        said = [x for x in self._others if clause.start <= _start_of(x) < last.end]
+        said = list(filter(_is_a_property, said)) or list(self._properties(last))
         if "any" in mark.roles and not clause.is_negated(mark.start):
             return None
         counts = [v for v in clause.values if v.kind == "number" and v.start >= mark.end]
@@ -142,15 +138,10 @@ class _Reader(Superlatives, Comparisons):
         subject = ANY_RECORD.with_named([n.referent for n in names if n.start != said[0].start])
         if not subject and mark.roles & {"only", "both"}:
             subject = self._spoken_of(mark.start).subject
-        around = [
-            (clause.statement_start, _start_of(said[0])),
-            (said[0].end, self._clauses.at(said[0].start).end),
-        ]
-        scope = self._scope(*around)._replace(
-            stems=self._stems(*around[0]) | self._stems(*around[1])
-        )
-        if self._reply.has_named:
-            scope = scope._replace(is_of_those_shown=True)
+        before = clause.statement_start, _start_of(said[0])
+        after = said[0].end, self._clauses.at(said[0].start).end
+        stems, has_named = self._stems(*before) | self._stems(*after), self._reply.has_named
+        scope = self._scope(before, after)._replace(stems=stems, is_of_those_shown=has_named)
         size = 2 if "both" in mark.roles else int(counts[0].readings[0]) if counts else None
         is_none = not mark.roles.isdisjoint(("none", "any"))
         which: Which = "none" if is_none else "only" if "only" in mark.roles else "all"
@@ -221,9 +212,8 @@ class _Reader(Superlatives, Comparisons):
             stems=scope.stems - self._owned(clause), is_narrowed=scope.is_narrowed or goes_on
         )
         is_plain = "absent" in mark.roles and len(scope.stems - scope.asked) < NEAR
-        failed = (
-            _failed_tool(self._reply.evidence.log.calls, things, scope.asked) if is_plain else None
-        )
+        log = self._reply.evidence.log.calls
+        failed = _failed_tool(log, things, scope.asked) if is_plain else None
         return Absent(things, scope, bool(self._find("things", *span_of(clause))), failed)
 
     def _things(self, mark: Mark) -> frozenset[str]:
@@ -237,12 +227,9 @@ class _Reader(Superlatives, Comparisons):
 
 
 def _failed_tool(log: Sequence[Call], things: frozenset[str], asked: frozenset[str]) -> str | None:
-    """The name of a tool for these things, if no call of any such tool has worked.
-
-    If the user asked about them and no tool is named for them, any tool may be for them.
-    """
+    """The name of a tool for these things, if all such calls broke."""
     calls = [c for c in log if things & read_key(c.name).stems]
-    calls = calls or (list(log) if things <= asked else [])
+    calls = calls or (list(log) if things <= asked else [])  # any tool may be for the question
     is_unknown = calls and all(map(_has_broken, calls)) and not calls[-1].is_earlier
     return calls[-1].name if is_unknown else None
 

@@ -172,12 +172,7 @@ class Sides:
         own = self._side(start, position)
         has_a_pronoun = self._sentence.has(Cue.PRONOUN, clause.start, position)
         is_dated = any(value.kind == "date" for value in own.values)
-        is_a_second_verb = (  # "Halo is cheap and arrives sooner"
-            len(own.stems) == 1
-            and self._sentence.has(Cue.AND, start, position)
-            and not self._sentence.has(Cue.THE | Cue.COPULA, start, position)
-        )
-        if own.subject or ((own.stems or is_dated) and not (has_a_pronoun or is_a_second_verb)):
+        if own.subject or ((own.stems or is_dated) and not has_a_pronoun):
             return own
         if not at:
             return own._replace(subject=self._inherited.names) if has_a_pronoun else own
@@ -236,11 +231,8 @@ class Sides:
         """Each "is" and "has" in the clause, and a label's colon."""
         sentence, start, end = self._sentence, clause.start, clause.end
         possessives = {name.end + 1 for name in self._names}
-        verbs = [
-            (a, b)
-            for a, b in sentence.find(Cue.COPULA, start, end)
-            if a not in possessives or b - a > 1
-        ]
+        copulas = sentence.find(Cue.COPULA, start, end)
+        verbs = [(a, b) for a, b in copulas if a not in possessives or b - a > 1]
         verbs += [(mark.start, mark.end) for mark in self._find("has", start, end)]
         colon = sentence.text.find(": ", start, end)
         return sorted([*verbs, (colon, colon + 1)] if colon >= 0 else verbs)

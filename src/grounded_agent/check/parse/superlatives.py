@@ -34,15 +34,9 @@ class Superlatives(Sides):
         """Whether an "and" or a comma joins one of the clause's names to a like name beside it."""
         at = self._clauses.index(clause.start)
         beside = (c for c in self._clauses.all[max(0, at - 1) : at + 2] if c is not clause)
-        names = [
-            name
-            for c in beside
-            if c.is_an_item and not self._stems(*span_of(c))
-            for name in c.names
-        ]
-        return any(
-            one.referent.is_alternative_to(own.referent) for one in names for own in clause.names
-        )
+        items = (c for c in beside if c.is_an_item and not self._stems(*span_of(c)))
+        others = [name.referent for item in items for name in item.names]
+        return any(one.is_alternative_to(own.referent) for one in others for own in clause.names)
 
     def _holder(self, mark: Mark) -> tuple[Side, Span]:
         """What the superlative is said of, and the span of its own phrase."""

@@ -29,6 +29,8 @@ from grounded_agent.check.rules.columns import (
 from grounded_agent.check.rules.reasons import shown, stating
 from grounded_agent.check.values import MINUTE, NUMERIC, Value
 
+_Rows = list[Record]
+
 
 class _Pair(NamedTuple):
     """One reading of what is compared."""
@@ -47,14 +49,8 @@ def judge_direction(case: Case[Direction]) -> Outcome | None:
     direction = case.predicate
     if direction.against == "each step":
         return _steadily(case)
-    for reading in (
-        _stated,
-        _as_a_change,
-        _between_rows,
-        _against_the_past,
-        _against_a_field,
-        _by_the_gap,
-    ):
+    by_columns = _as_a_change, _between_rows, _against_the_past, _against_a_field
+    for reading in (_stated, *by_columns, _by_the_gap):
         pairs = [p for p in islice(reading(case), MAX_ROWS) if _has_the_gap(p, direction.gap)]
         if pairs:
             return _outcome(case, pairs)
@@ -68,23 +64,19 @@ def judge_direction(case: Case[Direction]) -> Outcome | None:
 
 
 def _outcome(case: Case[Direction], pairs: Sequence[_Pair]) -> Outcome | None:
-    direction = case.predicate
-    for pair in pairs:
-        if _holds(pair, direction):
-            cells = [one for one in pair.cited if isinstance(one, Cell)]
-            return Outcome("holds", Decision("derived", pair.cited, cells=cells))
-    is_sure = direction.gap is not None or all(pair.is_sure for pair in pairs)
-    return _wrong(pairs[0], is_sure=is_sure)
+    """The relation holds if it does for any reading."""
+    holding = [pair for pair in pairs if _holds(pair, case.predicate)]
+    pair = (holding or pairs)[0]
+    cells = [one for one in pair.cited if isinstance(one, Cell)]
+    if holding:
+        return Outcome("holds", Decision("derived", pair.cited, cells=cells))
+    decision = Decision("contradicted", pair.cited, f"does not match the data: {pair.told}", cells)
+    is_sure = case.predicate.gap is not None or all(pair.is_sure for pair in pairs)
+    return Outcome("wrong" if is_sure else "guessed", decision)
 
 
 def _holds(pair: _Pair, direction: Direction) -> bool:
     return pair.ours > pair.theirs if direction.is_high else pair.ours < pair.theirs
-
-
-def _wrong(pair: _Pair, *, is_sure: bool) -> Outcome:
-    cells = [one for one in pair.cited if isinstance(one, Cell)]
-    decision = Decision("contradicted", pair.cited, f"does not match the data: {pair.told}", cells)
-    return Outcome("wrong" if is_sure else "guessed", decision)
 
 
 def _has_the_gap(pair: _Pair, gap: Value | None) -> bool:
@@ -135,14 +127,12 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
         return
     said = {operand.value: operand for operand in case.ledger.here}
     theirs = [v for v in direction.theirs.values if v.kind in NUMERIC and v in said]
-    ours = [
-        v for v in direction.ours.values if v in said and any(_are_alike(v, o) for o in theirs[:1])
-    ]
-    if theirs and not (direction.gap or direction.ours.values or direction.ours.subject):
-        # In "that is over your €60 cap", our value has been given just before.
+    ours = direction.ours.values
+    is_bare = not (direction.gap or ours or direction.ours.subject)
+    if is_bare and len(direction.ours.stems) < 2 and direction.against == "side":  # "that is over"
         said = {operand.value: operand for operand in _recent(case, 1)}
-        ours = [v for v in said if v is not theirs[0] and _are_alike(v, theirs[0])]
-        ours = ours if len(direction.ours.stems) < 2 and direction.against == "side" else []
+        ours = [value for value in said if value not in theirs[:1]]
+    ours = [v for v in ours if v in said and any(_are_alike(v, other) for other in theirs[:1])]
     is_between_rows = direction.theirs.subject and direction.ours.values and not direction.gap
     is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
     for value in ours if not is_between_rows else ():
@@ -151,10 +141,8 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
 
 
 def _are_alike(one: Value, other: Value) -> bool:
-    units = [value.unit and (value.unit.dimension, value.unit.zero) for value in (one, other)]
-    return (
-        one.kind == other.kind and units[0] == units[1] and not (one.is_ordinal or other.is_ordinal)
-    )
+    sorts = {(v.kind, v.unit and (v.unit.dimension, v.unit.zero)) for v in (one, other)}
+    return len(sorts) == 1 and not (one.is_ordinal or other.is_ordinal)
 
 
 def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
@@ -165,8 +153,7 @@ def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
 
 
 def _cells_of_the_gap(case: Case[Direction]) -> list[Cell]:
-    gap = case.predicate.gap
-    return [fact.cell for fact in facts_of(case, [gap] if gap else [])]
+    return [fact.cell for fact in facts_of(case, list(filter(None, [case.predicate.gap])))]
 
 
 def _rows(case: Case[Direction], side: Side) -> list[Record]:
@@ -249,7 +236,6 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
         # The gap will tell which of the values just given is meant.
         recent = [o.fact.cell for o in ledger.operands[-SAMPLE:] if o.fact]
         named = best_named(case.evidence.fields, direction.ours.stems) if not cells else []
-        recent += [fact.cell for fact in _operands_of_the_gap(case)]
         for cell in (*recent, *(cell for field in named for cell in field.cells[-SAMPLE:])):
             if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
                 yield cell, False
@@ -258,12 +244,6 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
         for row in rows[:SAMPLE]:
             own, is_sure = _cells(case, row)
             yield from ((cell, is_sure and not rows[1:]) for cell in own)
-
-
-def _operands_of_the_gap(case: Case[Direction]) -> list[Fact]:
-    """The two values that the gap is the difference of, if it is."""
-    gaps = (o for o in case.ledger.here if o.value is case.predicate.gap and len(o.cited) == 2)
-    return [one for gap in gaps for one in gap.cited if isinstance(one, Fact)]
 
 
 def older_twins(cell: Cell) -> list[Cell]:
@@ -301,9 +281,8 @@ def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
     """A value and what it was: in a field beside it, or in the rows of earlier dates."""
     direction, amounts = case.predicate, _cells_of_the_gap(case)
     is_unnamed = not any(value.kind in NUMERIC for value in direction.ours.values)
-    for cell, is_sure in (
-        islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
-    ):
+    subjects = islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
+    for cell, is_sure in subjects:
         twins = older_twins(cell)
         unknown = direction.ours.stems - cell.record.table.stems - direction.asked
         if is_sure or direction.gap or (is_unnamed and _is_the_only_pair(cell)):
@@ -339,10 +318,9 @@ def _against_a_field(case: Case[Direction]) -> Iterator[_Pair]:
         around = [c for above in cell.record.lineage() for c in above.cells[:MAX_CELLS]]
         around = [c for c in around if c is not cell and fits(c.field, direction.scale)]
         named = best_named((c.field for c in around), direction.theirs.stems - cell.field.stems)
-        for other in (
-            c for c in around if c.field in named and _have_one_unit(c.field, cell.field)
-        ):
-            if is_sure or direction.gap:
+        for other in around:
+            is_meant = other.field in named and _have_one_unit(other.field, cell.field)
+            if is_meant and (is_sure or direction.gap):
                 is_whole = not unread(other.record, direction.theirs.stems, case.evidence)
                 yield from _pair(case, cell, other, is_whole)
 
@@ -363,17 +341,19 @@ def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
     direction, gap = case.predicate, case.predicate.gap
     if gap is None:
         return
-    facts = [*_operands_of_the_gap(case), *case.evidence.asked]
+    terms = (x for o in case.ledger.here if o.value is gap and len(o.cited) == 2 for x in o.cited)
+    facts = [*(term for term in terms if isinstance(term, Fact)), *case.evidence.asked]
     figures = [o for o in _recent(case, 2) if o.value is not gap] + list(map(Operand.of, facts))
     figures = [o for o in figures if not (o.fact and o.fact.cell.field.key.has("rank"))]
-    signs = [(figure, _signs(case, figure)) for figure in figures]
+    ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
+    signs = [(figure, _signs(case, figure, ours, theirs)) for figure in figures]
     for (one, its), (other, others) in permutations(signs, 2):
         leans = (a > b for a, b in zip(its, others, strict=True) if abs(a - b) > 0)
         if next(leans, False) and _are_comparable(one.value, other.value, direction):
             yield from _as_a_pair(case, one, other)
 
 
-def _signs(case: Case[Direction], figure: Operand) -> list[float]:
+def _signs(case: Case[Direction], figure: Operand, ours: _Rows, theirs: _Rows) -> list[float]:
     """The signs that a figure is on our side, the surest first. One that is unknown is NaN."""
     direction, fact = case.predicate, None if figure.is_worked_out else figure.fact
     row, field = (fact.cell.record, fact.cell.field) if fact else (None, None)
@@ -382,12 +362,12 @@ def _signs(case: Case[Direction], figure: Operand) -> list[float]:
     refers_back = any(direction.theirs) and not any(direction.ours)
     return [
         figure.value not in direction.theirs.values,
-        row not in _rows(case, direction.theirs),
+        row not in theirs,
         not (field and field.stems & direction.theirs.stems - direction.ours.stems),
         not (is_past and field and field.has_role("older")),
         (is_past and dates and dates[0]) or nan,
         figure.value in direction.ours.values,
-        not is_past and row in _rows(case, direction.ours),
+        not is_past and row in ours,
         refers_back and figure.place[0] == case.ledger.sentence - 1,
     ]
 
@@ -422,18 +402,12 @@ def _as_a_pair(case: Case[Direction], ours: Operand, theirs: Operand) -> Iterato
 def _steadily(case: Case[Direction]) -> Outcome | None:
     """Each row of a series is above or below the one before it: "it has grown every month"."""
     direction = case.predicate
-    fields = best_named(
-        (f for f in case.evidence.fields if f.cells[2:] and fits(f, "amount")), direction.ours.stems
-    )
+    numeric = (f for f in case.evidence.fields if f.cells[2:] and fits(f, "amount"))
+    fields = best_named(numeric, direction.ours.stems)
     if len(fields) != 1 or direction.gap or _has_labels(fields[0].cells[0].record):
         return None
     cells = [cell_of(row, fields[0].path) for row in _series(fields[0].cells[0].record, case)]
     steps = [pair for old, new in pairwise(cells) if new for pair in _pair(case, new, old)]
     against = [step for step in steps if not _holds(step, direction)]
-    if not against:
-        return _outcome(case, steps) if steps else None
-    return (
-        None
-        if direction.ours.values or direction.theirs.values
-        else _wrong(against[0], is_sure=True)
-    )
+    is_of_a_part = direction.ours.values or direction.theirs.values
+    return _outcome(case, against or steps) if steps and not (against and is_of_a_part) else None

@@ -99,8 +99,9 @@ class _Ranking:
             return named, True
         stated = [field for field in varying if any(cell.field is field for cell in self._said)]
         if self._scale == "amount" and scope.stems - row.table.stems - row.stems:
-            # It may be the most of what no column holds, and a price is given with anything.
-            return stated, len(varying) == 1 or not any(field.is_money for field in stated)
+            # It may be the most of what no column holds, and a price or a score goes with any.
+            is_usual = any(f.is_money or f.has_role("price") or f.has_role("score") for f in stated)
+            return stated, len(varying) == 1 or not is_usual
         sizes = [field for field in varying if self._scale == "size" and field.has_role("extent")]
         fitting = [field for field in varying if fits(field, self._scale)]
         return stated + sizes or fitting, bool(stated or sizes)
