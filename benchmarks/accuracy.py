@@ -39,16 +39,20 @@ def read_cases(path):
         return [json.loads(line) for line in lines if line.strip()]
 
 
+def keywords(case):
+    """Those of `verify`. No tool says whether it writes, as in most applications."""
+    today, offered = case.get("today"), case.get("available_tools")
+    return {
+        "question": case.get("question", ""),
+        "history": case.get("history"),
+        "today": (datetime if "T" in today else date).fromisoformat(today) if today else None,
+        "prompt": case.get("prompt") or "",
+        "available_tools": [tool | {"writes": None} for tool in offered] if offered else None,
+    }
+
+
 def check(case):
-    today = case.get("today")
-    return verify(
-        case["reply"],
-        case["tools"],
-        question=case.get("question", ""),
-        history=case.get("history"),
-        today=(datetime if "T" in today else date).fromisoformat(today) if today else None,
-        prompt=case.get("prompt") or "",
-    )
+    return verify(case["reply"], case["tools"], **keywords(case))
 
 
 def is_put_aside(case):

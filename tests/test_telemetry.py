@@ -225,5 +225,5 @@ async def test_a_judge_has_a_span_and_its_rulings_are_counted(otel, answer, ruli
 
 
 async def test_doubts_are_counted_by_rule(otel):
-    await shop("It is €89, and you can pay by SEPA.").run("Price?")
+    await shop("It is €89. You can pay by SEPA.").run("Price?")
     assert otel.counts("doubts", "grounded_agent.rule") == {"unfamiliar_name": 1}

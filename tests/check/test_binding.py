@@ -203,7 +203,7 @@ VISITS = [{"what": "Standup", "day": "2027-03-11"}, {"what": "Dentist", "day": "
             "It makes ⟨55⟩ decibels, and comes with «2 years» of cover.",
             {"note": "Be brief. Say two things.", "fee": 55},
         ),
-        ("‹Orbit Mini› is ‹€12› and ‹Orbit Max› ‹€45›, both with «roaming».", PLANS),
+        ("‹Orbit Mini› is ‹€12› and ‹Orbit Max› ‹€45›, «both» with «roaming».", PLANS),
         ("‹Orbit Mini› has more than ‹Orbit Max›, by ‹75 GB›.", PLANS),
         ("You have not yet ‹paid› the ‹gbp 55›.", {"paid": False, "fee": 55}),
         ("The warranty is «1 year».", "Found 1 matching product."),

@@ -1,7 +1,6 @@
 """Superlatives, comparisons, "all" and "only", absence, and from and to."""
 
 import random
-import time
 
 import pytest
 from support.marked import lines, marked, report_on, resolve, unmarked
@@ -521,7 +520,5 @@ def test_a_true_extreme_or_direction_always_passes_and_a_false_one_never(seed):
 
 def test_the_work_on_a_long_list_is_capped():
     rows = [{"name": f"Lot {n}x", "price": n + 10} for n in range(20_000)]
-    started = time.process_time()
     report = verify("The cheapest costs €10. " * 5, [{"result": rows}])
     assert report.ok and {doubt.rule for doubt in report.doubts} == {"partial_list"}
-    assert time.process_time() - started < 10

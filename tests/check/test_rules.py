@@ -18,6 +18,7 @@ BIKES = {
     ]
 }  # fmt: skip
 HIRE = {"pickup": "2027-03-12", "return": "2027-03-17", "address": "16 Tanner Quay", "fee": 48}
+TERMS = ["Helmets are free for all of our riders.", "You can hire a lock for €6 a day."]
 NARROWED = {"question": "Any under 12 kg?"}
 RERUN = {"call": {"arguments": {}}}
 
@@ -110,6 +111,9 @@ CASES = {
     "odd_one_out": ("It costs ‹€340› and has a deposit of ‹€60› and weighs «14 kg».", BIKES, {}),
     "unread_wording": ("‹Heron› i ‹Marten› kosztują łącznie ⟨860 €⟩ w naszym sklepie.", BIKES, {}),
     "not_in_data": ("The ‹Heron› costs «€345».", BIKES, {}),
+    "cited_source": ("A lock is ‹€6› ‹[2]›.", TERMS, {}),
+    "wrong_source": ("A lock is ‹€6› «[1]».", TERMS, {}),
+    "unknown_source": ("A lock is ‹€6› «[3]».", TERMS, {}),
     "flag": ("The ‹Heron› has ‹lights›.", BIKES, {}),
     "wrong_flag": ("The ‹Marten› has «lights».", BIKES, {}),
     "guessed_flag": ("⟨Lights⟩: no", {"lights": True}, {}),

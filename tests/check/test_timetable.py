@@ -59,7 +59,7 @@ def test_a_clause_about_one_record_does_not_count_its_list(reply):
     lines("""
     ‹LK412› takes ‹3 hours 5 minutes›, and ‹TN88› takes «1 hour 55 minutes».
     ‹LK412› leaves at ‹07:15› and lands at ‹09:20›, taking «2 hours 5 minutes».
-    ‹LK412› lands at ‹09:20› and ‹TN88› leaves at ‹13:40›, which is ‹4 hours 20 minutes› later.
+    ‹LK412› lands at ‹09:20› and ‹TN88› leaves at ‹13:40›, which is ‹4 hours 20 minutes› ‹later›.
     ‹LK412› takes ‹3h05›, and ‹TN88› takes «3h05».
     ‹LK412› leaves at ‹7h15›, and not at «3h05».
     """),

@@ -89,7 +89,10 @@ def until_empty(items):
 
 @each_role
 @pytest.mark.parametrize("fault", FAULTS)
-def test_a_fault_is_our_exception_or_a_judges_closes_the_gate(server, provider, role, fault):
+def test_a_fault_is_our_exception_or_a_judges_closes_the_gate(
+    server, provider, role, fault, caplog
+):
+    caplog.set_level("CRITICAL", "grounded_agent.guard")  # a kept traceback holds boto3's pool
     answer, expected = FAULTS[fault]
     shop = Shop(server, provider, role, answer)
     outcome = shop.run(shop.ask())
@@ -106,7 +109,8 @@ def test_a_second_model_takes_over(server, provider, role, fault):
     shop = Shop(server, provider, role, FAULTS[fault][0])
     reply = shop.run(shop.ask(second=True))
     assert shop.text == reply.text == "".join(REPLY)
-    assert (reply.outcome, reply.usage.model_calls) == ("grounded", 4)
+    calls = (5, 6) if role == "judge" else (4,)  # a judge reads the sentences in one call or two
+    assert reply.outcome == "grounded" and reply.usage.model_calls in calls
 
 
 @each_role

@@ -6,10 +6,11 @@ from enum import Flag, auto
 from typing import Any, Generic, Literal, NamedTuple, TypeVar
 
 from grounded_agent.check.evidence import Cell, Field
+from grounded_agent.check.evidence.passages import CitablePassage
 from grounded_agent.check.expressions import Working
 from grounded_agent.check.subjects import ANY_RECORD, Referent, Subject
 from grounded_agent.check.text.verbs import Verb
-from grounded_agent.check.values import Unit, Value
+from grounded_agent.check.values import Span, Unit, Value
 from grounded_agent.types.claims import Kind
 
 Mood = Literal["stated", "confirmed", "possible", "supposed", "asked", "quoted"]
@@ -316,3 +317,19 @@ class Did:
     """As in "I've added the prices below"."""
     was_reported: Callable[[], bool]
     """Whether an earlier reply, in a turn with no call on record, reports it too."""
+
+
+# Citations
+
+
+class Cites(NamedTuple):
+    """A marker such as "[2]" says that its sentence is from these passages."""
+
+    written_at: Span
+    """Its place in the passage as it was written, since the folded text has no markers."""
+    cited: Sequence[CitablePassage]
+    has_an_unknown: bool
+    beside: Sequence[CitablePassage]
+    """Those that any marker of its sentence cites."""
+    values: Sequence[tuple[str, Value]]
+    """The sentence's, each with its words. Only its last marker has them."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import NamedTuple
 
-from grounded_agent.check.assertions import Equals
+from grounded_agent.check.assertions import Cites, Equals
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.expressions import Working
 from grounded_agent.check.limits import MAX_CHARS, MAX_HELD, MAX_WAITING, too_long
@@ -172,7 +172,9 @@ def _claim(finding: Finding, passage: Passage, folded: Folded) -> Claim:
     assertion, rule, decision, _ = finding
     start = assertion.start if decision.start is None else decision.start
     start, end = folded.original(start, assertion.end)
-    text, predicate = passage.text[start:end], assertion.predicate
+    if isinstance(predicate := assertion.predicate, Cites):
+        start, end = predicate.written_at
+    text = passage.text[start:end]
     working = predicate.working if isinstance(predicate, Equals) else None
     what = f'"{shown(text)}"'
     if isinstance(predicate, Working):  # a broken one, which has left no text

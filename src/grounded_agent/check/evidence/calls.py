@@ -68,7 +68,7 @@ class Attempt:
 
     @lazy
     def _result(self) -> Any:
-        return _parsed(self.call.result)
+        return parsed(self.call.result)
 
     @lazy
     def outcome(self) -> Outcome:
@@ -91,12 +91,12 @@ class Attempt:
     @lazy
     def arguments(self) -> list[list[str]]:
         """The words of each value that it was given."""
-        return [words for _, words in _leaves(_parsed(self.call.arguments)) if words]
+        return [words for _, words in _leaves(parsed(self.call.arguments)) if words]
 
     @lazy
     def _leaves(self) -> list[tuple[str, list[str]]]:
         result = self._result if self.succeeded else None
-        return [*_leaves(_parsed(self.call.arguments)), *_leaves(result)]
+        return [*_leaves(parsed(self.call.arguments)), *_leaves(result)]
 
     @lazy
     def words(self) -> frozenset[str]:
@@ -227,8 +227,8 @@ def _writes(named: Verb, described: Verb) -> bool | None:
     return guesses.pop() if len(guesses) == 1 else None
 
 
-def _parsed(data: Any) -> Any:
-    """The data that a text holds as JSON, or else the same."""
+def parsed(data: Any) -> Any:
+    """Return the data that a text holds as JSON, or else the same."""
     if isinstance(data, str) and len(data) <= _LONGEST_JSON and data.lstrip()[:1] in ("{", "["):
         with suppress(ValueError, RecursionError):
             return json.loads(data)
@@ -260,7 +260,7 @@ def _leaves(data: Any) -> list[tuple[str, list[str]]]:
 
 def has_failed(result: Any) -> bool:
     """Return whether a result is no more than a report of an error."""
-    result = _parsed(result)
+    result = parsed(result)
     return len(_leaves(result)) < _OPENING_WORDS and _outcome(result, frozenset()) == "failed"
 
 

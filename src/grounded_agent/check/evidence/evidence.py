@@ -11,6 +11,7 @@ from grounded_agent.check.evidence.echoes import reports_an_error
 from grounded_agent.check.evidence.labels import values_at
 from grounded_agent.check.evidence.load import are_alike
 from grounded_agent.check.evidence.pages import is_a_page
+from grounded_agent.check.evidence.passages import CitablePassage, citable_passages
 from grounded_agent.check.evidence.records import (
     KEY,
     Cell,
@@ -177,6 +178,10 @@ class Evidence:
             for result in self.results
             if result.arguments and not reports_an_error(result.data)
         }
+
+    @lazy
+    def passages(self) -> list[CitablePassage]:
+        return citable_passages(self.results)
 
     @lazy
     def fields(self) -> list[Field]:

@@ -168,6 +168,7 @@ _SYNONYMS = {
 }
 
 _KEYS = {
+    "cited": "id number no n index ref reference citation source passage doc document chunk",
     "id": "id ids zip postcode phone sku ref reference",
     "year": "year",
     "month": "month",

@@ -170,7 +170,7 @@ class Clauses:
         # In "€40 (20% off) for the Halo", the brackets do not part the price from the name.
         unglossed = [
             []
-            if self.sentence.text[c.start] == "(" and stated[at - 1] and not named[at]
+            if self.sentence.text.startswith("(", c.start) and stated[at - 1] and not named[at]
             else stated[at]
             for at, c in enumerate(self.all)
         ]

@@ -11,6 +11,7 @@ from grounded_agent.check.languages import Cue, Language, detect
 from grounded_agent.check.limits import MAX_MATCHES
 from grounded_agent.check.parse import values as reading
 from grounded_agent.check.parse.actions import Actions
+from grounded_agent.check.parse.citations import Citations
 from grounded_agent.check.parse.clauses import Clause, Clauses
 from grounded_agent.check.parse.context import Column, Context, Topic, column_of, is_a_field
 from grounded_agent.check.parse.mentions import Finder, Mention, Mentions, tells_its_row
@@ -38,6 +39,7 @@ class Parser:
         self._evidence = evidence
         self._finder, self._context = Finder(evidence), Context(evidence)
         self._unknown, self._states = UnknownNames(evidence), States(evidence)
+        self._citations = Citations(evidence)
         self._actions, self._relations = Actions(evidence), Relations(evidence)
         question = evidence.question[:_ENOUGH_TO_TELL_A_LANGUAGE]
         self._language: Language | None = detect(question, words_of(question), None)
@@ -114,6 +116,8 @@ class Parser:
 
         for finder in (self._actions, self._relations):
             assertions += list(finder.find(clauses, found, inherited, assertions, reader.assertion))
+        for place, cites in self._citations.find(sentence, values):
+            assertions.append(reader.assertion((place, place), "citation", cites))
 
         if passage.form == "row" and not self._context.columns:
             self._context.columns = reader.columns()

@@ -22,6 +22,7 @@ from grounded_agent.check.limits import SAMPLE
 from grounded_agent.check.rules import (
     actions,
     arithmetic,
+    citations,
     counts,
     limits,
     names,
@@ -101,6 +102,7 @@ _OTHERS = (
     Rule("wrong_choice", IsOneOf, states.wrong_choice, "fail"),
     *actions.RULES,
     *relations.RULES,
+    *citations.RULES,
 )
 _WORKINGS = (
     Rule("working", Equals, with_outcome("working")),
