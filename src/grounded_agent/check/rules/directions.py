@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice, pairwise
+from itertools import islice, pairwise, permutations
+from math import nan
 from typing import NamedTuple
 
 from grounded_agent.check.assertions import Direction, Side
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
 from grounded_agent.check.evidence.compare import EXACT, LARGEST
 from grounded_agent.check.limits import MAX_CELLS, MAX_RECORDS, MAX_ROWS, SAMPLE
-from grounded_agent.check.rules.case import Case, Citable, Decision
+from grounded_agent.check.rules.case import Case, Citable, Decision, Operand
 from grounded_agent.check.rules.columns import (
     Outcome,
     best_named,
@@ -21,12 +22,14 @@ from grounded_agent.check.rules.columns import (
     measure,
     peers,
     picked,
+    place_of,
     scale_of,
-    size_of,
     unread,
 )
 from grounded_agent.check.rules.reasons import shown, stating
 from grounded_agent.check.values import MINUTE, NUMERIC, Value
+
+_Rows = list[Record]
 
 
 class _Pair(NamedTuple):
@@ -46,14 +49,8 @@ def judge_direction(case: Case[Direction]) -> Outcome | None:
     direction = case.predicate
     if direction.against == "each step":
         return _steadily(case)
-    for reading in (
-        _stated,
-        _as_a_change,
-        _between_rows,
-        _against_the_past,
-        _against_a_field,
-        _by_the_gap,
-    ):
+    by_columns = _as_a_change, _between_rows, _against_the_past, _against_a_field
+    for reading in (_stated, *by_columns, _by_the_gap):
         pairs = [p for p in islice(reading(case), MAX_ROWS) if _has_the_gap(p, direction.gap)]
         if pairs:
             return _outcome(case, pairs)
@@ -67,23 +64,19 @@ def judge_direction(case: Case[Direction]) -> Outcome | None:
 
 
 def _outcome(case: Case[Direction], pairs: Sequence[_Pair]) -> Outcome | None:
-    direction = case.predicate
-    for pair in pairs:
-        if _holds(pair, direction):
-            cells = [one for one in pair.cited if isinstance(one, Cell)]
-            return Outcome("holds", Decision("derived", pair.cited, cells=cells))
-    is_sure = direction.gap is not None or all(pair.is_sure for pair in pairs)
-    return _wrong(pairs[0], is_sure=is_sure)
+    """The relation holds if it does for any reading."""
+    holding = [pair for pair in pairs if _holds(pair, case.predicate)]
+    pair = (holding or pairs)[0]
+    cells = [one for one in pair.cited if isinstance(one, Cell)]
+    if holding:
+        return Outcome("holds", Decision("derived", pair.cited, cells=cells))
+    decision = Decision("contradicted", pair.cited, f"does not match the data: {pair.told}", cells)
+    is_sure = case.predicate.gap is not None or all(pair.is_sure for pair in pairs)
+    return Outcome("wrong" if is_sure else "guessed", decision)
 
 
 def _holds(pair: _Pair, direction: Direction) -> bool:
     return pair.ours > pair.theirs if direction.is_high else pair.ours < pair.theirs
-
-
-def _wrong(pair: _Pair, *, is_sure: bool) -> Outcome:
-    cells = [one for one in pair.cited if isinstance(one, Cell)]
-    decision = Decision("contradicted", pair.cited, f"does not match the data: {pair.told}", cells)
-    return Outcome("wrong" if is_sure else "guessed", decision)
 
 
 def _has_the_gap(pair: _Pair, gap: Value | None) -> bool:
@@ -134,25 +127,22 @@ def _stated(case: Case[Direction]) -> Iterator[_Pair]:
         return
     said = {operand.value: operand for operand in case.ledger.here}
     theirs = [v for v in direction.theirs.values if v.kind in NUMERIC and v in said]
-    ours = [
-        v for v in direction.ours.values if v in said and any(_are_alike(v, o) for o in theirs[:1])
-    ]
-    is_between_rows = direction.theirs.subject and not direction.gap
+    ours = direction.ours.values
+    is_bare = not (direction.gap or ours or direction.ours.subject)
+    if is_bare and len(direction.ours.stems) < 2 and direction.against == "side":  # "that is over"
+        said = {operand.value: operand for operand in _recent(case, 1)}
+        ours = [value for value in said if value not in theirs[:1]]
+    ours = [v for v in ours if v in said and any(_are_alike(v, other) for other in theirs[:1])]
+    is_between_rows = direction.theirs.subject and direction.ours.values and not direction.gap
+    is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
     for value in ours if not is_between_rows else ():
-        one, other = size_of(value), size_of(theirs[0])
-        cited = [*said[value].cited[:1], *said[theirs[0]].cited[:1]]
-        if one is not None and other is not None and one != other and cited:
-            how = "above" if one > other else "below"
-            told = f"{shown(value.readings[0])} is {how} {shown(theirs[0].readings[0])}"
-            is_sure = direction.against == "past" or not (ours[1:] or theirs[1:])
-            yield _Pair(one, other, cited, told, is_sure and min(one, other) >= 0)
+        for pair in _as_a_pair(case, said[value], said[theirs[0]]):
+            yield pair._replace(is_sure=is_sure and min(pair.ours, pair.theirs) >= 0)
 
 
 def _are_alike(one: Value, other: Value) -> bool:
-    units = [value.unit and (value.unit.dimension, value.unit.zero) for value in (one, other)]
-    return (
-        one.kind == other.kind and units[0] == units[1] and not (one.is_ordinal or other.is_ordinal)
-    )
+    sorts = {(v.kind, v.unit and (v.unit.dimension, v.unit.zero)) for v in (one, other)}
+    return len(sorts) == 1 and not (one.is_ordinal or other.is_ordinal)
 
 
 def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
@@ -163,8 +153,7 @@ def _as_a_change(case: Case[Direction]) -> Iterator[_Pair]:
 
 
 def _cells_of_the_gap(case: Case[Direction]) -> list[Cell]:
-    gap = case.predicate.gap
-    return [fact.cell for fact in facts_of(case, [gap] if gap else [])]
+    return [fact.cell for fact in facts_of(case, list(filter(None, [case.predicate.gap])))]
 
 
 def _rows(case: Case[Direction], side: Side) -> list[Record]:
@@ -183,9 +172,13 @@ def _cells(case: Case[Direction], row: Record) -> tuple[list[Cell], bool]:
     named = best_named((cell.field for cell in cells), direction.measure or direction.ours.stems)
     said = [fact.cell.field for fact in facts_of(case, direction.ours.values)]
     chosen = [c for c in cells if c.field in named] or [c for c in cells if c.field in said]
-    prices = [c for c in cells if scale == "price" and c.field.has_role("price")]
-    is_sure = bool(chosen) or scale not in ("amount", "size") or len(cells) == 1
-    return chosen or prices or cells, is_sure
+    usual = [c for c in cells if scale == "price" and c.field.has_role("price")]
+    usual += [c for c in cells if scale == "size" and c.field.has_role("extent")]
+    is_sure = bool(chosen or usual) or scale not in ("amount", "size") or len(cells) == 1
+    if direction.against == "unsaid" and not chosen and scale in ("amount", "time"):
+        given = [o.fact.cell.field for o in _recent(case, 2) if o.fact]
+        is_sure = is_sure and any(cell.field in given for cell in cells)
+    return chosen or usual or cells, is_sure
 
 
 def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
@@ -195,6 +188,9 @@ def _between_rows(case: Case[Direction]) -> Iterator[_Pair]:
     for row in ours[:SAMPLE]:
         others = peers(row, case.evidence) if direction.against in ("rest", "unsaid") else theirs
         others = [o for o in others if o not in ours and kind(o.table) is kind(row.table)]
+        if direction.against == "unsaid":  # it is against those just given
+            given = {o.fact.cell.record for o in _recent(case, 2) if o.fact}
+            others = [other for other in others if other in given] or others
         cells, is_sure = _cells(case, row)
         is_sure = is_sure and not (ours[1:] or _has_conditions(case, row))
         for cell in cells if (is_sure or direction.gap) and not others[MAX_RECORDS:] else ():
@@ -239,7 +235,8 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
     if direction.gap and (direction.against == "past" or not cells):
         # The gap will tell which of the values just given is meant.
         recent = [o.fact.cell for o in ledger.operands[-SAMPLE:] if o.fact]
-        for cell in (*recent, *_operands_of_the_gap(case)):
+        named = best_named(case.evidence.fields, direction.ours.stems) if not cells else []
+        for cell in (*recent, *(cell for field in named for cell in field.cells[-SAMPLE:])):
             if not (cell.is_prose or direction.ours.subject.rules_out(cell.record)):
                 yield cell, False
     if not (cells or is_worked_out):
@@ -247,12 +244,6 @@ def _subjects(case: Case[Direction]) -> Iterator[tuple[Cell, bool]]:
         for row in rows[:SAMPLE]:
             own, is_sure = _cells(case, row)
             yield from ((cell, is_sure and not rows[1:]) for cell in own)
-
-
-def _operands_of_the_gap(case: Case[Direction]) -> list[Cell]:
-    """The two cells that the gap is the difference of, if it is."""
-    gaps = (o for o in case.ledger.here if o.value is case.predicate.gap and len(o.cited) == 2)
-    return [one.cell for gap in gaps for one in gap.cited if isinstance(one, Fact)]
 
 
 def older_twins(cell: Cell) -> list[Cell]:
@@ -289,14 +280,14 @@ def _has_labels(row: Record) -> bool:
 def _against_the_past(case: Case[Direction]) -> Iterator[_Pair]:
     """A value and what it was: in a field beside it, or in the rows of earlier dates."""
     direction, amounts = case.predicate, _cells_of_the_gap(case)
-    is_unnamed = not (direction.ours.values or direction.ours.subject)
-    for cell, is_sure in (
-        islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
-    ):
+    is_unnamed = not any(value.kind in NUMERIC for value in direction.ours.values)
+    subjects = islice(_subjects(case), MAX_RECORDS) if direction.against == "past" else ()
+    for cell, is_sure in subjects:
         twins = older_twins(cell)
+        unknown = direction.ours.stems - cell.record.table.stems - direction.asked
         if is_sure or direction.gap or (is_unnamed and _is_the_only_pair(cell)):
             for twin in twins:
-                yield from _pair(case, cell, twin, is_sure or _is_asked_about(case))
+                yield from _pair(case, cell, twin, is_sure or not unknown)
         is_named = is_sure and cell.field.stems & direction.ours.stems
         is_a_series = direction.gap or (is_named and not _has_labels(cell.record))
         if is_a_series and not (twins or cell in amounts):  # not "4 mm fell on Tuesday"
@@ -312,16 +303,10 @@ def _against_earlier_rows(case: Case[Direction], cell: Cell) -> Iterator[_Pair]:
         yield from _pair(case, cell, cell_of(row, cell.field.path))
 
 
-def _is_asked_about(case: Case[Direction]) -> bool:
-    """Whether the question has each word for what has changed."""
-    texts = (text for message in case.evidence.messages[:1] for text in message.contents.texts)
-    asked = (cell.stems for text in texts for cell in text.sentences[:SAMPLE])
-    return not case.predicate.ours.stems.difference(*asked)
-
-
 def _is_the_only_pair(cell: Cell) -> bool:
-    """Whether its record has no figure but this one and what it was."""
-    return sum(fits(other.field, "amount") for other in cell.record.cells[:MAX_CELLS]) == 2
+    """Whether it is the only figure of its record that has an older value beside it."""
+    figures = (other for other in cell.record.cells[:MAX_CELLS] if fits(other.field, "amount"))
+    return list(filter(older_twins, figures)) == [cell]
 
 
 def _against_a_field(case: Case[Direction]) -> Iterator[_Pair]:
@@ -333,10 +318,9 @@ def _against_a_field(case: Case[Direction]) -> Iterator[_Pair]:
         around = [c for above in cell.record.lineage() for c in above.cells[:MAX_CELLS]]
         around = [c for c in around if c is not cell and fits(c.field, direction.scale)]
         named = best_named((c.field for c in around), direction.theirs.stems - cell.field.stems)
-        for other in (
-            c for c in around if c.field in named and _have_one_unit(c.field, cell.field)
-        ):
-            if is_sure or direction.gap:
+        for other in around:
+            is_meant = other.field in named and _have_one_unit(other.field, cell.field)
+            if is_meant and (is_sure or direction.gap):
                 is_whole = not unread(other.record, direction.theirs.stems, case.evidence)
                 yield from _pair(case, cell, other, is_whole)
 
@@ -346,29 +330,84 @@ def _have_one_unit(one: Field, other: Field) -> bool:
     return one.unit == other.unit and len(sorts) < 2 and one.kinds == other.kinds
 
 
+def _recent(case: Case[Direction], count: int) -> list[Operand]:
+    """The values of this sentence, and of so many sentences before it."""
+    ledger = case.ledger
+    return [o for o in ledger.operands[-2 * SAMPLE :] if o.place[0] >= ledger.sentence - count]
+
+
 def _by_the_gap(case: Case[Direction]) -> Iterator[_Pair]:
-    """The gap is between two cells, and the reply gives the new one: "up €5, to €9"."""
-    cells = set(_operands_of_the_gap(case))
-    ours = cells & {fact.cell for fact in facts_of(case, case.predicate.ours.values)}
-    if case.predicate.against == "past" and len(cells) == 2 and len(ours) == 1:
-        yield from _pair(case, next(iter(ours)), (cells - ours).pop())
+    """Any two figures that are the gap apart, in the reply, in its working or in the question."""
+    direction, gap = case.predicate, case.predicate.gap
+    if gap is None:
+        return
+    terms = (x for o in case.ledger.here if o.value is gap and len(o.cited) == 2 for x in o.cited)
+    facts = [*(term for term in terms if isinstance(term, Fact)), *case.evidence.asked]
+    figures = [o for o in _recent(case, 2) if o.value is not gap] + list(map(Operand.of, facts))
+    figures = [o for o in figures if not (o.fact and o.fact.cell.field.key.has("rank"))]
+    ours, theirs = _rows(case, direction.ours), _rows(case, direction.theirs)
+    signs = [(figure, _signs(case, figure, ours, theirs)) for figure in figures]
+    for (one, its), (other, others) in permutations(signs, 2):
+        leans = (a > b for a, b in zip(its, others, strict=True) if abs(a - b) > 0)
+        if next(leans, False) and _are_comparable(one.value, other.value, direction):
+            yield from _as_a_pair(case, one, other)
+
+
+def _signs(case: Case[Direction], figure: Operand, ours: _Rows, theirs: _Rows) -> list[float]:
+    """The signs that a figure is on our side, the surest first. One that is unknown is NaN."""
+    direction, fact = case.predicate, None if figure.is_worked_out else figure.fact
+    row, field = (fact.cell.record, fact.cell.field) if fact else (None, None)
+    is_past = direction.against == "past"
+    dates = [measure(c) for c in row.cells[:MAX_CELLS] if "date" in c.field.kinds] if row else []
+    refers_back = any(direction.theirs) and not any(direction.ours)
+    return [
+        figure.value not in direction.theirs.values,
+        row not in theirs,
+        not (field and field.stems & direction.theirs.stems - direction.ours.stems),
+        not (is_past and field and field.has_role("older")),
+        (is_past and dates and dates[0]) or nan,
+        figure.value in direction.ours.values,
+        not is_past and row in ours,
+        refers_back and figure.place[0] == case.ledger.sentence - 1,
+    ]
+
+
+def _are_comparable(one: Value, other: Value, direction: Direction) -> bool:
+    """Whether the two are of one kind, and of the gap's. A bare number is of any."""
+    kinds, units = {one.kind, other.kind}, {one.unit, other.unit} - {None}
+    if not kinds <= NUMERIC:
+        return kinds in ({"time"}, {"date"}) and direction.scale == "time"
+    gap = direction.gap.unit if direction.gap and direction.gap.kind != "percent" else None
+    has_one_unit = len(units) < 2 and len({u.dimension for u in (*units, gap) if u}) < 2
+    return has_one_unit and min(one.readings[0], other.readings[0]) >= 0
+
+
+def _as_a_pair(case: Case[Direction], ours: Operand, theirs: Operand) -> Iterator[_Pair]:
+    """Two figures as a pair. A bare number is in the other's unit."""
+    unit, values = ours.value.unit or theirs.value.unit, (ours.value, theirs.value)
+    one, other = (place_of(replace(v, unit=v.unit or unit), case.evidence.today) for v in values)
+    cited = [*ours.cited[:1], *theirs.cited[:1]]
+    if one is None or other is None or one == other or not cited:
+        return
+    told = "it is the later of the two" if one > other else "it is the earlier of the two"
+    if is_a_number := ours.value.kind in NUMERIC:
+        how = "above" if one > other else "below"
+        told = f"{shown(ours.value.readings[0])} is {how} {shown(theirs.value.readings[0])}"
+    if case.predicate.scale == "speed" and not (unit and unit.dimension == "speed"):
+        one, other = -one, -other
+    size = scale_of(unit)
+    yield _Pair(one / size, other / size, cited, told, scale=size if is_a_number else MINUTE.size)
 
 
 def _steadily(case: Case[Direction]) -> Outcome | None:
     """Each row of a series is above or below the one before it: "it has grown every month"."""
     direction = case.predicate
-    fields = best_named(
-        (f for f in case.evidence.fields if f.cells[2:] and fits(f, "amount")), direction.ours.stems
-    )
+    numeric = (f for f in case.evidence.fields if f.cells[2:] and fits(f, "amount"))
+    fields = best_named(numeric, direction.ours.stems)
     if len(fields) != 1 or direction.gap or _has_labels(fields[0].cells[0].record):
         return None
     cells = [cell_of(row, fields[0].path) for row in _series(fields[0].cells[0].record, case)]
     steps = [pair for old, new in pairwise(cells) if new for pair in _pair(case, new, old)]
     against = [step for step in steps if not _holds(step, direction)]
-    if not against:
-        return _outcome(case, steps) if steps else None
-    return (
-        None
-        if direction.ours.values or direction.theirs.values
-        else _wrong(against[0], is_sure=True)
-    )
+    is_of_a_part = direction.ours.values or direction.theirs.values
+    return _outcome(case, against or steps) if steps and not (against and is_of_a_part) else None

@@ -50,10 +50,13 @@ class _Ranking:
         beaten: dict[Cell, list[Cell]] = {}
         for cell in filter(self._can_be_ranked, filter(None, cells)):
             admits = Filter(cell.record, self._scope, self._evidence, fields).admits
-            beaten[cell] = [rival for rival in self._rivals(cell) if admits(rival.record)]
+            # The best rate may be at either end of its column, but not in the middle.
+            signs = (1, -1) if self._scale == "merit" else (1,)
+            ends = ([c for c in self._rivals(cell, sign) if admits(c.record)] for sign in signs)
+            beaten[cell] = min(ends, key=len)
             if not beaten[cell]:
                 has_peers = any(admits(row) for row in self._rows if row is not cell.record)
-                is_meant = is_named or self._has_given(cell.field)
+                is_meant = (is_named or self._has_given(cell.field)) and not signs[1:]
                 return self._passing(cell) if has_peers and is_meant else None
         if not beaten or self._holders[SAMPLE:] or fields[SAMPLE:]:
             return None
@@ -69,14 +72,20 @@ class _Ranking:
         stems = (scope.stems | self._claim.holder.stems) - row.table.stems
         said = [cell.field for cell in self._said]
         words = self._claim.stems
+        if scale == "merit":
+            return best_named(fitting, words - row.table.stems), True
         if words and any(words <= field.stems for field in (*said, *best_named(own, stems))):
             return [], False  # the field's own name has the word: `last_login`
-        if scale in _VAGUE:
+        if scale in _VAGUE or (scale == "area" and not fitting):
             return self._vague_columns([f for f in own if fits(f, "amount")], stems)
         named = best_named(fitting, stems - scope.conditions) or best_named(fitting, stems)
         stated = [field for field in fitting if field in said]
         if scale in _OF_TIME and not (named or (row.table.stems | row.stems) & scope.stems):
-            is_clear = scale == "time" and (stated or not scope.stems)
+            is_clear = (
+                (stated or not scope.stems)
+                if scale == "time"
+                else stated and scope.stems & scope.asked
+            )
             fitting = fitting if is_clear else []  # "the next step", "the latest news"
         prices = [field for field in fitting if scale == "price" and field.has_role("price")]
         asked = best_named(fitting, scope.context)
@@ -90,9 +99,12 @@ class _Ranking:
             return named, True
         stated = [field for field in varying if any(cell.field is field for cell in self._said)]
         if self._scale == "amount" and scope.stems - row.table.stems - row.stems:
-            return stated, len(varying) == 1  # it may be the most of what no column holds
+            # It may be the most of what no column holds, and a price or a score goes with any.
+            is_usual = any(f.is_money or f.has_role("price") or f.has_role("score") for f in stated)
+            return stated, len(varying) == 1 or not is_usual
         sizes = [field for field in varying if self._scale == "size" and field.has_role("extent")]
-        return stated + sizes or [field for field in varying if fits(field, self._scale)], False
+        fitting = [field for field in varying if fits(field, self._scale)]
+        return stated + sizes or fitting, bool(stated or sizes)
 
     def _varies(self, field: Field) -> bool:
         return len({measure(cell_of(row, field.path)) for row in self._rows[:MAX_RECORDS]}) > 1
@@ -109,9 +121,9 @@ class _Ranking:
 
     # The order
 
-    def _rivals(self, cell: Cell) -> list[Cell]:
+    def _rivals(self, cell: Cell, sign: int = 1) -> list[Cell]:
         """The cells of its column that are further along the scale, the furthest first."""
-        sign = 1 if self._claim.is_high != is_inverse(cell.field, self._scale) else -1
+        sign *= 1 if self._claim.is_high != is_inverse(cell.field, self._scale) else -1
         cells = filter(None, (cell_of(row, cell.field.path) for row in self._rows))
         column = {c: n for c in cells if (n := measure(c)) is not None and _unit(c) == _unit(cell)}
         if "date" in cell.field.kinds:
@@ -154,16 +166,18 @@ class _Ranking:
     # Ways in which it may still be true
 
     def _beaten(self, cell: Cell, rivals: list[Cell], is_named: bool) -> Outcome | None:
-        if any(map(self._evidence.replacement, rivals[:SAMPLE])):
+        if self._scope.is_of_those_shown:
+            rivals = [rival for rival in rivals if rival.record in self._case.ledger.records]
+        if not rivals or any(map(self._evidence.replacement, rivals[:SAMPLE])):
             return None
         holder, others = cell.record, [rival.record for rival in rivals]
-        leads_those_shown = self._leads_those_shown(holder, others)
-        if leads_those_shown and self._was_shown(holder):
+        shown = self._shown_behind(holder, others)
+        if shown and self._was_shown(holder):
             return Outcome("holds", Decision("derived", [cell], cells=[cell]))
         apart = classes_apart(holder, others)
         if self._is_narrowed(holder, apart) or not (is_named or self._is_surely_by(cell)):
             return None
-        is_open = leads_those_shown or self._may_be_narrowed(holder, apart)
+        is_open = len(shown) > 1 or self._may_be_narrowed(holder, apart)
         return Outcome("guessed" if is_open else "wrong", at_odds_with(rivals[0]))
 
     @lazy
@@ -177,11 +191,11 @@ class _Ranking:
             if not (operand.fact and operand.fact.cell.record in self._holders)
         }
 
-    def _leads_those_shown(self, holder: Record, rivals: Sequence[Record]) -> bool:
-        """Whether the reply has spoken of other rows, and of none of its rivals."""
+    def _shown_behind(self, holder: Record, rivals: Sequence[Record]) -> set[Record]:
+        """The other rows that the reply has spoken of, if none of them is a rival."""
         named = set(self._case.ledger.records).intersection(self._rows) - {holder}
         shown = {row for row in named if not self._claim.holder.subject.reaches(row)}
-        return bool(shown) and shown.isdisjoint(rivals) and len(self._rows) not in self._counts
+        return shown if shown.isdisjoint(rivals) and len(self._rows) not in self._counts else set()
 
     def _was_shown(self, row: Record) -> bool:
         ledger = self._case.ledger
@@ -208,7 +222,12 @@ class _Ranking:
         has_a_noun = self._scale == "distance" or holder.table.stems & scope.stems
         allowed = 0 if has_a_noun else 1 if apart else 2
         is_of_some = self._counts - {len(self._rows)}
-        return bool(is_of_some) or len(unread(holder, scope.stems, self._evidence)) > allowed
+        return bool(is_of_some) or self._unknown_words(holder) > allowed
+
+    def _unknown_words(self, holder: Record) -> int:
+        """How many words of the phrase the data lacks, less one that may name a given figure."""
+        count = len(unread(holder, self._scope.stems, self._evidence))
+        return count - (self._scale == "amount" and bool(self._said))
 
     def _may_be_narrowed(self, holder: Record, apart: Sequence[Cell]) -> bool:
         """Whether the user's words, or a noun in another language, may pick some of the rows."""
@@ -220,8 +239,9 @@ class _Ranking:
         if asked > 2 and any(cell.raw is True for cell in apart):
             return True
         if scope.is_in_the_datas_language:
-            return scope.was_asked_for and asked > 3 and len(holder.cells) > 2
-        has_a_noun = bool(unread(holder, scope.stems, evidence))
+            is_of_a_class = any(isinstance(cell.raw, str) for cell in apart)
+            return is_of_a_class and scope.was_asked_for and asked > 3
+        has_a_noun = self._unknown_words(holder) > 0
         return bool(apart) and (has_a_noun or (scope.was_asked_for and asked > 2))
 
 
