@@ -18,13 +18,13 @@ from grounded_agent import (
     ChainAgent,
     Fallback,
     GroundedAgent,
-    InMemoryChatStorage,
     SupervisorAgent,
     ToolCall,
 )
 from grounded_agent.errors import ModelError, StorageError
 from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.server.views import thread_view
+from grounded_agent.storage import InMemoryChatStorage
 from grounded_agent.testing import ScriptedModel
 
 PAY = ToolCall("pay", {"amount": 5})
