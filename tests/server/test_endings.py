@@ -328,7 +328,7 @@ def test_an_old_widget_says_when_it_is_from(page):
     with serving(create_app(shop)) as url, Client(url) as client:
         page.goto(f"{url}/#thread=t")
         ask(page, "Where is 1042?")
-        expect(widget_in(page).locator(".turn > .status")).to_have_text("shipped")
+        expect(widget_in(page).locator("#status")).to_have_text("shipped")
         expect_rest(page)
         expect(page.locator(".from")).to_be_hidden()
         ask(page, "Thanks")

@@ -131,7 +131,7 @@ async function start() {
   await loadSettings();
   document.title = byId("title").textContent = settings.title;
   const offer = (text) => element("button", { type: "button", click: () => (box.focus(), ask(text)) }, text);
-  byId("suggestions").append(...settings.suggestions.map(offer));
+  byId("suggestions").replaceChildren(...settings.suggestions.map(offer));
   if (matchMedia("(hover: hover)").matches) box.focus();
 }
 
