@@ -100,7 +100,7 @@ async def test_a_fallback_after_a_booking_says_that_it_was_made(desk, bookings, 
 async def test_the_fallback_has_the_field_that_was_wrong(desk):
     wrong = TABLE.replace("€164", "€154")
     reply = await desk(SEARCH, "DONE", wrong, wrong).run(QUESTION, "c-17", "web")
-    assert reply.outcome == "fallback" and "price: 164.00 EUR" in reply.text
+    assert reply.outcome == "fallback" and ": price €164.00;" in reply.text
 
 
 async def test_a_flight_with_no_source_is_not_offered_for_approval(desk, bookings):

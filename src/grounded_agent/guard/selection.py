@@ -33,8 +33,8 @@ def cells_in_question(
     tables = [table for result in results for table in result.contents.tables]
     asked = set(stems_of(words_of(evidence.question[:_QUESTION_CHARS])))
     in_order = sorted(held, key=lambda one: all(claim.ok for claim in one.claims))
-    spoken = [cell for one in in_order for cell in one.cells if is_listable(cell)]
     told = {cell for one in released for cell in _stated(one)}
+    spoken = [c for one in in_order for c in one.cells if is_listable(c) and c not in told]
     told_of = {cell.record for cell in told if cell not in name_cells(cell.record)}
 
     records = list(islice(dict.fromkeys(cell.record for cell in spoken), _MOST_COMPARED))

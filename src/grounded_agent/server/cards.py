@@ -23,6 +23,9 @@ _WORDS = {
     "derived": "Worked out from the data|Aus den Daten berechnet|Calculé à partir des données"
     "|Calculado a partir de los datos|Calcolato dai dati|Calculado a partir dos dados"
     "|Berekend uit de gegevens|データから算出|根据数据算出",
+    "counted": "Counted in the data|In den Daten gezählt|Compté dans les données"
+    "|Contado en los datos|Contato nei dati|Contado nos dados|Geteld in de gegevens"
+    "|データから集計|根据数据计数",
     "done": "This was done|Das wurde ausgeführt|Cela a été effectué|Esto se ha realizado"
     "|Questo è stato eseguito|Isto foi realizado|Dit is uitgevoerd|実行済み|已执行",
     "failed": "This could not be confirmed|Das ließ sich nicht bestätigen"
@@ -40,6 +43,7 @@ _WORDS = {
     "|Una respuesta anterior|Una risposta precedente|Uma resposta anterior"
     "|Een eerder antwoord|以前の回答|之前的回答",
 }
+_HALF_A_CENT = 0.005001
 _ARITHMETIC = re.compile(r"[\d\s.+*/()-]+")
 _OPERATORS = str.maketrans({"-": "−", "*": "×", "/": "÷"})
 
@@ -55,22 +59,27 @@ def card_view(claim: Claim) -> dict[str, Any] | None:
     sources, signs = _as_sum(claim) if heading == "derived" else (claim.sources, [])
     told = ("tool", "call" if heading == "done" else heading)
     lines = [
-        {
-            "text": _text(source, words, heading),
-            "note": None if source.origin in told else _word(source.origin, language),
-            "sign": signs[at] if signs else None,
-        }
+        _line(
+            _text(source, words, heading),
+            signs[at] if signs else None,
+            None if source.origin in told else _word(source.origin, language),
+        )
         for at, source in enumerate(sources[:MAX_SOURCES])
     ]
     if len(sources) > MAX_SOURCES:
-        lines.append({"text": "…", "note": None, "sign": signs[-1] if signs else None})
+        lines.append(_line("…", signs[MAX_SOURCES] if signs else None))
     if signs:
-        lines.append({"text": claim.text, "note": None, "sign": "="})
+        lines += [_line(str(len(sources)), sign) for sign in signs[len(sources) :]]
+        lines.append(_line(claim.text, "="))
     elif claim.working and _ARITHMETIC.fullmatch(claim.working) and len(sources) > 1:
         is_of_dates = any(_number(source) is None for source in sources)
         working = claim.working if is_of_dates else claim.working.translate(_OPERATORS)
-        lines.append({"text": f"{working} = {claim.text}", "note": None, "sign": None})
+        lines.append(_line(f"{working} = {claim.text}"))
     return {"heading": _word(heading, language), "lines": lines, "language": language}
+
+
+def _line(text: str, sign: str | None = None, note: str | None = None) -> dict[str, str | None]:
+    return {"text": text, "sign": sign, "note": note}
 
 
 def _word(key: str, language: str) -> str:
@@ -90,6 +99,8 @@ def _heading(claim: Claim) -> str:
     origin = claim.sources[0].origin if claim.sources else "tool"
     if claim.kind == "action" and origin == "call":
         return "done"
+    if claim.verdict == "derived" and claim.rule in ("count", "selection"):
+        return "counted"
     if claim.verdict == "derived" and claim.rule not in ("in_field", "within_limit"):
         return "derived"
     return "checked" if origin == "tool" else origin
@@ -124,6 +135,7 @@ def _as_sum(claim: Claim) -> tuple[Sequence[Source], list[str]]:
     """Return the operands with a sign before each, if one operation on them gives the value.
 
     A claim keeps no formula, so the arithmetic is done again here: no card shows a wrong sum.
+    A mean has one more sign, for the count.
     """
     sources, stated = claim.sources, read_label(claim.text)
     numbers = [number for source in sources if (number := _number(source)) is not None]
@@ -135,11 +147,12 @@ def _as_sum(claim: Claim) -> tuple[Sequence[Source], list[str]]:
         "sum": (sum(numbers), sources, "+"),
         "difference": (2 * numbers[largest] - sum(numbers), largest_first, "−"),
         "product": (prod(numbers), sources, "×"),
+        "mean": (sum(numbers) / len(numbers), sources, "+"),
     }
     for name, (result, operands, sign) in ways.items():
-        is_equal = any(abs(result - reading) < 0.005 for reading in stated[0].readings)
+        is_equal = any(abs(result - reading) <= _HALF_A_CENT for reading in stated[0].readings)
         if is_equal and claim.rule in (name, "working", "breakdown", "repeated", None):
-            return operands, ["", *sign * (len(operands) - 1)]
+            return operands, ["", *sign * (len(operands) - 1), *"÷" * (name == "mean")]
     return sources, []
 
 

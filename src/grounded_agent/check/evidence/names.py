@@ -49,7 +49,7 @@ def _call_name(source: Source, evidence: Evidence) -> str | None:
     results = (r for r in evidence.results if r.provenance.call_id == source.call_id)
     records = [record for result in results for record in result.contents.root.children[:2]]
     names = name_cells(records[0]) if len(records) == 1 else []
-    return name_of(asked_for(source.call_id, evidence) or names) or None
+    return name_of(asked_for(source.call_id, evidence, or_done=True) or names) or None
 
 
 def name_of(cells: Sequence[Cell]) -> str:
@@ -68,9 +68,16 @@ def needs_arguments(names: Sequence[Cell]) -> bool:
     return all(map(is_a_moment, names))
 
 
-def asked_for(call_id: str | None, evidence: Evidence) -> list[Cell]:
-    """Return those arguments of a call that the user gave. Any other may be a hidden value."""
-    calls = (call for call in evidence.calls if call_id and call.provenance.call_id == call_id)
+def asked_for(call_id: str | None, evidence: Evidence, *, or_done: bool = False) -> list[Cell]:
+    """Return those arguments of a look-up that the user gave. Any other may be a hidden value.
+
+    An action's count only with `or_done`: the payee of a transfer does not own the new balance.
+    """
+    calls = (
+        call
+        for call, result in evidence.calls.items()
+        if call_id and call.provenance.call_id == call_id and (or_done or result.is_a_look_up)
+    )
     cells = (cell for call in calls for field in call.contents.fields for cell in field.cells[:1])
     texts = (cell for cell in cells if cell.words and not is_a_moment(cell))
     said = (c for c in texts if any(m.sentences_with(c.words) for m in evidence.messages))
@@ -132,7 +139,9 @@ def measure_of(cell: Cell) -> Measure:
     words = [word if word.isupper() and len(word) < 4 else word.lower() for word in words]
     whole = Measure(" ".join(words), None)
     if not _is_a_number(cell) or field.sort == "id":
-        return whole
+        has_own = any(value.unit == field.unit for value in cell.plain_values)  # "€12.50"
+        is_said = field.unit and has_own and words[1:] and _ends_in(words[-1], field.unit)
+        return Measure(" ".join(words[:-1]), None) if is_said else whole
     if len(cell.values) > 1:
         return whole._replace(unit=UNIX_TIME) if field.has_role("moment") else whole
     fact = Fact(cell.values[0], cell)

@@ -3,21 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from grounded_agent.check.assertions import (
-    Absent,
-)
+from grounded_agent.check.assertions import Absent
 from grounded_agent.check.evidence import Record
 from grounded_agent.check.evidence.document import Document
 from grounded_agent.check.evidence.records import Listing
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS
 from grounded_agent.check.rules.case import Case, Decision
-from grounded_agent.check.rules.columns import (
-    Outcome,
-    has_value,
-    is_out,
-    unless_partial,
-    unread,
-)
+from grounded_agent.check.rules.columns import Outcome, has_value, is_out, unless_partial, unread
 from grounded_agent.check.rules.reasons import shown
 from grounded_agent.check.values import Value
 
@@ -35,7 +27,10 @@ def judge_absence(case: Case[Absent]) -> Outcome | None:
         decision = Decision("supported", empty[:1])
         return None if is_one_of_many else unless_partial(decision, empty[0], evidence)
     if not lists and claim.is_of_any and claim.scope.stems:
-        lists = evidence.listings
+        words = claim.scope.stems
+        lists = [
+            x for x in evidence.listings if any(words & _words_of(r) for r in x.rows[:MAX_CELLS])
+        ]
     # The newest decides, since an older list of the same things may be of another search.
     return _in_listing(case, lists[0]) if lists and not claim.scope.is_narrowed else None
 
