@@ -61,12 +61,12 @@ async def test_the_records_and_fields_that_the_reply_was_about(said, question, l
     assert await listed(said, question) == lines
 
 
-async def test_a_field_that_nobody_spoke_of_is_not_listed():
-    assert await listed("The Halo is €79.", "The Halo?", call(PRODUCTS)) == [HALO]
+async def test_a_guess_at_the_field_lists_no_second_amount():
+    assert await listed("- Nimbus: €20", "Prices?", call(PRODUCTS)) == [DRIFT, HALO, STUDIO]
 
 
 async def test_the_records_of_several_calls():
-    calls = [call(row, "get_product", name=row["name"]) for row in SHOWN]
+    calls = [call(row, "get_product", product=row["name"]) for row in SHOWN]
     assert await listed("- Drift: €49\n", "Compare them", *calls) == [DRIFT, HALO, STUDIO]
 
 
@@ -137,6 +137,11 @@ async def test_a_payee_does_not_name_the_new_balance():
             {"date": 1772323200},
             "date March 1, 2026, 12:00 AM UTC",
             "Datum 1. März 2026, 00:00 UTC",
+        ),
+        (
+            {"status": "on_hold", "user": "jo_doe"},
+            "status on hold; user jo_doe",
+            "Status on hold; user jo_doe",
         ),
         ({"views": 1772323200}, "views 1772323200", "views 1772323200"),
         ({"id": 7, "available": False}, "Order 7: available: no", "Bestellung 7: verfügbar: nein"),

@@ -164,8 +164,8 @@ def test_an_action_shows_the_call_that_did_it(answer, page):
 @pytest.mark.parametrize("height", [667, 300])
 def test_a_card_does_not_cover_what_it_explains_on_a_phone(answer, page, height):
     page.set_viewport_size({"width": 375, "height": height})
-    said = "The one that many people like is the Halo Wireless Headphones. "
-    reply = answer(shop(said + "The average price is €74.17."))
+    said = "The average price is €74.17.\nMany people like the look of Halo Wireless Headphones."
+    reply = answer(shop(said))
     name = reply.get_by_role("button", name="Halo")
     assert name.evaluate("mark => mark.getClientRects().length") == 2
     for mark in (name, reply.get_by_role("button", name="€74.17")):

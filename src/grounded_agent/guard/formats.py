@@ -10,8 +10,9 @@ from grounded_agent.check.evidence.names import NO_CURRENCY, UNIX_TIME
 from grounded_agent.check.evidence.records import Scalar
 from grounded_agent.guard.translations import LABELS
 
-MAX_VALUE_CHARS = 100
+MAX_VALUE_CHARS, _LONGEST_WORD = 100, 2000
 _ISO_DATE = re.compile(r"[12]\d{3}-\d\d-\d\d(?P<time>[T ]\d\d:\d\d[\d:.Z+-]*)?", re.ASCII)
+_CHOICES = ("status", "state", "type", "category", "method", "reason")
 _MOST_DIGITS = 60
 
 
@@ -41,6 +42,8 @@ def format_name(name: str, locale: str) -> str:
 
 def format_field(label: str, value: Scalar, unit: str | None, words: Words) -> str:
     """Return a field with its value: "price €89.00"."""
+    if isinstance(value, str) and label.endswith(_CHOICES):  # "in_transit", but not "john_doe"
+        value = value.replace("_", " ")
     label = _label(label, words.locale)
     if isinstance(value, bool):
         return f"{label}: {words.yes if value else words.no}".removeprefix(": ")
@@ -66,9 +69,8 @@ def format_value(value: str | int | float, unit: str | None, locale: str) -> str
             return _format_moment((datetime if iso["time"] else date).fromisoformat(text), locale)
         except ValueError:
             return text
-    if text.islower() and text.replace("_", "").isalpha():
-        return text.replace("_", " ")
-    if len(text) > MAX_VALUE_CHARS:  # at a space, since half a number is another number
+    # It is cut at a space, since half a number is another number, and half a link is none.
+    if len(text) > (MAX_VALUE_CHARS if " " in text else _LONGEST_WORD):
         return f"{text[:MAX_VALUE_CHARS].rpartition(' ')[0]}…"
     return text
 

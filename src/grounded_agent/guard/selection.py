@@ -52,8 +52,7 @@ def cells_in_question(
     dimensions = _dimensions_that_failed(held) if is_guessed else set()
     cells: list[Cell] = []
     for record in records:
-        fields = record.table.fields.values()
-        wanted = (f.path for f in fields if _dimension(f) in dimensions or _is_asked(f, asked))
+        wanted = _fields_wanted(record.table, paths, dimensions, asked)
         own = [cell for cell in _cells_at(record, [*paths, *wanted]) if cell not in told]
         cells += own or [c for c in name_cells(record) if offers_a_list and c.record is record]
     cells = _with_dates([evidence.replacement(cell) or cell for cell in cells])
@@ -127,6 +126,20 @@ def _singled_out(records: list[Record], asked: Set[str]) -> list[Record]:
     different = set(shared.values())
     best = {words for words in different if not any(words < other for other in different)}
     return [record for record in records if shared[record] in best]
+
+
+def _fields_wanted(
+    table: Table, spoken: list[Path], dimensions: Set[str], asked: Set[str]
+) -> list[Path]:
+    """Return the fields that the question names, or that hold the kind of value that failed.
+
+    That is a guess, so it takes one of each kind: the price, and not the cost after it too.
+    """
+    by_kind = {_dimension(f) or f.path: f.path for f in table.fields.values() if f.path in spoken}
+    for field in table.fields.values():
+        if _dimension(field) in dimensions or _is_asked(field, asked):
+            by_kind.setdefault(_dimension(field) or field.path, field.path)
+    return list(by_kind.values())
 
 
 def _is_asked(field: Field, asked: Set[str]) -> bool:
