@@ -76,6 +76,38 @@ async def test_a_value_that_a_later_call_replaced_is_not_listed():
     assert lines == [DRIFT, "Halo Wireless: price €85.00"]
 
 
+async def test_what_an_action_changed_is_listed_once():
+    old = {"id": "e2", "summary": "Budget review", "start": "11:00", "room": "Maple", "guests": 4}
+    calls = (
+        call([old], "list_events"),
+        call({"id": "e2", "summary": "Budget review", "start": "13:00"}, "move"),
+    )
+    lines = await listed("The Budget review starts at 15:00.", "Move it", *calls)
+    assert lines == ["Budget review: start 13:00"]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "name"),
+    [
+        ({"StageName": "Offer", "Name": "Acme"}, {"StageName": "Won", "Name": "Bolt"}, "Acme"),
+        (
+            {"hours": "120.00", "date": "2026-06-26"},
+            {"hours": "80.00", "date": "2026-07-26"},
+            "June 26, 2026",
+        ),
+        (
+            {"Stage": "Won", "Account": {"Name": "Acme"}},
+            {"Stage": "Won", "Account": {"Name": "Bolt"}},
+            "Acme",
+        ),
+        ({"claim_number": "CLM-261"}, {"claim_number": "CLM-262"}, "Claim CLM-261"),
+        ({"campaign": {"name": "Spring"}}, {"campaign": {"name": "Fall"}}, "Spring"),
+    ],
+)
+def test_the_name_of_a_record(first, second, name):
+    assert printed([first | {"score": 1}, second | {"score": 2}]).startswith(f"- {name}: ")
+
+
 async def test_a_long_list_says_that_there_are_more():
     rows = [{"name": f"Lamp {letter}x", "price_eur": 20} for letter in "ABCDEFGHIJKL"]
     reply = await Guard(max_repairs=0).run(lambda _: "- Lamp Lx: €19\n", [call(rows)])

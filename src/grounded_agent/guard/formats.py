@@ -8,6 +8,7 @@ from typing import Protocol
 from grounded_agent.check.evidence.labels import unix_time
 from grounded_agent.check.evidence.names import NO_CURRENCY, UNIX_TIME
 from grounded_agent.check.evidence.records import Scalar
+from grounded_agent.check.languages import key_words
 from grounded_agent.guard.translations import LABELS
 
 MAX_VALUE_CHARS, _LONGEST_WORD = 100, 2000
@@ -34,7 +35,8 @@ def format_name(name: str, locale: str) -> str:
     parts = []
     for part in name.split(", "):
         noun, _, number = part.partition(" ")
-        is_numbered = noun in LABELS and any(map(str.isdigit, number)) and " " not in number
+        is_a_noun = noun in LABELS or noun in key_words("numbered")
+        is_numbered = is_a_noun and any(map(str.isdigit, number)) and " " not in number
         part = f"{_label(noun, locale).capitalize()} {number}" if is_numbered else part
         parts.append(format_value(part, None, locale))
     return ", ".join(parts)

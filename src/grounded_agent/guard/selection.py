@@ -6,7 +6,13 @@ from itertools import islice
 from grounded_agent.check import Checked, Evidence
 from grounded_agent.check.evidence import Cell, Field, Record
 from grounded_agent.check.evidence.labels import read_label
-from grounded_agent.check.evidence.names import asked_for, is_a_moment, measure_of, name_cells
+from grounded_agent.check.evidence.names import (
+    asked_for,
+    is_a_moment,
+    measure_of,
+    name_cells,
+    name_of,
+)
 from grounded_agent.check.evidence.records import Path, Table
 from grounded_agent.check.limits import LONGEST_LABEL, MAX_CELLS
 from grounded_agent.check.text.normalize import words_of
@@ -55,7 +61,7 @@ def cells_in_question(
         wanted = _fields_wanted(record.table, paths, dimensions, asked)
         own = [cell for cell in _cells_at(record, [*paths, *wanted]) if cell not in told]
         cells += own or [c for c in name_cells(record) if offers_a_list and c.record is record]
-    cells = _with_dates([evidence.replacement(cell) or cell for cell in cells])
+    cells = _with_dates(_newest([evidence.replacement(c) or c for c in cells], evidence))
     call_ids = dict.fromkeys(cell.provenance.call_id for cell in cells)
     return [*cells, *(cell for call_id in call_ids for cell in asked_for(call_id, evidence))]
 
@@ -153,6 +159,20 @@ def _cells_at(record: Record, paths: Iterable[Path]) -> list[Cell]:
     cells = [c for c in record.cells[:MAX_CELLS] if is_listable(c) and c not in names]
     found = [cell for path in dict.fromkeys(paths) for cell in cells if cell.field.path == path]
     return found if any(cell.field.sort != "id" for cell in found) or names else []
+
+
+def _newest(cells: list[Cell], evidence: Evidence) -> list[Cell]:
+    """Leave out a value if another tool has since given one for the same record and field."""
+    ages = {id(result.provenance): age for age, result in enumerate(evidence.results)}
+    keys = {cell: (_identity(cell.record), cell.field.path) for cell in cells}
+    oldest_first = sorted(cells, key=lambda cell: -ages.get(id(cell.provenance), 0))
+    last_tool = {keys[cell]: cell.provenance.tool for cell in oldest_first}
+    return [c for c in cells if not keys[c][0] or c.provenance.tool == last_tool[keys[c]]]
+
+
+def _identity(record: Record) -> str:
+    ids = (cell for cell in record.cells[:MAX_CELLS] if cell.field.path == ("id",))
+    return next((str(cell.raw) for cell in ids), "") or name_of(name_cells(record))
 
 
 def _with_dates(cells: list[Cell]) -> list[Cell]:

@@ -1,9 +1,9 @@
 """What to call a record and a field for a person, and which unit a cell's number is in."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from grounded_agent.check.evidence.compare import unit_of
@@ -91,18 +91,35 @@ def is_a_moment(cell: Cell) -> bool:
 def _name_cell(record: Record) -> Cell | None:
     if record.table.language or not record.cells:
         return None
-    title, is_alone = record.title, len(record.table.records) == 1
-    if title and title.field.key.has("name"):
-        return title
     cells = [cell for cell in record.cells[:MAX_CELLS] if not cell.field.is_list and cell.raw]
-    parties = (c for c in cells if len(c.field.key.words) == 1 and c.field.key.has("party"))
-    if party := next((cell for cell in parties if cell.words), None):
-        return party
+    texts = [cell for cell in cells if isinstance(cell.raw, str) and not cell.plain_values]
+    title, is_alone = record.title, len(record.table.records) == 1
+    inner = next(
+        (c for c in texts if not is_alone and c.field.key.has("name") and c.field.path[1:]), None
+    )
+    is_an_amount = title and "." in str(title.raw) and _DECIMAL.fullmatch(str(title.raw))
+    if is_an_amount or (title and inner and not title.field.is_distinct):
+        title = None
     # For the only record of its kind, an id says more than "Shipped" or "DHL".
-    if title and (not is_alone or _is_a_name(title)):
-        return title
-    dates = (cell for cell in cells if not is_alone and is_a_moment(cell))
-    return next(filter(_is_a_name, cells), None) or next(dates, None)
+    is_fit = title is not None and (not is_alone or _is_a_name(title))
+    return next(
+        chain(
+            _called(texts, "name"),
+            [title] if title and title.field.key.has("name") else [],
+            _called(texts, "party"),
+            [title] if title and is_fit else [],
+            [inner] if inner else [],
+            filter(_is_a_name, cells),
+            (cell for cell in cells if not is_alone and is_a_moment(cell)),
+        ),
+        None,
+    )
+
+
+def _called(cells: list[Cell], role: str) -> Iterator[Cell]:
+    """Yield those whose field is named by one word, which has this role."""
+    own = (cell for cell in cells if len(cell.field.path) == len(cell.field.key.words) == 1)
+    return (cell for cell in own if cell.field.key.has(role))
 
 
 def _is_a_name(cell: Cell) -> bool:
@@ -123,7 +140,7 @@ def _noun_for(name: Cell) -> str:
     if not (str(name.raw).isdigit() or any(value.kind == "id" for value in name.plain_values)):
         return ""
     if own := [word for word in field.key.words if word not in key_words("serial")]:
-        return " ".join(own)
+        return "" if name.words[:1] == own else " ".join(own)  # not "po PO-618"
     table, tool = field.table, read_key(field.table.provenance.tool or "")
     nouns = list(read_key(table.name).words[-1:])
     is_outer = table.parent is None or not table.parent.name

@@ -184,7 +184,7 @@ _KEYS = {
     "name": "name title",
     # What a record with no name may be called by, and the things that are known by a number.
     "subject": "product item city place location hotel plan account card label category",
-    "party": "merchant payee counterparty",  # it says more of a payment than its id does
+    "party": "merchant payee counterparty summary subject",  # these say more than an id
     "numbered": """
         order booking reservation invoice ticket flight train account card payment transaction
         transfer refund shipment parcel claim case policy room appointment
