@@ -225,3 +225,9 @@ def test_a_name_in_a_records_text_rules_out_none_of_its_rows():
 def test_one_of_a_group_of_flags_is_read_before_any_noun():
     hotel = {"name": "Dune Lodge", "style": {"quiet": False, "rustic": True}}
     check("It has a ‹rustic› feel. It has a «quiet» setting.", hotel)
+
+
+def test_an_everyday_word_is_not_the_symbol_that_is_spelled_like_it():
+    held = [{"symbol": "NKE", "qty": 30}, {"symbol": "COST", "qty": 2}]
+    check("Take ‹NKE›. Your ‹30› shares cost less now.", held)
+    check("You hold «30» shares of ‹COST›.", held)

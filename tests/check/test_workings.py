@@ -312,3 +312,23 @@ def test_a_filter_that_the_sentence_contradicts_fails(amounts, shops):
     assert verify(f"You spent {total} at {shops[0]}.", [{"result": rows}]).ok
     [failure] = verify(f"You spent {total} at {shops[1]}.", [{"result": rows}]).failures
     assert failure.rule == "wrong_rows"
+
+
+FLIGHTS = [{"flight": "LK4", "duration": "PT7H15M"}, {"flight": "LK9", "duration": "PT4H35M"}]
+
+
+@pytest.mark.parametrize(
+    ("reply", "data", "question"),
+    [
+        ("It is <<PT7H15M - PT4H35M>>‹2 hours 40 minutes› apart.", FLIGHTS, ""),
+        ("It is <<PT7H15M - PT4H30M>>«2 hours 45 minutes» apart.", FLIGHTS, ""),
+        ("You did so on <<date(1803859200)>>‹March 1›.", TRIP, ""),
+        ("You did so on <<1970-01-01 + 1803859200 seconds>>‹March 1›.", TRIP, ""),
+        ("You did so on <<1970-01-01 + 1803945600 seconds>>«March 2».", TRIP, ""),
+        ("You have <<52 / 8>>‹6.5 days›.", {"leave_hours": 52}, "At 8 hours a day?"),
+        ("It is <<59 / 750 * 100>>‹€7.87› per 100 g.", SHOP, ""),
+        ("It is <<59 / 750 * 100>>«€7.87» a bag.", SHOP, ""),
+    ],
+)
+def test_other_ways_to_write_a_conversion(reply, data, question):
+    check(reply, data, question=question)

@@ -85,6 +85,8 @@ class Equals:
     """How the writer says that it was worked out."""
     periods: frozenset[Unit] = frozenset()
     """The units of time that the sentence of such a value names, as in "€59 a month"."""
+    bases: Sequence[float] = ()
+    """The amounts that its rates are for, as in "per 100 g"."""
 
 
 @dataclass(slots=True, eq=False)

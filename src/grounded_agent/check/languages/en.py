@@ -201,6 +201,7 @@ _KEYS = {
     "true": "true yes",
     "false": "false no",
     "null": "none null nan",
+    "left": "remaining left inventory",
     "availability": "stock available availability",
     # These only make a name a flag: `pets_allowed` is about pets.
     "flag": "allowed enabled included required available offered flag number count",

@@ -98,6 +98,8 @@ class Finder:
                 labels = [(result, key) for result in results if key in result.labels]
                 if not labels and sentence.language.is_unspaced and stop - at > 2:
                     labels = _before_a_bracket(key, results)
+                if stop - at == 1 and _is_only_spelled_alike(sentence, at, labels):
+                    break
                 if labels and _stands_alone(sentence, range(at, stop), valued):
                     yield range(at, stop), labels
                     since = stop
@@ -214,6 +216,15 @@ def _before_a_bracket(words: Words, results: list[Document]) -> Labels:
         if label[: len(words)] == words
         and str(result.labels[label][0].raw)[len("".join(words)) :].lstrip()[:1] in "(\uff08"
     ]
+
+
+def _is_only_spelled_alike(sentence: Sentence, at: int, labels: Labels) -> bool:
+    """Whether an everyday word in lower case is a row's symbol in capitals: "cost" and COST."""
+    word = sentence.words[at]
+    cells = [result.labels[label][0] for result, label in labels]
+    is_a_symbol = all(str(c.raw).isupper() and c is c.record.title and len(word) < 5 for c in cells)
+    is_lower = sentence.cased[sentence.starts[at]].islower()
+    return bool(cells) and is_a_symbol and is_lower and word in sentence.language.everyday
 
 
 def _stands_alone(sentence: Sentence, run: range, valued: set[int]) -> bool:

@@ -89,10 +89,10 @@ class Parser:
         for assertion in reader.values(values, self._context.columns):
             predicate = assertion.predicate
             if workings and isinstance(predicate, Equals) and predicate.value in workings:
-                predicate.working, predicate.periods = (
-                    workings[predicate.value],
-                    periods_in(sentence),
-                )
+                predicate.working = workings[predicate.value]
+                predicate.periods = periods_in(sentence)
+                bases = (v for v in sentence.values if reading.is_a_basis(v, sentence))
+                predicate.bases = [basis.readings[0] for basis in bases]
             assertions.append(assertion)
         for at, working in broken:
             place = sentence.folded.place_of(at)

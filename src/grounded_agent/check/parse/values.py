@@ -47,10 +47,17 @@ def stated_values(sentence: Sentence, outside: Sequence[Span], evidence: Evidenc
             or (value.kind == "number" and _is_no_amount(value, stated, sentence))
             or (value.kind == "id" and value.readings[0] in ACRONYMS)
             or _shows_a_format(value, sentence)
+            or is_a_basis(value, sentence)
             or (value.is_ambiguous and _is_a_word(value, sentence, evidence))
         ):
             stated.append(value)
     return stated
+
+
+def is_a_basis(value: Value, sentence: Sentence) -> bool:
+    """Whether it is the round amount that a rate is for, as in "per 100 g"."""
+    is_round = value.kind == "quantity" and value.readings[0] in (100, 1000)
+    return is_round and sentence.leads(Cue.PRODUCT, value.start) is not None
 
 
 def as_spaced_id(value: Value, sentence: Sentence, evidence: Evidence) -> Value:

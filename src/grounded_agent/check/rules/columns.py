@@ -254,6 +254,7 @@ def is_out(row: Record) -> bool:
     """Whether the row is sold out, cancelled or the like."""
     return any(
         (cell.field.key.has("availability") and not cell.truth)
+        or (cell.raw == 0 and cell.field.key.has("left") and len(cell.field.key.words) == 1)
         or (cell.raw is True and cell.field.key.has("void"))
         or cell.is_void
         for cell in row.cells[:MAX_CELLS]

@@ -33,7 +33,7 @@ from grounded_agent.check.values import DAY, MINUTE, MONTH, PERCENT, Unit
 
 _ROUNDINGS = {"round": ROUND_HALF_UP, "floor": ROUND_FLOOR, "ceil": ROUND_CEILING}
 _WHOLE = Decimal(100)
-_ANY_DAY = date(2000, 1, 3)
+_ANY_DAY, _EPOCH = date(2000, 1, 3), date(1970, 1, 1)
 
 
 class Amount(NamedTuple):
@@ -67,6 +67,8 @@ class Evaluation:
             case Number(_, amount, unit):
                 self.operands.add_number(expression)
                 return Amount(amount / 100) if unit is PERCENT else Amount(amount, unit)
+            case Moment(_, day) if day == _EPOCH:  # a Unix time, spelled out
+                return Instant(datetime.combine(_EPOCH, time(), UTC), True, True)
             case Moment():
                 return self._instant(expression, self.operands.add_moment(expression))
             case Column(name):

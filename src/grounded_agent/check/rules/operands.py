@@ -18,7 +18,16 @@ from grounded_agent.check.rules.aggregates import WorkingError
 from grounded_agent.check.rules.case import Citable, Cited
 from grounded_agent.check.rules.lookup import Lookup
 from grounded_agent.check.rules.reasons import shown
-from grounded_agent.check.values import DAY, MONEY, NUMERIC, PERCENT, SECOND, Day, Unit, Value
+from grounded_agent.check.values import (
+    DAY,
+    MONEY,
+    NUMERIC,
+    PERCENT,
+    SECOND,
+    Day,
+    Unit,
+    Value,
+)
 from grounded_agent.types.claims import Source
 
 SCALES = (10**3, 10**6, 10**9)
@@ -181,6 +190,7 @@ class Operands:
         units.update(self.units)
         known = [factor for unit in units for factor in self._conversions(unit)]
         known += [100] if value.kind == "percent" else []
+        known += self._case.predicate.bases
         known += (1 / scale for scale in SCALES if value.step > 1)  # "$2.66 million"
         # A rate is for a period, and may be given for another: "€59 a month is €708 a year".
         periods = {*self._case.predicate.periods, *(u for u in units if u.dimension == "duration")}

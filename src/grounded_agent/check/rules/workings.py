@@ -182,7 +182,10 @@ def _scales(value: Value, operands: Operands) -> list[Decimal]:
             shared = sizes if shared is None else shared & sizes
     if not (shared and unit):
         return [Decimal(1)]
-    return [decimal(float(size or 1)) / decimal(unit.size) for size in shared]
+    # Like over like has no unit: 52 hours, at 8 hours a day.
+    is_a_ratio = operands.divides and len(operands.found) > 1
+    scales = [decimal(float(size or 1)) / decimal(unit.size) for size in shared]
+    return scales + [Decimal(1)] * is_a_ratio
 
 
 def _from_bare_cents(case: Lookup, result: Result, operands: Operands) -> Amount | None:

@@ -25,12 +25,13 @@ from grounded_agent.check.languages import LANGUAGES
 from grounded_agent.check.limits import MAX_WORKING_CHARS, MAX_WORKING_DEPTH
 from grounded_agent.check.text.normalize import fold
 from grounded_agent.check.text.words import unit_names
-from grounded_agent.check.values import PERCENT
+from grounded_agent.check.values import MINUTE, PERCENT
 
 # The words of the notation, which is the same in every language.
 Keyword = Literal["where", "and", "or", "in", "contains"]
 Conversion = Literal["as", "in", "to"]
 Constant = Literal["true", "false", "null"]
+Cast = Literal["date", "time", "datetime", "timestamp", "unix", "from_unixtime", "to_date"]
 Alias = Literal["avg", "average"]
 
 _OPENING = re.compile(r"<<(?=[^<])")
@@ -39,6 +40,7 @@ _WORDS = re.compile(r"<< +[^\W\d](?![^<>\n]*[\d(][^<>\n]*>>)")  # "cout << x", "
 _TOKEN = re.compile(
     r"""\s*(?:(?P<moment>\d{4}-\d\d-\d\d(?:[T ](?=\d\d:))?(?P<time>\d\d:\d\d(?::\d\d(?:\.\d+)?)?
             (?:Z|[+-]\d\d:\d\d(?!\d))?)?|\d\d?:\d\d(?::\d\d)?(?:\ ?[aApP][mM]\b)?)
+        |(?P<length>P(?=T?\d)(?:\d{1,4}D)?(?:T(?:\d{1,6}[HMS]){1,3})?\b)
         |[$€£¥]?(?P<number>\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)
             |\d+(?:[.,]\d+)?|\.\d+)(?:\ ?[$€£¥])?
         |(?P<string>"[^"]*"|'[^']*'|\u201c[^\u201d]*\u201d)
@@ -199,12 +201,16 @@ class _Parser:
             return self._number()
         if self._kind == "moment":
             return _moment(self._advance())
+        if self._kind == "length":
+            return _iso_duration(self._advance())
+        if self._token.lower() in get_args(Cast) and self._is_before_a_bracket():
+            self._advance()  # `date(…)` only names the result's kind
         if self._takes("("):
             inner = self._sum()
             self._expect(")")
             return inner
         name: Any = self._token.lower()
-        if self._kind == "word" and self._text[self._next :].lstrip().startswith("("):
+        if self._kind == "word" and self._is_before_a_bracket():
             self._advance()
             return self._call("mean" if name in get_args(Alias) else name)
         if name in get_args(Clock):
@@ -212,6 +218,9 @@ class _Parser:
         if self._is_in_rows:
             return self._column()
         raise _Fault
+
+    def _is_before_a_bracket(self) -> bool:
+        return self._text[self._next :].lstrip().startswith("(")
 
     def _number(self) -> Number:
         text = self._advance()
@@ -326,6 +335,12 @@ class _Parser:
         if isinstance(constant, Column | Number | Moment):
             return constant.name if isinstance(constant, Column) else constant
         raise _Fault
+
+
+def _iso_duration(text: str) -> Number:
+    seconds = {"D": 86_400, "H": 3600, "M": 60, "S": 1}
+    total = sum(int(count) * seconds[unit] for count, unit in re.findall(r"(\d+)(\w)", text))
+    return Number(text, Decimal(total) / 60, MINUTE)
 
 
 def _moment(text: str) -> Moment:
