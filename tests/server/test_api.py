@@ -51,8 +51,15 @@ def test_a_turn_as_ag_ui_events(start):
     ]
     [claim] = events[8]["value"]["claims"]
     assert claim["sources"] == [
-        {"origin": "tool", "tool": "balance", "pointer": "/balance_eur", "value": 250}
+        {
+            "origin": "tool",
+            "tool": "balance",
+            "pointer": "/balance_eur",
+            "value": 250,
+            "record": None,
+        }
     ]
+    assert claim["card"]["lines"] == [{"text": "Balance €250.00", "sign": None, "note": None}]
     [turn] = client.get("threads/t").json()["turns"]
     assert (turn["text"], turn["claims"], turn["widget"]) == (
         "You have €250.",

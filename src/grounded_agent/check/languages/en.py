@@ -184,7 +184,7 @@ _KEYS = {
     "name": "name title",
     # What a record with no name may be called by, and the things that are known by a number.
     "subject": "product item city place location hotel plan account card label category",
-    "party": "merchant payee counterparty",  # it says more of a payment than its id does
+    "party": "merchant payee counterparty summary subject",  # these say more than an id
     "numbered": """
         order booking reservation invoice ticket flight train account card payment transaction
         transfer refund shipment parcel claim case policy room appointment
@@ -211,6 +211,7 @@ _KEYS = {
     "true": "true yes",
     "false": "false no",
     "null": "none null nan",
+    "left": "remaining left inventory",
     "availability": "stock available availability",
     # These only make a name a flag: `pets_allowed` is about pets.
     "flag": "allowed enabled included required available offered flag number count",
