@@ -57,16 +57,28 @@ def tool_for(call):
     )
 
 
-async def turn(case, question, presenter):
+def agent_for(case, presenter, **options):
     calls = [ToolCall(call["name"], call["arguments"]) for call in case["calls"]]
     tools = {call["name"]: call for call in case["other_tools"] + case["calls"]}
-    agent = GroundedAgent(
+    return GroundedAgent(
         gatherer=ScriptedModel([*calls, "DONE"]),
         presenter=presenter,
         tools=list(map(tool_for, tools.values())),
         present_early=False,
+        **options,
     )
-    reply = await agent.run(question, now=datetime.fromisoformat(f"{case['today']}T10:00"))
+
+
+def now_of(case):
+    return datetime.fromisoformat(f"{case['today']}T10:00")
+
+
+def load_tokenizer():
+    return Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).compile()
+
+
+async def turn(case, question, presenter):
+    reply = await agent_for(case, presenter).run(question, now=now_of(case))
     assert [result.result for result in reply.tools] == [call["result"] for call in case["calls"]]
     return reply
 
@@ -75,7 +87,7 @@ async def main(arguments):
     cases = json.loads(arguments.cases.read_text("utf-8"))
     answers = json.loads(arguments.answers.read_text("utf-8"))
     requests, replies, tokens = {}, {}, Counter()
-    tokenizer = Tokenizer.from_file(hf_hub_download(TOKENIZER, "tokenizer.json")).compile()
+    tokenizer = load_tokenizer()
     for case in cases:
         for number, question in enumerate(case["questions"]):
             key = f"{case['domain']}/{number}"

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support.command import run
+from support.command import chat, run
 from support.server import Answer
 
 ROOT = Path(__file__).parents[1]
@@ -35,9 +35,34 @@ def test_the_library_desk(server):
     ]
 
 
+@pytest.mark.parametrize(
+    ("wrong", "reason"),
+    [
+        ("We give you a provisional credit meanwhile [1].", "No credit is given."),
+        ("We decide within 10 business days [2].", "is the wrong source"),
+    ],
+)
+def test_the_policy_desk(server, wrong, reason):
+    start, rest = "You have 60 days to dispute it [1]. ", "There is no credit meanwhile [1]."
+
+    def respond(request):
+        last = request.items[-1]
+        if request.tools:
+            search = Answer(calls=[("a", "search_policies", '{"query": "dispute card"}')])
+            return "DONE" if last[0] == "output" else search
+        if "<text to judge>" not in request.system:
+            return rest if "<mistake to avoid>" in last[1] else start + wrong
+        objection = '[{"quote": "We give you", "reason": "No credit is given."}]'
+        return objection if "We give you" in repr(request.items) else "[]"
+
+    server.respond = respond
+    code, out, err = chat(f"{ROOT}/examples/policy_desk.py:desk", stdin="Can I dispute a payment?")
+    assert (code, out) == (0, f"{start}{rest}\n") and reason in err
+
+
 def call_the_first_tool_once(request):
     if not request.tools:
-        return "The reply."
+        return "[]" if "<text to judge>" in request.system else "The reply."
     if request.items[-1][0] == "output":
         assert not request.items[-1][2].startswith("Error")
         return "DONE"
