@@ -143,7 +143,7 @@ async def test_a_running_tool_finishes_and_is_recorded(speech, hangs_up, is_led)
             )
             await call.say()
             may_end.set()
-        assert spoken(call.events) == "Hello."
+        assert spoken(call.events) == "Done: pay. Hello."
     cut = (await storage.fetch_turns("u", "s"))[0]
     assert (cut.outcome, cut.messages[2].tool_outputs[-1].content) == ("unfinished", "It is paid.")
 
