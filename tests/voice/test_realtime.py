@@ -174,7 +174,7 @@ async def test_a_turn_and_its_follow_up(remote, speech, order):
     [
         (["You have two sixty.", RIGHT], RIGHT),
         (["Hello. You have €260.", RIGHT], f"Hello. {RIGHT}"),
-        (["You have €260."] * 2, "Here is what I can confirm: balance: two hundred fifty euros."),
+        (["You have €260."] * 2, "Here is what I can confirm: balance two hundred fifty euros."),
     ],
 )
 @pytest.mark.downloads

@@ -48,7 +48,7 @@ async def test_a_planted_price_is_never_spoken(speech):
     presenter = ScriptedModel(["**Hello!** You have €520.", "You have two hundred forty euros."])
     session, _ = session_for(Bank(presenter=presenter).agent, "balance")
     events = await all_events(session, speech)
-    assert spoken(events) == "Hello! Here is what I can confirm: balance: two hundred fifty euros."
+    assert spoken(events) == "Hello! Here is what I can confirm: balance two hundred fifty euros."
     kinds = list(dict.fromkeys(event.type for event in events))
     assert kinds == [
         "heard",
