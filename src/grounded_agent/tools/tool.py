@@ -14,6 +14,7 @@ from grounded_agent.options import read_switch
 from grounded_agent.threads import run_in_thread
 from grounded_agent.tools.context import ToolContext
 from grounded_agent.tools.docstrings import description_of, underlying
+from grounded_agent.tools.schemas import portable
 from grounded_agent.types.formats import anthropic_tool, bedrock_tool, openai_tool
 from grounded_agent.types.messages import TOOL_NAME, ToolSpec, sendable
 from grounded_agent.types.results import MAX_RESULT_CHARS, ToolResult, plain_data
@@ -98,6 +99,7 @@ class AgentTool:
             read_switch("writes", writes)
             self._check_settings()
             self._parameters = self._read_parameters(properties, required, self.enum_values)
+            self._schema, self._note = portable(self._parameters.schema)
             if unknown := [name for name in self.grounded if name not in self.properties]:
                 raise ConfigurationError(f"grounded names {unknown[0]!r}, which is no parameter.")
             self._check_approval()
@@ -162,16 +164,16 @@ class AgentTool:
 
     @property
     def properties(self) -> dict[str, Any]:
-        return dict(self._parameters.schema["properties"])
+        return dict(self._schema["properties"])
 
     @property
     def required(self) -> list[str]:
-        return list(self._parameters.schema["required"])
+        return list(self._schema["required"])
 
     @property
     def spec(self) -> ToolSpec:
-        # Bedrock refuses an empty description.
-        return ToolSpec(self.name, self.func_description or self.name, self._parameters.schema)
+        description = self.func_description or self.name  # Bedrock refuses an empty one
+        return ToolSpec(self.name, description + self._note, self._schema)
 
     def result_schema(self, result: Any) -> list[dict[str, Any]]:
         """From the return hint and the result's class. It gives the check a field's choices."""
