@@ -82,6 +82,7 @@ async def test_the_spans_of_a_turn(otel, server, provider):
         "gen_ai.usage.input_tokens": 15,
         "gen_ai.usage.output_tokens": 7,
         "gen_ai.usage.cache_read.input_tokens": 5,
+        "gen_ai.usage.cache_write.input_tokens": 0,
         "gen_ai.usage.cache_creation.input_tokens": 0,
         "grounded_agent.role": "gatherer",
     }
