@@ -192,9 +192,7 @@ async def test_signed_reasoning_goes_back_only_under_the_same_prompt(provider, s
     ).paused
     later = Bank(gatherer=f"{provider}:m", instructions=None if same_prompt else "New.")
     assert (await later.agent.resume(stored(paused), True)).text == "Paid."
-    assert ("opaque-seal" in json.dumps(server.requests[1].body)) == (
-        same_prompt and provider != "openai-chat"
-    )
+    assert ("opaque-seal" in json.dumps(server.requests[1].body)) == same_prompt
     assert "2027-01-01" in server.requests[1].system
 
 

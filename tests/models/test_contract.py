@@ -58,6 +58,7 @@ async def test_any_mix_and_a_history_from_another_provider(server, provider, pre
     kinds = [item[0] for item in server.requests[3].items]
     assert kinds == ["user", "call", "output", "assistant", "user"]
     assert "opaque-seal" not in json.dumps(server.requests[3].body)
+    assert "functions.price:0" not in json.dumps(server.requests[3].body)
 
 
 async def test_calls_asked_for_together_are_answered_together(server, provider):
@@ -69,13 +70,13 @@ async def test_calls_asked_for_together_are_answered_together(server, provider):
     assert "Let me look" not in repr(reply.messages)
 
 
-@pytest.mark.parametrize("provider", ["anthropic", "openai-responses", "bedrock"])
 async def test_reasoning_goes_back_within_the_loop(server, provider):
     server.script(Answer(calls=CALL.calls, thinks=True), "DONE", "€89.")
     await shop(provider).run("How much?")
     sent = json.dumps(server.requests[1].body)
     assert sent.index("opaque-seal") < sent.index("id1")
-    assert provider == "openai-responses" or ("private thought" in sent and '"c2VjcmV0"' in sent)
+    assert provider == "openai-responses" or "private thought" in sent
+    assert provider.startswith("openai") or '"c2VjcmV0"' in sent
 
 
 async def test_reasoning_is_not_reply_text(server, provider):

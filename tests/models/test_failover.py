@@ -93,6 +93,9 @@ async def test_another_provider_takes_over_within_the_loop(server, provider, sec
     model = FailoverModel(f"{provider}:first", f"{second}:second")
     events = await events_of(GroundedAgent(gatherer=model, tools=[price]))
     assert [event.type for event in events] == ["tool_call", "tool_result", "text", "done"]
+    for request in server.requests[1:]:
+        is_first = "first" in request.path + request.body.get("model", "")
+        assert ("opaque-seal" in repr(request.body)) == (is_first and bool(request.tools))
 
 
 @pytest.mark.parametrize(

@@ -5,25 +5,17 @@ import json
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support.server import Raw
+from support.server import Raw, stream
 from support.turns import price
-from support.wires import sse
+from support.wires import chunk
 
 from grounded_agent import GroundedAgent, errors
 from grounded_agent.models import OpenAIChatModel, OpenAIResponsesModel
 from grounded_agent.models.names import resolve_model
-from grounded_agent.models.openai import ThinkTagFilter
+from grounded_agent.models.openai_chat import ThinkTagFilter
 from grounded_agent.models.sdk import SseDecoder
 
 A, B = '{"product": "a"}', '{"product": "b"}'
-
-
-def stream(*events):
-    return Raw(b"".join(map(sse, events)))
-
-
-def chunk(finish=None, **delta):
-    return {"choices": [{"delta": delta, "finish_reason": finish}]}
 
 
 def fragment(arguments, name=None, **where):

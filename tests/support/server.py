@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from types import SimpleNamespace
 
-from support.wires import wire_for
+from support.wires import sse, wire_for
 
 
 @dataclass
@@ -30,6 +30,15 @@ class Failure:
 class Raw:
     body: bytes
     content_type: str = "text/event-stream"
+    status: int = 200
+
+
+def stream(*events):
+    return Raw(b"".join(map(sse, events)))
+
+
+def error_body(status, body):
+    return Raw(json.dumps(body).encode(), "application/json", status)
 
 
 @dataclass(eq=False)
@@ -132,7 +141,8 @@ class Handler(BaseHTTPRequestHandler):
             headers = {**headers, "content-type": "application/json", "retry-after-ms": "1"}
             self.send_whole(answer.status, headers, json.dumps(payload).encode())
         elif isinstance(answer, Raw):
-            self.send_whole(200, {"content-type": answer.content_type}, answer.body)
+            headers = {"content-type": answer.content_type, "retry-after-ms": "1"}
+            self.send_whole(answer.status, headers, answer.body)
         elif answer.fault == "silence":
             self.stall()
         else:

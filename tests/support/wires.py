@@ -24,12 +24,16 @@ def sse(event):
     return f"{name}data: {json.dumps(event, ensure_ascii=False)}\n\n".encode()
 
 
+def chunk(finish=None, **delta):
+    return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
+
+
 def halves(text):
     return [text[: len(text) // 2], text[len(text) // 2 :]]
 
 
-def checked_call(id, name, arguments):
-    assert re.fullmatch(r"[a-zA-Z0-9_-]{1,40}", id), f"bad id {id!r}"
+def checked_call(id, name, arguments, own_ids=()):
+    assert id in own_ids or re.fullmatch(r"[a-zA-Z0-9_-]{1,40}", id), f"bad id {id!r}"
     assert re.fullmatch(r"[a-zA-Z0-9_-]{1,64}", name), f"bad name {name!r}"
     assert isinstance(arguments, dict)
     return ("call", id, name, arguments)
@@ -112,6 +116,7 @@ class Anthropic(EventStream):
 
 
 class Chat(EventStream):
+    own_ids = ("functions.price:0",)  # a server takes back an id that it made
     overloaded = sse({"error": {"message": "Slow down", "code": "rate_limit_exceeded"}})
 
     def read(self, body):
@@ -127,16 +132,14 @@ class Chat(EventStream):
                 items.append((message["role"], message["content"]))
             for call in message.get("tool_calls", []):
                 name, arguments = call["function"]["name"], call["function"]["arguments"]
-                items.append(checked_call(call["id"], name, json.loads(arguments)))
+                items.append(checked_call(call["id"], name, json.loads(arguments), self.own_ids))
         return system["content"], [t["function"]["name"] for t in body.get("tools", [])], items
 
     def events(self, answer):
-        def chunk(finish=None, **delta):
-            return {"choices": [{"index": 0, "delta": delta, "finish_reason": finish}]}
-
         yield chunk(role="assistant", content=None)
         if answer.thinks:
             yield chunk(reasoning_content="private thought")
+            yield chunk(extra_content={"google": {"thought_signature": "opaque-seal"}})
         for text in answer.text:
             yield chunk(content=text)
         for index, (id, name, arguments) in enumerate(answer.calls):

@@ -27,12 +27,11 @@ from grounded_agent.types import (
     ToolOutput,
 )
 from grounded_agent.types.events import Events
-from grounded_agent.types.messages import Block, call_ids_in, conversation_to_dict, text_only
+from grounded_agent.types.messages import call_ids_in, conversation_to_dict, text_only
 
 log = logging.getLogger(__name__)
 
 CUT_OFF = "The call was cut off at the token limit, so it was not run. Make it shorter."
-_OUR_KEYS = ("text", "tool_call", "tool_output")
 
 
 @dataclass
@@ -154,7 +153,7 @@ class Loop:
                 "outputTokens": response.usage.output_tokens,
                 "totalTokens": response.usage.total_tokens,
             }
-            output = response.message
+            output = response.message.without_provider_data()
             if self.request.is_held:
                 output = output.without("text")
             elif self.request.has_workings:
@@ -180,9 +179,7 @@ class Steps:
         messages = [ConversationMessage(**message) for message in state["messages"]]
         # A provider refuses its signed reasoning once the prompt or the tools before it differ.
         if prefix != state["prefix"]:
-            messages = [
-                ConversationMessage(m.role, _without_provider_data(m.content)) for m in messages
-            ]
+            messages = [message.without_provider_data() for message in messages]
         outputs = {output["id"]: ToolOutput(**output) for output in state["outputs"]}
         return cls(messages, {result.id: result for result in results}, outputs)
 
@@ -220,11 +217,6 @@ class Steps:
 
     def in_order(self) -> list[CapturedToolResult]:
         return [result for step in self.by_step() for result in step]
-
-
-def _without_provider_data(blocks: list[Block]) -> list[Block]:
-    kept = ({key: block[key] for key in _OUR_KEYS if key in block} for block in blocks)
-    return [block for block in kept if block]
 
 
 def _for_the_model(

@@ -5,7 +5,8 @@ from grounded_agent.models.bedrock import BedrockModel
 from grounded_agent.models.failover import FailoverModel
 from grounded_agent.models.local import LocalModel
 from grounded_agent.models.model import Model, ModelRequest, ModelResponse
-from grounded_agent.models.openai import OpenAIChatModel, OpenAIResponsesModel
+from grounded_agent.models.openai_chat import OpenAIChatModel
+from grounded_agent.models.openai_responses import OpenAIResponsesModel
 
 __all__ = [
     "AnthropicModel",

@@ -9,7 +9,13 @@ from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import one_line, refusal, reported_failure
 from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
 from grounded_agent.models.sdk import SdkModel
-from grounded_agent.models.wire import ReplyReader, WireEvent, alternating, cache_breakpoints
+from grounded_agent.models.wire import (
+    ReplyReader,
+    WireEvent,
+    alternating,
+    cache_breakpoints,
+    messages_for,
+)
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import anthropic_output, anthropic_tool
 from grounded_agent.types.messages import Block
@@ -23,7 +29,7 @@ CACHED = {"cache_control": {"type": "ephemeral"}}
 class AnthropicModel(SdkModel):
     """With `cache=False`, or a `cache_control` of your own, no cache breakpoints are added."""
 
-    provider = "anthropic"
+    provider = extra = "anthropic"
     path = "/v1/messages"
 
     def __init__(self, model_id: str, *, cache: bool = True, **settings: Any) -> None:
@@ -36,7 +42,7 @@ class AnthropicModel(SdkModel):
             client = sdk.AsyncAnthropic(
                 api_key=self._api_key,
                 base_url=self._base_url,
-                http_client=self._http_client(sdk, "anthropic"),
+                http_client=self._http_client(sdk),
                 open_telemetry=False,  # the call has a span already
             )
         except sdk.AnthropicError as error:
@@ -50,9 +56,9 @@ class AnthropicModel(SdkModel):
         usage = Usage()
         # A paused reply goes on when it is sent back.
         for _ in range(MAX_PAUSES + 1):
-            reader = AnthropicReader(self.name)
+            reader = AnthropicReader(self.name, self._source)
             events = self._events(self._body(request, reply))
-            async with aclosing(reader.deltas(events, joined=request.is_held)) as deltas:
+            async with aclosing(reader.deltas(events, request)) as deltas:
                 async for delta in deltas:
                     if isinstance(delta, str):
                         yield delta
@@ -67,7 +73,8 @@ class AnthropicModel(SdkModel):
 
     def _body(self, request: ModelRequest, begun: ConversationMessage) -> dict[str, Any]:
         body = {"max_tokens": DEFAULT_MAX_TOKENS, **self.options}
-        messages = body["messages"] = alternating([*request.messages, begun], _wire_block)
+        earlier = messages_for(self._source, request.messages)
+        messages = body["messages"] = alternating([*earlier, begun], _wire_block)
         # A presenter's message never comes again, and writing to the cache costs extra.
         if self._cache and request.tools and not begun.content:
             for message in cache_breakpoints(messages, "tool_use_id"):
@@ -97,8 +104,8 @@ def _wire_block(block: Block) -> Block | None:
 
 
 class AnthropicReader(ReplyReader):
-    def __init__(self, model: str) -> None:
-        super().__init__(model)
+    def __init__(self, model: str, source: str) -> None:
+        super().__init__(model, source)
         self.stop_reason: str | None = None
         self._stop_details: Any = None
         self._blocks: dict[int, Block] = {}

@@ -17,6 +17,7 @@ from grounded_agent.errors import (
 )
 from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import (
+    BadCallError,
     one_line,
     refusal,
     reported_failure,
@@ -30,7 +31,9 @@ from grounded_agent.models.wire import (
     WireEvents,
     alternating,
     cache_breakpoints,
+    messages_for,
 )
+from grounded_agent.models.workarounds import Workarounds
 from grounded_agent.threads import run_in_thread, stream_from_thread
 from grounded_agent.types import ConversationMessage, ToolCall, ToolOutput, Usage
 from grounded_agent.types.formats import bedrock_output, bedrock_tool
@@ -71,6 +74,7 @@ class BedrockModel(Model):
         self._region = region
         self._client = client
         self._connecting = threading.Lock()
+        self._workarounds = Workarounds({})
 
     async def prepare(self) -> None:
         if self._client is None:
@@ -94,7 +98,8 @@ class BedrockModel(Model):
 
     def stream(self, request: ModelRequest) -> Deltas:
         body = {**self.options, "modelId": self.model_id}
-        messages = body["messages"] = alternating(request.messages, _wire_block)
+        own = messages_for(self.name, request.messages)
+        messages = body["messages"] = alternating(own, _wire_block)
         if self._cache and request.tools:
             for message in cache_breakpoints(messages, "toolResult"):
                 message["content"].append(CACHE_POINT)
@@ -104,9 +109,9 @@ class BedrockModel(Model):
                 body["system"].append(CACHE_POINT)
         if request.tools:  # Converse cannot forbid calls, so `must_answer` is left to the loop
             body["toolConfig"] = {"tools": [bedrock_tool(tool) for tool in request.tools]}
-        return BedrockReader(self.name).deltas(self._events(body))
+        return BedrockReader(self.name).deltas(self._workarounds.events(self._send, body), request)
 
-    async def _events(self, body: dict[str, Any]) -> WireEvents:
+    async def _send(self, body: dict[str, Any]) -> WireEvents:
         await self.prepare()
         opened = []
 
@@ -161,7 +166,7 @@ def _wire_block(block: Block) -> Block | None:
 
 class BedrockReader(ReplyReader):
     def __init__(self, model: str) -> None:
-        super().__init__(model)
+        super().__init__(model, source=model)
         self._blocks: dict[int, dict[str, Any]] = defaultdict(dict)
         self._stop_reason = ""
         self._usage: dict[str, int] = {}
@@ -175,6 +180,8 @@ class BedrockReader(ReplyReader):
                 return str(delta.get("text", ""))
             case {"messageStop": {"stopReason": reason}}:
                 self._stop_reason, self.finished = reason, True
+                if reason == "malformed_tool_use":
+                    self.bad_call = BadCallError(self.model, reason)
             case {"metadata": {"usage": usage}}:
                 self._usage = usage
         return ""
@@ -182,7 +189,7 @@ class BedrockReader(ReplyReader):
     def response(self) -> ModelResponse:
         if self._stop_reason in ("guardrail_intervened", "content_filtered", "refusal"):
             raise refusal(self.model, self._stop_reason)
-        if self._stop_reason.startswith("malformed"):
+        if self._stop_reason == "malformed_model_output":
             raise BadReplyError(f"{self.model} stopped with {self._stop_reason}.")
         read = self._usage.get("cacheReadInputTokens", 0)
         written = self._usage.get("cacheWriteInputTokens", 0)

@@ -7,7 +7,9 @@ from grounded_agent.models.anthropic import AnthropicModel
 from grounded_agent.models.bedrock import BedrockModel
 from grounded_agent.models.local import LocalModel
 from grounded_agent.models.model import Model
-from grounded_agent.models.openai import OpenAIChatModel, OpenAIResponsesModel, is_openai_itself
+from grounded_agent.models.openai import is_openai_itself
+from grounded_agent.models.openai_chat import OpenAIChatModel
+from grounded_agent.models.openai_responses import OpenAIResponsesModel
 
 PROVIDERS: dict[str, Callable[[str], Model]] = {
     "anthropic": AnthropicModel,

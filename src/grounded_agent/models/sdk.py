@@ -4,14 +4,15 @@ Their `post` has their authentication and retries, without their slow typed requ
 """
 
 import asyncio
+import hashlib
 import inspect
 import json
 import os
 import weakref
 from abc import abstractmethod
-from collections.abc import AsyncGenerator, Callable, Collection, Iterator
+from collections.abc import AsyncGenerator, Callable, Collection, Iterator, Mapping
 from contextlib import aclosing, closing, contextmanager
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from typing import Any, ClassVar
 
 from grounded_agent.errors import (
@@ -25,6 +26,7 @@ from grounded_agent.extras import import_extra
 from grounded_agent.models.failures import one_line, reported_failure, transport_failure
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Model
 from grounded_agent.models.wire import WireEvents
+from grounded_agent.models.workarounds import Change, Workarounds
 from grounded_agent.threads import stream_from_thread
 
 Clients = dict[weakref.ref[object], Any]
@@ -48,7 +50,9 @@ class SdkModel(Model):
     """
 
     provider: ClassVar[str]
+    extra: ClassVar[str]
     path: ClassVar[str]
+    workarounds: ClassVar[Mapping[str, Change]] = {}
     request_options: ClassVar[dict[str, Any]] = {}
     is_hosted = True
 
@@ -70,6 +74,17 @@ class SdkModel(Model):
         self._api_key = api_key
         self._base_url = base_url
         self._given_client = client
+        self._workarounds = Workarounds(self.workarounds)
+
+    @property
+    def _url(self) -> str:
+        given = getattr(self._given_client, "base_url", self._base_url)
+        return str(given or os.environ.get(f"{self.extra.upper()}_BASE_URL", ""))
+
+    @cached_property
+    def _source(self) -> str:
+        """This model on this server, as a hash: it is stored, and a URL may hold a password."""
+        return hashlib.sha256(ascii((self.name, self._url.rstrip("/"))).encode()).hexdigest()[:16]
 
     @abstractmethod
     def _new_client(self) -> Any: ...
@@ -97,17 +112,19 @@ class SdkModel(Model):
                 )
         return client
 
-    def _http_client(self, sdk: Any, extra: str) -> Any:
+    def _http_client(self, sdk: Any) -> Any:
         """Return the SDK's aiohttp transport, which takes half the CPU time of its default one."""
         from urllib.request import getproxies
 
-        url = str(self._base_url or os.environ.get(f"{extra.upper()}_BASE_URL"))
-        if "@" in url or any(proxy.startswith("socks") for proxy in getproxies().values()):
+        if "@" in self._url or any(proxy.startswith("socks") for proxy in getproxies().values()):
             return None  # which only the default one can do
-        import_extra("aiohttp", extra)
+        import_extra("aiohttp", self.extra)
         return sdk.DefaultAioHttpClient()
 
-    async def _events(self, body: dict[str, Any]) -> WireEvents:
+    def _events(self, body: dict[str, Any]) -> WireEvents:
+        return self._workarounds.events(self._send, body)
+
+    async def _send(self, body: dict[str, Any]) -> WireEvents:
         client, decoder, is_event_stream = await self.client(), SseDecoder(), False
         body = {**body, "model": self.model_id, "stream": True}
         is_ours = not self._given_client
@@ -183,7 +200,6 @@ def _post(
         is_ours: Other clients, such as those for Azure and Vertex, may read the path and the body.
     """
     from httpx2 import Response, Timeout
-    from pydantic_core import to_json
 
     fields = {name: value for name, value in body.items() if name not in RESERVED}
     options = options | {
@@ -194,13 +210,22 @@ def _post(
     body = {name: body[name] for name in body if name in RESERVED} | _as_the_sdk_sends(fields)
     request: dict[str, Any] = {"body": body}
     if is_ours:
-        path, request = str(client.base_url).rstrip("/") + path, {"content": to_json(body)}
+        path, request = str(client.base_url).rstrip("/") + path, {"content": _as_json(body)}
         # The model's own timeout is enough, and this one would be set anew for each packet.
         options["timeout"] = Timeout(None, connect=client.timeout.connect)
     send = partial(client.post, path, options=options, cast_to=Response, stream=True, **request)
     if inspect.iscoroutinefunction(client.post):
         return _read_async(send)
     return stream_from_thread(partial(_read_sync, send))
+
+
+def _as_json(body: dict[str, Any]) -> bytes:
+    from pydantic_core import to_json, to_jsonable_python
+
+    try:
+        return to_json(body)
+    except ValueError:  # a server may cut a surrogate pair in two, and gets it back as it came
+        return json.dumps(body, default=to_jsonable_python).encode()
 
 
 def _as_the_sdk_sends(option: Any) -> Any:

@@ -3,13 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import AsyncGenerator, Callable, Sequence
 from contextlib import aclosing
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from grounded_agent.errors import ModelError
-from grounded_agent.models.failures import malformed, unfinished
-from grounded_agent.models.model import Deltas, ModelResponse
-from grounded_agent.types.messages import Block, ConversationMessage
+from grounded_agent.models.failures import BadCallError, malformed, unfinished
+from grounded_agent.models.model import Deltas, ModelRequest, ModelResponse
+from grounded_agent.types.messages import Block, ConversationMessage, ToolCall, has_provider_data
 
 WireEvent = dict[str, Any]
 WireEvents = AsyncGenerator[Sequence[WireEvent], None]
@@ -17,6 +18,16 @@ WireEvents = AsyncGenerator[Sequence[WireEvent], None]
 
 # No SDK validates what a server sends, so any field may be missing or of another type.
 SHAPE_ERRORS = (AttributeError, LookupError, TypeError, ValueError)
+
+
+def messages_for(source: str, messages: Sequence[ConversationMessage]) -> list[ConversationMessage]:
+    """Return the messages without the provider data that came from another model or server."""
+    kept = list(messages)
+    for at, message in enumerate(kept):
+        for block in message.content:
+            if "source" in block and block["source"] != source:
+                kept[at] = message.without_provider_data()
+    return kept
 
 
 def alternating(
@@ -51,11 +62,17 @@ def cache_breakpoints(messages: list[dict[str, Any]], output_key: str) -> list[d
 
 
 class ReplyReader(ABC):
-    """Puts one reply together from a provider's events."""
+    """Puts one reply together from a provider's events.
 
-    def __init__(self, model: str) -> None:
+    Args:
+        source: Marks each block that has provider data, for `messages_for`.
+    """
+
+    def __init__(self, model: str, source: str) -> None:
         self.model = model
         self.finished = False
+        self.bad_call: BadCallError | None = None
+        self._source = source
 
     @abstractmethod
     def read(self, event: WireEvent) -> str:
@@ -65,20 +82,29 @@ class ReplyReader(ABC):
     def response(self) -> ModelResponse:
         """The whole reply, once the stream has finished."""
 
-    async def deltas(self, events: WireEvents, *, joined: bool = False) -> Deltas:
-        async with aclosing(events):
-            async for batch in events:
-                pieces, failure = self._read_all(batch)
-                for piece in ["".join(pieces)] if joined else pieces:
-                    yield piece
-                if failure:
-                    raise failure
+    async def deltas(self, events: WireEvents, request: ModelRequest) -> Deltas:
+        try:
+            async with aclosing(events):
+                async for batch in events:
+                    pieces, failure = self._read_all(batch)
+                    for piece in ["".join(pieces)] if request.is_held else pieces:
+                        yield piece
+                    if failure:
+                        raise failure
+        except BadCallError as error:
+            self.bad_call, self.finished = error, True
+        if self.bad_call and (request.must_answer or not request.tools):
+            raise self.bad_call  # no step is left in which to try again
         if not self.finished:
             raise unfinished(self.model)
         try:
             response = self.response()
         except SHAPE_ERRORS as error:
             raise malformed(self.model, error) from error
+        if self.bad_call:
+            _fail_calls(response.message, self.bad_call.call)
+        for block in filter(has_provider_data, response.message.content):
+            block["source"] = self._source
         yield response
 
     def _read_all(self, batch: Sequence[WireEvent]) -> tuple[list[str], ModelError | None]:
@@ -94,3 +120,12 @@ class ReplyReader(ABC):
         except ModelError as error:
             return pieces, error
         return pieces, None
+
+
+def _fail_calls(message: ConversationMessage, bad: ToolCall) -> None:
+    """Give each call of a reply the fault that its server found, for the loop to tell the model."""
+    for block in message.content:
+        if "tool_call" in block:
+            block |= replace(ToolCall(**block["tool_call"]), fault=bad.fault).block()
+    if bad.name or not message.tool_calls:
+        message.content.append(bad.block())

@@ -196,7 +196,8 @@ class AgentTools:
         call, offered = ruling.call, self.offered
         if (tool := offered.get(call.name)) is None:
             # The same words for a hidden tool, so that a model cannot learn that it exists.
-            result = failed(call, f"Unknown tool {call.name}. The tools are: {', '.join(offered)}.")
+            problem = call.fault or f"Unknown tool {call.name}."
+            result = failed(call, f"{problem} The tools are: {', '.join(offered)}.")
         elif ruling.approval == "refused":
             result = failed(call, str(call.fault))
         elif tool.writes and not ruling.approval and (repeat := repeated(tool, call, earlier)):

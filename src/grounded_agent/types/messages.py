@@ -18,6 +18,8 @@ TemplateVariables = dict[str, str | list[str]]
 TOOL_NAME = r"[a-zA-Z0-9_-]{1,64}"
 CALL_ID = r"[a-zA-Z0-9_-]{1,40}"
 
+OUR_KEYS = frozenset(("text", "tool_call", "tool_output", "feed", "exchange"))
+
 
 class ParticipantRole(StrEnum):
     USER = "user"
@@ -103,7 +105,7 @@ class ConversationMessage:
     `content` is plain JSON, so it can be stored as it is: a list of blocks, each with the key
     `text`, `tool_call`, `tool_output`, `feed` or `exchange` (what a supervisor's member was asked,
     and its messages). Within a turn a block may also hold, under a provider's name, data that
-    this provider wants back unchanged.
+    this provider wants back unchanged, and under `source` which model and server sent it.
     """
 
     role: str
@@ -150,6 +152,11 @@ class ConversationMessage:
         kept = [block for block in self.content if block.keys().isdisjoint(keys)]
         return ConversationMessage(self.role, kept)
 
+    def without_provider_data(self) -> "ConversationMessage":
+        """A copy without reasoning, signatures and whatever else only its provider may read."""
+        kept = ({k: v for k, v in block.items() if k in OUR_KEYS} for block in self.content)
+        return ConversationMessage(self.role, list(filter(None, kept)), truncated=self.truncated)
+
 
 class TimestampedMessage(ConversationMessage):
     """`timestamp` is in milliseconds since 1970, and by default now."""
@@ -168,6 +175,10 @@ def conversation_to_dict(
     if isinstance(conversation, ConversationMessage):
         return {"role": conversation.role, "content": conversation.content}
     return [{"role": message.role, "content": message.content} for message in conversation]
+
+
+def has_provider_data(block: Block) -> bool:
+    return not OUR_KEYS.issuperset(block)
 
 
 def sendable(text: str) -> str:

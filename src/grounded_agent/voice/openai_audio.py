@@ -3,7 +3,7 @@
 from typing import Any
 
 from grounded_agent.models.model import DEFAULT_TIMEOUT
-from grounded_agent.models.openai import OpenAIChatModel
+from grounded_agent.models.openai_chat import OpenAIChatModel
 from grounded_agent.voice.audio import Audio
 from grounded_agent.voice.speech import SpeechToText, TextToSpeech
 

@@ -19,7 +19,7 @@ from typing import Any
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.extras import import_extra
 from grounded_agent.models.model import DEFAULT_TIMEOUT, Deltas, Model, ModelRequest, ModelResponse
-from grounded_agent.models.openai import ChatReader
+from grounded_agent.models.openai_chat import ChatReader
 from grounded_agent.models.sdk import refuse_reserved
 from grounded_agent.models.wire import WireEvent, WireEvents
 from grounded_agent.threads import run_in_thread, stream_from_thread
@@ -141,7 +141,7 @@ class LocalModel(Model):
 
         opening = {**body, "max_tokens": 2} if request.discards_text else body
         undecided = bool(request.tools)
-        async with aclosing(ChatReader(self.name).deltas(engine.chat(opening))) as deltas:
+        async with aclosing(ChatReader(self.name).deltas(engine.chat(opening), request)) as deltas:
             async for delta in deltas:
                 if undecided and isinstance(delta, str) and delta:
                     if starts_a_call(delta):
@@ -152,7 +152,7 @@ class LocalModel(Model):
                 return
 
         body["grammar"] = call_grammar(request.tools)
-        async with aclosing(ChatReader(self.name).deltas(engine.chat(body))) as deltas:
+        async with aclosing(ChatReader(self.name).deltas(engine.chat(body), request)) as deltas:
             async for delta in deltas:
                 if isinstance(delta, ModelResponse):
                     delta.message.content = [read_call(delta.message.text).block()]
