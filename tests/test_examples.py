@@ -46,9 +46,11 @@ def call_the_first_tool_once(request):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p)], ids=lambda page: page.name)
-def test_the_blocks_of_a_page_run_as_one_program(page, server, tmp_path):
+def test_the_blocks_of_a_page_run_as_one_program(page, server, tmp_path, monkeypatch):
     server.respond = call_the_first_tool_once
     program = "\n".join(blocks(page))
+    for key in re.findall(r'os.environ\["(\w+_API_KEY)"\]', program):
+        monkeypatch.setenv(key, "dummy")
     tests = re.findall(r"^def (test_\w+)", program, re.M)
     (tmp_path / "page.py").write_text(
         "\n".join([program, *(f"{name}()" for name in tests)]), "utf-8"

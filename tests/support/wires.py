@@ -116,7 +116,7 @@ class Anthropic(EventStream):
 
 
 class Chat(EventStream):
-    own_ids = ("functions.price:0",)  # a server takes back an id that it made
+    own_ids = ("functions.price:0", "chatcmpl-tool-" + "a" * 32)  # each takes its own back
     overloaded = sse({"error": {"message": "Slow down", "code": "rate_limit_exceeded"}})
 
     def read(self, body):
@@ -288,4 +288,4 @@ WIRES = {
 
 
 def wire_for(path):
-    return next(wire for ending, wire in WIRES.values() if path.endswith(ending))
+    return next(wire for ending, wire in WIRES.values() if path.split("?")[0].endswith(ending))
