@@ -112,9 +112,7 @@ class ChatReader(ReplyReader):
         if event.get("error") or event.get("object") == "error":
             raise reported_failure(self.model, event)
         choice = (event.get("choices") or [{}])[0]
-        usage = (
-            event.get("usage") or choice.get("usage") or (event.get("x_groq") or {}).get("usage")
-        )
+        usage = event.get("usage") or (event.get("x_groq") or choice).get("usage")
         self._usage = usage or self._usage  # a running total, where it repeats
         text = self._text.feed(self._read_delta(choice.get("delta") or {}))
         if choice.get("finish_reason"):

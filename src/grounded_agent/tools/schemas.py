@@ -63,9 +63,8 @@ class _Rewriter:
         for part in parts:
             for name, one in part.get("properties", {}).items():
                 # An empty schema only names a property that another part describes.
-                properties[name] = (
-                    one if properties.get(name) in (None, {}, True) else properties[name]
-                )
+                if properties.get(name) in (None, {}, True):
+                    properties[name] = one
         required = _names(name for part in parts for name in part.get("required", ()))
         properties |= {name: {} for name in required if name not in properties}
         flat = {"type": "object", "properties": properties, "required": required}
@@ -82,9 +81,8 @@ class _Rewriter:
             for name in names
         }
         always = [name for name in names if all(name in b["required"] for b in branches)]
-        if all(b["required"] for b in branches) and any(
-            set(b["required"]) - {*always} for b in branches
-        ):
+        needs = [set(branch["required"]) for branch in branches]
+        if all(needs) and any(need != set(always) for need in needs):
             self.choices.append("; or ".join(dict.fromkeys(map(_requirement, branches))))
         return {"properties": properties, "required": always}
 
