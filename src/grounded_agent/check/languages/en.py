@@ -244,9 +244,11 @@ _KEYS = {
 _RELATIONS = RelationWords(
     degrees={
         "amount": """
-            lowest least fewest | lower less fewer | higher more greater | highest most greatest
+            lowest least fewest weakest | lower less fewer | higher more greater | highest most
+            greatest strongest busiest peaked peaks top_performer best_performer best_performing
             best_seller best_selling bestseller top_seller top_selling
         """,
+        "merit": "worst | | | best",
         "size": "smallest | smaller | larger bigger | largest biggest",
         "price": """
             cheapest least_expensive most_affordable best_price lowest_priced lowest_cost
@@ -255,7 +257,8 @@ _RELATIONS = RelationWords(
             most_expensive highest_priced
         """,
         "rating": """
-            lowest_rated worst_rated | lower_rated | higher_rated better_rated | highest_rated
+            lowest_rated worst_rated | lower_rated worse_rated worse | higher_rated better_rated
+            rated_better | highest_rated
             best_rated top_rated best_rating best_reviewed
         """,
         "length": "shortest | shorter | longer | longest",
@@ -264,7 +267,10 @@ _RELATIONS = RelationWords(
         "weight": "lightest | lighter | heavier | heaviest",
         "area": "| | roomier more_spacious | roomiest most_spacious",
         "warmth": "coldest coolest | colder cooler | warmer hotter | warmest hottest",
-        "time": "earliest soonest | earlier sooner | later | latest newest most_recent",
+        "time": """
+            earliest soonest oldest | earlier sooner early | later late | latest newest most_recent
+            most_recently
+        """,
         "turn": "next | | | last final",
     },
     roles={
@@ -274,20 +280,28 @@ _RELATIONS = RelationWords(
         """,
         "fall": """
             fell fallen falling decreased decreasing dropped dropping shrank shrunk shrinking
-            went_down gone_down going_down down_from
+            came_down come_down went_down gone_down going_down down_from
         """,
-        "up": "up increase rise",
-        "down": "down decrease drop",
-        "above": "above over exceeds exceeded",
-        "below": "below under",
-        "before": "before",
-        "after": "after",
-        "than": "than",
+        "up": "up increase increases rise rises raise raises raised jump gain gained",
+        "down": """
+            down decrease decreases drop drops fall falls cut cuts reduce reduces reduced reduction
+            lowers lowered
+        """,
+        "above": "above over exceed exceeds exceeded exceeding beyond",
+        "below": "below under within inside short_of shy_of",
+        "before": "before ahead_of",
+        "after": "after behind",
+        "than": "than compared_to compared_with",
+        "versus": "on over against versus vs compared_to compared_with",
+        "by": "by",
+        "at": "at",
+        "become": "become became got gotten",
+        "any": "any_of_them any_of_these any_of_those any_of_your",
         "since": "from",
         "to": "to until till",
         "past": """
             last_week last_month last_year last_quarter last_time previous previously prior
-            a_year_ago
+            a_year_ago used_to
         """,
         "steadily": """
             every_day every_week every_month every_quarter every_year each_week each_month each_year
@@ -309,7 +323,7 @@ _RELATIONS = RelationWords(
         "narrow": """
             second third fourth fifth 2_nd 3_rd other others another alternative remaining except
             apart aside besides excluding without nonstop non_stop direct morning afternoon evening
-            weekend upgrade downgrade of_those of_these of_them
+            weekend upgrade downgrade
         """,
         "back": """
             back return returning reverse reversed revert reverted inbound closed will ll off range
@@ -318,26 +332,35 @@ _RELATIONS = RelationWords(
         "has": "has have had offers offer gets got shows include includes",
         "own": "your my",
         "things": """
-            option options one ones item items result results entry entries record records choice
-            payment payments transaction transactions
+            option options one ones thing things item items result results entry entries record
+            records choice payment payments transaction transactions
         """,
         "filler": """
             actually currently now right_now still also well far by_far clearly slightly much
             comfortably bit little good_news moment at_the_moment on_file so_far unfortunately sorry
-            recorded listed reported registered showing on_record
+            recorded listed reported registered showing on_record makes making with one_with
+            since_that since_it
         """,
         "idiom": """
             at_least at_most up_to at_the_latest at_the_earliest no_longer next_to not_only most_of
-            most_likely all_set in_all at_all all_day after_all rain_fell snow_fell rain_is_falling
-            snow_is_falling rain_falling
+            best_value most_likely all_set in_all at_all all_day after_all rain_fell snow_fell
+            rain_is_falling snow_is_falling rain_falling
         """,
         "qualify": """
-            among one_of some_of including per each average combined together overall after before
+            one_of some_of including per each average combined together overall after before
             since until within between new more further additional almost nearly usually such
-            matching suitable eligible possible else so therefore that_makes
+            matching suitable eligible possible else so therefore
         """,
-        "loose": "over under prices_start_at prices_start_from fares_start_at rates_start_at",
-        "bound": "limit cap threshold budget target goal quota allowance minimum maximum average",
+        "loose": """
+            over under within inside beyond early late behind ahead_of prices_start_at
+            prices_start_from fares_start_at rates_start_at
+        """,
+        "among": "among",
+        "shown": "of_those of_these of_them among_these among_those among_them",
+        "bound": """
+            limit cap threshold budget target goal quota allowance minimum maximum average included
+            allowed
+        """,
         "inverse": "save saves saved saving savings",
     },
 )
