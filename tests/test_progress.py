@@ -15,13 +15,14 @@ from grounded_agent import (
     AgentSquad,
     AgentTool,
     AgentTools,
+    Budget,
     ChainAgent,
     Fallback,
     GroundedAgent,
     SupervisorAgent,
     ToolCall,
 )
-from grounded_agent.errors import ModelError, StorageError
+from grounded_agent.errors import BudgetExceededError, ModelError, StorageError
 from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.server.views import thread_view
 from grounded_agent.storage import InMemoryChatStorage
@@ -204,3 +205,16 @@ async def test_a_write_that_has_not_started_does_not_run_after_stop():
         while (await anext(events)).type != "tool_call":
             pass
     assert (await progress.report(), bank.ran) == (["Not done: pay."], [])
+
+
+async def test_a_write_that_the_time_budget_cuts_off_is_unknown():
+    async def hang(amount: int):
+        await asyncio.Event().wait()
+
+    agent = paying(PAY, func=hang, tool={"needs_approval": True})
+    squad = AgentSquad(agents=[agent])
+    paused = (await squad.run("Pay", "u", "s")).paused
+    agent.budget = Budget(seconds=0.1)
+    with pytest.raises(BudgetExceededError) as raised:
+        await squad.resume(paused, True, "u", "s")
+    assert raised.value.for_user.endswith(f"{Fallback().action_unknown} pay, amount 5.")
