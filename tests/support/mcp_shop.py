@@ -36,6 +36,10 @@ TOOLS = {
     "notes": {"ui": {"visibility": ["model"]}},
     f"{NAME}.files/read" + "_more" * 20: {},
 }
+HINTS = {
+    "photo": types.ToolAnnotations(read_only_hint=True),
+    "refuse": types.ToolAnnotations(read_only_hint=False),
+}
 
 
 async def list_tools(_, params):
@@ -45,6 +49,7 @@ async def list_tools(_, params):
             name=name,
             input_schema=PRICE if name in ("price", "buy") else {"type": "object"},
             meta=meta,
+            annotations=HINTS.get(name),
         )
         for name, meta in list(TOOLS.items())[start : start + 2]
     ]

@@ -333,3 +333,10 @@ def test_a_bad_file(text, cause, tmp_path):
     (file := tmp_path / "mcp.json").write_text(text)
     with pytest.raises(ConfigurationError, match=cause):
         read_servers(str(file))
+
+
+async def test_a_tool_writes_by_its_annotations_or_by_the_configuration(tools):
+    assert [tools.offered[name].likely_writes for name in ("photo", "refuse")] == [False, True]
+    assert "was not done" in (await result_of(tools, "refuse")).feed
+    with opened(stdio(writes=["refuse"])) as declared:
+        assert (await result_of(declared, "refuse")).text == Fallback().not_done
