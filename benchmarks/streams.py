@@ -5,6 +5,7 @@ The model is scripted, and no tool returns until every turn is in it. Turns are 
 
 import asyncio
 import json
+import os
 import re
 import subprocess
 import sys
@@ -14,7 +15,14 @@ from pathlib import Path
 
 import httpx2
 
-from grounded_agent import AgentTool, GroundedAgent, ToolCall, ToolContext
+from grounded_agent import (
+    AgentSquad,
+    AgentTool,
+    GroundedAgent,
+    SqlChatStorage,
+    ToolCall,
+    ToolContext,
+)
 from grounded_agent.server import User
 from grounded_agent.testing import ScriptedModel
 
@@ -41,6 +49,9 @@ async def user(request) -> User:
 agent = GroundedAgent(
     gatherer=ScriptedModel(respond), tools=[AgentTool(func=balance, timeout=None)]
 )
+# All the saves queue at once, which takes long on a slow disk.
+storage = SqlChatStorage(os.environ.get("STREAMS_DB", ":memory:"), timeout=120)
+squad = AgentSquad(agents=[agent], storage=storage)
 
 
 async def right_replies(url: str) -> int:
@@ -69,9 +80,10 @@ def peak_megabytes(pid: int) -> int:
 
 
 if __name__ == "__main__":
-    serve = [sys.executable, "-m", "grounded_agent", "serve", f"{__file__}:agent", "--port", "0"]
+    serve = [sys.executable, "-m", "grounded_agent", "serve", f"{__file__}:squad", "--port", "0"]
     with tempfile.TemporaryDirectory() as folder:
-        serve += ["--authenticate", f"{__file__}:user", "--db", f"{folder}/chat.db"]
+        serve += ["--authenticate", f"{__file__}:user"]
+        os.environ["STREAMS_DB"] = f"{folder}/chat.db"
         with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as server:
             try:
                 url = server.stdout.readline().split()[-1]

@@ -27,6 +27,7 @@ from grounded_agent.orchestrator.progress import Progress
 from grounded_agent.server.views import thread_view
 from grounded_agent.storage import InMemoryChatStorage
 from grounded_agent.testing import ScriptedModel
+from grounded_agent.types.events import reply_of
 
 PAY = ToolCall("pay", {"amount": 5})
 
@@ -174,7 +175,7 @@ async def test_no_model_reads_a_question_that_was_kept_with_no_answer(storage):
     agents = [bank.agent, Bank(name="Other").agent]
     squad = AgentSquad(agents=agents, classifier=choices, storage=storage)
     with pytest.raises(ModelError):
-        async for _ in squad.stream("Poison", "u", "s", _progress=Progress(keeps_question=True)):
+        async for _ in Progress(keeps_question=True).of(squad.stream("Poison", "u", "s")):
             pass
     await squad.run("Good morning to you", "u", "s")
     assert (await storage.fetch_turns("u", "s"))[0].question == "Poison"
@@ -200,7 +201,7 @@ async def test_a_write_whose_process_has_died_is_shown_as_unknown():
 
 async def test_a_write_that_has_not_started_does_not_run_after_stop():
     bank, progress = Bank(needs_approval=False), Progress()
-    turn = AgentSquad(agents=[bank.agent]).stream("pay 5", "u", "s", _progress=progress)
+    turn = progress.of(AgentSquad(agents=[bank.agent]).stream("pay 5", "u", "s"))
     async with aclosing(progress.follow(turn)) as events:
         while (await anext(events)).type != "tool_call":
             pass
@@ -218,3 +219,13 @@ async def test_a_write_that_the_time_budget_cuts_off_is_unknown():
     with pytest.raises(BudgetExceededError) as raised:
         await squad.resume(paused, True, "u", "s")
     assert raised.value.for_user.endswith(f"{Fallback().action_unknown} pay, amount 5.")
+
+
+async def test_a_subclass_may_override_stream_with_its_own_keywords():
+    class Logged(AgentSquad):
+        def stream(self, question, user_id, session_id, *, context=None):
+            return super().stream(question, user_id, session_id, context=context)
+
+    squad, progress = Logged(agents=[Bank(needs_approval=False).agent]), Progress()
+    await reply_of(progress.of(squad.stream("pay 5", "u", "s")))
+    assert [action["state"] for action in progress.actions.values()] == ["done"]

@@ -112,21 +112,19 @@ class Chat:
             self._decisions[self._pending_calls[0].id] = answer
             if not self._pending_calls:
                 progress = Progress().resuming(paused, self._decisions)
-                events = self._squad.resume_stream(
-                    paused, self._decisions, *ids, _progress=progress
-                )
+                events = self._squad.resume_stream(paused, self._decisions, *ids)
                 await self._run_turn(events, progress)
             return
         if paused:
             await self._report_last_turn()
         progress = Progress()
-        await self._run_turn(self._squad.stream(line, *ids, _progress=progress), progress)
+        await self._run_turn(self._squad.stream(line, *ids), progress)
 
     async def _run_turn(self, turn: Events, progress: Progress) -> None:
         self._paused, self._decisions, self._progress = None, {}, progress
         self._terminal.begin_turn()
         on_wait = partial(self._terminal.note, WAITING_FOR_WRITE)
-        async with aclosing(progress.follow(turn, on_wait)) as events:
+        async with aclosing(progress.follow(progress.of(turn), on_wait)) as events:
             async for event in events:
                 self._terminal.show(event)
                 if event.type == "done":

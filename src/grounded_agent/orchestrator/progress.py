@@ -6,6 +6,7 @@ import re
 import uuid
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import aclosing
+from contextvars import ContextVar
 from functools import reduce
 from typing import Any, Self
 
@@ -32,6 +33,9 @@ log = logging.getLogger(__name__)
 STOP_SECONDS = 30
 """How long a turn that is stopped waits for its running writes."""
 MAX_ARGUMENT_CHARS = 200
+
+# Not an argument of `stream`, which a subclass may override with the keywords that it knows.
+_offered: ContextVar["Progress | None"] = ContextVar("progress", default=None)
 
 
 class Progress:
@@ -65,6 +69,26 @@ class Progress:
                 progress._question = turn.question
                 return progress
         return cls()
+
+    async def of(self, turn: Events) -> Events:
+        """Pass on the events of a squad's turn, which then keeps this object up to date."""
+        async with aclosing(turn):
+            token = _offered.set(self)
+            try:
+                first = await anext(turn, None)
+            finally:
+                _offered.reset(token)
+            if first:
+                yield first
+            async for event in turn:
+                yield event
+
+    @staticmethod
+    def take() -> "Progress":
+        """Return the object that `of` has offered for the turn that starts now, or a new one."""
+        offered = _offered.get()
+        _offered.set(None)  # a tool may ask another squad
+        return offered or Progress()
 
     def resuming(self, paused: Paused, decisions: Decisions) -> Self:
         """Note the user's answers to a paused turn, and return this object."""

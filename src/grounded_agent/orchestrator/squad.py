@@ -157,15 +157,13 @@ class AgentSquad:
         question: str,
         user_id: str,
         session_id: str,
-        *,
-        _progress: Progress | None = None,
         **options: Unpack[CallerOptions],
     ) -> Events:
         """The events of one turn. `done` comes once the turn is saved.
 
         The keywords are those of an agent's `stream`, less `history`.
         """
-        events = self._ask(None, question, user_id, session_id, _progress or Progress(), **options)
+        events = self._ask(None, question, user_id, session_id, Progress.take(), **options)
         async with aclosing(events):
             async for event in events:
                 yield event
@@ -208,12 +206,10 @@ class AgentSquad:
         decisions: Decisions | bool,
         user_id: str,
         session_id: str,
-        *,
-        _progress: Progress | None = None,
         **options: Unpack[CallerOptions],
     ) -> Events:
         """The events of `resume`."""
-        conversation, progress = self._conversation(user_id, session_id), _progress or Progress()
+        conversation, progress = self._conversation(user_id, session_id), Progress.take()
         try:
             agent, request, saved = await self._claim(conversation, paused, decisions, options)
         except NotPausedError:

@@ -150,16 +150,14 @@ class Api:
                 raise HTTPException(409, NOT_WAITING)
             decisions = decisions_in(run.resume, paused)
             progress = Progress(keeps_question=True).resuming(paused, decisions)
-            events = squad.resume_stream(
-                paused, decisions, *ids, context=user.context, _progress=progress
-            )
+            events = squad.resume_stream(paused, decisions, *ids, context=user.context)
         else:
             question, turn_id = question_in(run, self._limits.message_chars), turn_id_in(run)
             if turn_id and await self._storage.fetch_turn(*ids, turn_id):
                 raise HTTPException(409, "This thread already has a turn with that turnId.")
             progress = Progress(turn_id, keeps_question=True)
-            events = squad.stream(question, *ids, context=user.context, _progress=progress)
-        return TurnRun(run, self.apology, progress).of(events)
+            events = squad.stream(question, *ids, context=user.context)
+        return TurnRun(run, self.apology, progress).of(progress.of(events))
 
     async def threads(self, request: Request) -> Response:
         user = await self._access.user(request)

@@ -248,7 +248,7 @@ class Dialogue:
                     await self._note(await Progress.of_last_turn(self._storage, agents, *self._ids))
                 await self._tell()
                 progress = Progress()
-                events = self._squad.stream(words, *self._ids, _progress=progress, **self._setting)
+                events = self._squad.stream(words, *self._ids, **self._setting)
                 if not (self.may_speak and await self._run_turn(words, events, progress)):
                     return False
             await self._tell()
@@ -274,9 +274,7 @@ class Dialogue:
         if approval.next_call is None:
             paused, decisions, self._approval = approval.paused, approval.decisions, None
             progress = Progress().resuming(paused, decisions)
-            events = self._squad.resume_stream(
-                paused, decisions, *self._ids, _progress=progress, **self._setting
-            )
+            events = self._squad.resume_stream(paused, decisions, *self._ids, **self._setting)
             await self._run_turn(paused["question"], events, progress)
 
     async def fail(self, error: Exception, words: str | None = None) -> None:
@@ -315,7 +313,7 @@ class Dialogue:
 
     async def _run_turn(self, question: str, events: Events, progress: Progress) -> bool:
         """Speak a turn. Return False if it was interrupted and left nothing to keep."""
-        turn = self._turn = SpokenTurn(self._squad, self.output, events, progress)
+        turn = self._turn = SpokenTurn(self._squad, self.output, progress.of(events), progress)
         try:
             try:
                 await turn.finish()
