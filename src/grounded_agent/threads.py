@@ -6,10 +6,11 @@ would make others wait, and a tool that hangs would keep the program from exitin
 
 import asyncio
 import contextvars
+import queue
 import threading
-from collections.abc import AsyncGenerator, Callable, Iterable
+from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import aclosing, suppress
 from typing import Any, TypeVar
 
 T = TypeVar("T")
@@ -65,6 +66,35 @@ async def stream_from_thread(
     finally:
         reader_left.set()
         job.cancel()
+
+
+def read_blocking(stream: AsyncGenerator[T, None]) -> Iterator[T]:
+    """Yield an async stream's items to sync code, even if that runs within an event loop."""
+    items: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    outcome: Future[None] = Future()
+    reader_left = threading.Event()
+
+    async def read() -> None:
+        async with aclosing(stream):
+            async for item in stream:
+                if reader_left.is_set():
+                    break
+                items.put(item)
+
+    def work() -> None:
+        try:
+            outcome.set_result(asyncio.run(read()))
+        except BaseException as error:
+            outcome.set_exception(error)
+        items.put(_END)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[work], daemon=True).start()
+    try:
+        while (item := items.get()) is not _END:
+            yield item
+        outcome.result()
+    finally:
+        reader_left.set()
 
 
 async def cancel_all(tasks: Iterable[asyncio.Task[Any]]) -> None:

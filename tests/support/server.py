@@ -45,6 +45,7 @@ class Request:
 
 class Server(ThreadingHTTPServer):
     request_queue_size = 512
+    wire_for = staticmethod(wire_for)
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
@@ -115,7 +116,7 @@ class Handler(BaseHTTPRequestHandler):
 
     def answer(self):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        wire = wire_for(self.path)
+        wire = self.server.wire_for(self.path)
         try:
             request = Request(self.path, dict(self.headers), body, *wire.read(body))
             check_pairs(request.items)
@@ -135,6 +136,9 @@ class Handler(BaseHTTPRequestHandler):
             self.send_whole(200, {"content-type": answer.content_type}, answer.body)
         elif answer.fault == "silence":
             self.stall()
+        elif not body.get("stream") and hasattr(wire, "whole"):
+            payload = json.dumps(wire.whole(answer)).encode()
+            self.send_whole(200, {"content-type": "application/json"}, payload)
         else:
             self.send_stream(wire, answer)
 

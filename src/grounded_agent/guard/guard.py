@@ -12,7 +12,7 @@ from grounded_agent.budget import Meter
 from grounded_agent.check import Checks, Evidence, verify
 from grounded_agent.check.limits import size_of
 from grounded_agent.check.options import read_checks
-from grounded_agent.check.whole import AvailableTools, History, Results, read_inputs
+from grounded_agent.check.whole import AvailableTools, History, Inputs, Results, read_inputs
 from grounded_agent.errors import (
     ConfigurationError,
     InvalidInputError,
@@ -156,6 +156,20 @@ class Guard:
         if not callable(write):
             raise InvalidInputError(f"write must be a function, not {type(write).__name__}.")
         inputs = read_inputs(tools, question, history, today, prompt, available_tools)
+        async with aclosing(self.filter_inputs(lambda n: _events(write, n), inputs)) as events:
+            async for event in events:
+                yield event
+
+    async def filter_inputs(
+        self,
+        attempt: Callable[[str], Events],
+        inputs: Inputs,
+        model: str | None = None,
+        *,
+        goes_on: Callable[[], Awaitable[bool]] | None = None,
+    ) -> Events:
+        """Do as `filter`, for a model that was given these inputs by none of our agents."""
+        question = inputs.question
         results = await run_in_thread_if(
             is_large(inputs.tools), lambda: list(map(_as_result, inputs.tools))
         )
@@ -165,12 +179,12 @@ class Guard:
             messages=[ConversationMessage("user", question)] if question else [],
             tools=results,
         )
-        raw = [[r.content for r in results], [m.content for m in inputs.history], question, prompt]
-        meter = Meter()
+        history, meter = inputs.history, Meter()
+        raw = [[r.content for r in results], [m.content for m in history], question, inputs.prompt]
         sources = Sources(
-            inputs.evidence, raw, lambda: _as_feed(results), inputs.history, meter, root_span()
+            inputs.evidence, raw, lambda: _as_feed(results), history, meter, root_span(), model
         )
-        async with aclosing(self.filter(lambda n: _events(write, n), sources, base)) as events:
+        async with aclosing(self.filter(attempt, sources, base, goes_on=goes_on)) as events:
             async for event in events:
                 if event.type == "done":
                     event = DoneEvent(replace(event.reply, usage=meter.usage))
@@ -183,6 +197,7 @@ class Guard:
         base: Reply,
         *,
         all_or_nothing: bool = False,
+        goes_on: Callable[[], Awaitable[bool]] | None = None,
     ) -> Events:
         """Drive a `Gate` over a model's attempts at a reply. Every checked reply comes by here.
 
@@ -190,6 +205,8 @@ class Guard:
             attempt: Starts the model, with a note if this is a repair. If it returns None, the
                 reply ends as it stands, and the caller has to repair it in another way.
             base: See `Gate`, as for `all_or_nothing`.
+            goes_on: Asked before a repair or the fallback. True says that the model has also
+                called a tool and will write again, so this text just ends where it was stopped.
         """
         gate = Gate(
             sources.build_evidence,
@@ -231,6 +248,8 @@ class Guard:
                             yield passage
                         if then not in ("read_on", "wait"):
                             break
+                if goes_on and then in ("repair", "fall_back") and await goes_on():
+                    then = "finish"
             if then == "raise":
                 raise UngroundedError([c for c in gate.reply().rejected[-1].claims if not c.ok])
             if then == "fall_back":  # the application's own function stays on the event loop

@@ -146,6 +146,9 @@ class OtelSpan(Span):
         self._span.set_attribute(f"{SCOPE}.ruling", ruling)
         self._instruments.reviews.add(1, self._labels | {f"{SCOPE}.ruling": ruling})
 
+    def count_turn(self, outcome: str, model: str) -> None:
+        self._instruments.turns.add(1, _model_labels(model) | {f"{SCOPE}.outcome": outcome})
+
     def end(self, error: BaseException | None = None) -> None:
         if self._has_ended:
             return

@@ -49,6 +49,9 @@ class Span:
 
     def ruled(self, ruling: str) -> None: ...
 
+    def count_turn(self, outcome: str, model: str) -> None:
+        """Count the turn of another framework's agent, whose span is that framework's."""
+
     def end(self, error: BaseException | None = None) -> None:
         """Only the first call counts."""
 
