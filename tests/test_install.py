@@ -65,4 +65,8 @@ def test_a_git_url_with_no_extra(source, tmp_path):
     others = {"server": ["serve"], "voice": ["voice"], "mcp": ["chat", "--mcp", "x"]}
     for extra, arguments in others.items():
         assert f'"grounded-agent[{extra}]"' in run([chat[0], *arguments], cwd=tmp_path)[2]
+    for extra in ("pydantic-ai", "openai-agents", "langchain"):
+        program = f"import grounded_agent.integrations.{extra.replace('-', '_')}"
+        err = run([tmp_path / "env/bin/python", "-I", "-c", program])[2]
+        assert err.endswith(f'pip install "grounded-agent[{extra}]"\n')
     assert run([tmp_path / "env/bin/python", "-I", "-c", GUARDED]) == (0, "It costs €89.\n", "")

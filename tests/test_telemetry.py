@@ -14,7 +14,9 @@ from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from support import complete_wires
 from support.command import run
+from support.frameworks import FRAMEWORKS, call
 from support.server import Answer
 from support.turns import price, scripted
 
@@ -56,6 +58,24 @@ def otel(monkeypatch):
 def shop(*replies, tools=(price,), **options):
     model = ScriptedModel([PRICE, "DONE", *replies])
     return GroundedAgent(name="Shop", gatherer=model, tools=tools, **options)
+
+
+@pytest.mark.parametrize(("mode", "outcome"), [("flag", "flagged"), ("repair", "repaired")])
+@pytest.mark.parametrize("kind", FRAMEWORKS)
+async def test_the_guard_in_another_framework(otel, server, kind, mode, outcome):
+    server.wire_for = complete_wires.wire_for
+    answers = [Answer(calls=[call("get_price", product="Halo")]), "It is €79.", "It is €89."]
+    server.respond = lambda request: answers.pop(0)
+    async with kind(kind.STREAMED[0], "chat", Guard(on_ungrounded=mode)) as shop:
+        with otel.tracer.start_as_current_span("request") as request:
+            await shop.ask("How much?")
+
+    [gate] = otel.named("gate")
+    assert gate.context.trace_id == request.context.trace_id
+    assert gate.attributes["grounded_agent.failed_claims"] == 1
+    assert otel.counts("turns", "grounded_agent.outcome") == {outcome: 1}
+    assert otel.counts("claims", "grounded_agent.verdict")["unsupported"] == 1
+    assert set(otel.counts("claims", "gen_ai.request.model")) == {"m"}
 
 
 async def test_the_spans_of_a_turn(otel, server, provider):

@@ -50,8 +50,8 @@ def characters(events):
 def answers(draw, sentences):
     text, events = "".join(draw(st.lists(st.sampled_from(sentences), min_size=1, max_size=6))), []
     while text:
-        size = draw(st.integers(0, 25))
-        events.append(text[:size] or len(events))
+        size = draw(st.integers(1, 25))
+        events += [text[:size], len(events)][: draw(st.integers(1, 2))]
         text = text[size:]
     return [*events, len(events)]
 

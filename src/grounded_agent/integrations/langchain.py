@@ -278,7 +278,9 @@ class _Request(GuardedRequest[Event]):
             async for event in events:
                 yield event
         if self._is_streamed and self._repairs:
-            yield ChatGenerationChunk(message=AIMessageChunk("", usage_metadata=self._repairs))
+            yield ChatGenerationChunk(
+                message=AIMessageChunk(content="", usage_metadata=self._repairs)
+            )
 
     def read(self, events: list[Event]) -> Conversation:
         conversation = Conversation()
@@ -327,7 +329,7 @@ class _Request(GuardedRequest[Event]):
             block = {key: value for key, value in block.items() if key in PLAIN_BLOCK}
         content = text.text if isinstance(message.content, str) else [_with_text(block, text.text)]
         metadata = {k: v for k, v in message.response_metadata.items() if k in PLAIN_METADATA}
-        chunk = AIMessageChunk(content, id=message.id, response_metadata=metadata)
+        chunk = AIMessageChunk(content=content, id=message.id, response_metadata=metadata)
         return ChatGenerationChunk(message=chunk)
 
     def rewrite(self, event: Event) -> Event:
@@ -376,7 +378,9 @@ def _metadata_of(answer: ChatGeneration) -> dict[str, Any]:
 def _with_metadata(chunk: ChatGenerationChunk) -> ChatGenerationChunk:
     if not chunk.generation_info:
         return chunk
-    return ChatGenerationChunk(message=AIMessageChunk("", response_metadata=_metadata_of(chunk)))
+    return ChatGenerationChunk(
+        message=AIMessageChunk(content="", response_metadata=_metadata_of(chunk))
+    )
 
 
 def _is_cut_short(answer: ChatGeneration) -> bool:

@@ -332,8 +332,8 @@ def _add_item(conversation: Conversation, item: Mapping[str, Any]) -> None:
         conversation.add_reply(_text_of(item.get("content")))
     elif kind.endswith("_call_output"):
         text = _text_of(item.get("output"))
-        state = next((state for state, words in FAILURES.items() if words.match(text)), "done")
-        conversation.add_result(id, text, state)
+        failures = [state for state, words in FAILURES.items() if words.match(text)]
+        conversation.add_result(id, text, failures[0] if failures else "done")
     elif kind.endswith("_call"):
         conversation.add_call(id, item.get("name") or kind[:-5], item.get("arguments"))
         # The provider runs a hosted tool, and puts its result in the call.

@@ -21,7 +21,7 @@ from grounded_agent.integrations.request import (
 
 import_extra("pydantic_ai", "pydantic-ai")
 
-from pydantic_ai import RunContext
+from pydantic_ai import ModelAPIError, RunContext
 from pydantic_ai.capabilities import AbstractCapability
 from pydantic_ai.messages import (
     BaseToolCallPart,
@@ -134,6 +134,7 @@ class _Request(GuardedRequest[Event]):
         """The keys of those parts, by the index that their events have."""
         self.stream: StreamedResponse | None = None
         """The first answer, if the request is streamed."""
+        self.latest: StreamedResponse | None = None
         self.repairs: list[RequestUsage] = []
 
     def _arguments(
@@ -155,9 +156,14 @@ class _Request(GuardedRequest[Event]):
             yield (response := await self._wrapped.request(*self._arguments(note)))
         else:
             async with self.open(note) if note else nullcontext(self.stream) as stream:
-                async for event in stream:
-                    if isinstance(event, PartStartEvent | PartDeltaEvent):  # the rest is made anew
-                        yield event
+                self.latest = stream
+                try:
+                    async for event in stream:
+                        if isinstance(event, PartStartEvent | PartDeltaEvent):
+                            yield event  # the other kinds are made anew
+                except ModelAPIError:
+                    if not stream.cancelled:
+                        raise
             response = stream.get()
         if note:
             self.repairs.append(response.usage)
@@ -264,6 +270,8 @@ class _GuardedStream(StreamedResponse):
         indexes: dict[int, int] = {}
         async for event in self._events:
             assert not isinstance(event, ModelResponse)
+            if self.cancelled:
+                return
             if (index := indexes.setdefault(event.index, len(indexes))) != event.index:
                 event = replace(event, index=index)
             self._parts_manager.apply_event(event)
@@ -278,7 +286,8 @@ class _GuardedStream(StreamedResponse):
         return replace(response, state="interrupted" if self.cancelled else "incomplete")
 
     async def close_stream(self) -> None:
-        await self._stream.cancel()
+        self._cancelled = True
+        await (self._request.latest or self._stream).cancel()
 
     def get_stream_cancel_errors(self) -> tuple[type[BaseException], ...]:
         return self._stream.get_stream_cancel_errors()
