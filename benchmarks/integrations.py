@@ -8,6 +8,7 @@ round the variants take turns, so that a change in the machine's load meets them
 
 import asyncio
 import itertools
+import re
 import statistics
 import subprocess
 import sys
@@ -36,6 +37,7 @@ TURNS = 20
 MODES = (None, "flag", "repair")
 CASES = {"whole": (False, 1, 0), "streamed": (True, 1, 0), "streamed, long": (True, 10, 40)}
 """Whether it is streamed, the number of tools, and that of earlier messages."""
+REPLIES = {budget: "".join(scenario.reply(budget)) for budget in scenario.BUDGETS}
 budgets = itertools.cycle(scenario.BUDGETS)
 
 
@@ -98,9 +100,16 @@ def on_langchain(url, tools, history, guard, on_reply):
     return turn
 
 
+async def guard_alone(question, is_streamed):
+    budget = int(re.search(r"\d+", question)[0])
+    tools, text = [{"result": scenario.products(budget)}], REPLIES[budget]
+    reply = await Guard().run(lambda _: text, tools, question=question, prompt=scenario.INSTRUCTIONS)
+    return reply.text
+
+
 async def cpu_ms(turn, is_streamed):
     budget = next(budgets)
-    question, expected = scenario.question(budget), "".join(scenario.reply(budget))
+    question, expected = scenario.question(budget), REPLIES[budget]
     start = time.process_time()
     text = await turn(question, is_streamed)
     spent = time.process_time() - start
@@ -133,6 +142,8 @@ async def main(url, rounds):
                 low, median, high = statistics.quantiles(added, method="inclusive")
                 cells.append(f"{median:.1f} ({low:.1f} to {high:.1f})")
             print(f"| {name} | {case} | {' | '.join(cells)} |", flush=True)
+    alone = [await cpu_ms(guard_alone, False) for _ in range(TURNS * rounds)]
+    print(f"\n`Guard.run` on the same reply, with no framework: {statistics.mean(alone):.1f} ms")
 
 
 if __name__ == "__main__":

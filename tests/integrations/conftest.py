@@ -1,14 +1,9 @@
-import os
-
 import pytest
 from support import complete_wires
 
 
 @pytest.fixture
-def server(server, monkeypatch):
-    for name in list(os.environ):
-        if name.startswith(("LANGSMITH_", "LANGCHAIN_")):  # they would upload traces
-            monkeypatch.delenv(name)
+def server(server):
     server.wire_for = complete_wires.wire_for
     server.script = lambda *answers: setattr(server, "respond", in_order(answers))
     return server
