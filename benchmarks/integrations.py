@@ -103,7 +103,9 @@ def on_langchain(url, tools, history, guard, on_reply):
 async def guard_alone(question, is_streamed):
     budget = int(re.search(r"\d+", question)[0])
     tools, text = [{"result": scenario.products(budget)}], REPLIES[budget]
-    reply = await Guard().run(lambda _: text, tools, question=question, prompt=scenario.INSTRUCTIONS)
+    reply = await Guard().run(
+        lambda _: text, tools, question=question, prompt=scenario.INSTRUCTIONS
+    )
     return reply.text
 
 

@@ -16,7 +16,9 @@ settings.load_profile("seeded")
 def no_real_accounts(monkeypatch, tmp_path):
     """No key or endpoint from this shell reaches a test."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "AWS_", "PG", "GROUNDED_AGENT_", "LANGSMITH_", "LANGCHAIN_")):
+        if name.startswith(
+            ("ANTHROPIC_", "OPENAI_", "AWS_", "PG", "GROUNDED_AGENT_", "LANGSMITH_", "LANGCHAIN_")
+        ):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
     monkeypatch.setenv("AWS_CONFIG_FILE", os.devnull)

@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from support import complete_wires
 from support.command import chat, run
 from support.server import Answer
 
@@ -14,6 +15,18 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 def blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.M | re.S)
+
+
+@pytest.fixture(autouse=True)
+def other_frameworks(request, monkeypatch, tmp_path):
+    """What the page on other frameworks takes for granted."""
+    page = request.getfixturevalue("page") if "page" in request.fixturenames else None
+    if page and page.name == "existing-agents.md":
+        request.getfixturevalue("server").wire_for = complete_wires.wire_for
+        monkeypatch.setenv("OPENAI_AGENTS_DISABLE_TRACING", "true")
+        monkeypatch.chdir(tmp_path)
+        checks = re.search(r"```toml\n(.*?)```", page.read_text("utf-8"), re.S)[1]
+        Path("checks.toml").write_text(checks, "utf-8")
 
 
 def test_the_library_desk(server):
