@@ -8,6 +8,8 @@ import polars as pl
 import pytest
 from support.marked import check
 
+from grounded_agent import verify
+
 
 @pytest.mark.parametrize(
     ("reply", "data"),
@@ -125,3 +127,19 @@ def test_each_tool_has_its_own_enum():
     check("‹K-58› is ‹packed›. ‹P-31› is ‹pending›.", parcel, **options)
     check("‹K-58› is «delivered». ‹P-31› is «settled».", parcel, **options)
     check("‹K-58› is settled.", parcel, **options)
+
+
+def test_a_pydantic_model_as_str_prints_it():
+    text = "kiln='Émber x=1' fee_eur=Decimal('38.50') day=datetime.date(2027, 4, 3) door=Door(open=True, at=None)"
+    report = verify("It is fired on 3 April 2027, for €38.50.", [{"result": text}])
+    assert [claim.rule for claim in report.claims] == ["in_field", "in_field"]
+    start, end = report.claims[1].sources[0].span
+    assert text[start:end] == "38.50"
+
+
+@pytest.mark.parametrize(
+    "text", ["kiln=Cinder fee=64", "kiln='Cinder' fee=64) or so", "fee=64 kiln='Cinder' is hot"]
+)
+def test_a_line_that_only_looks_like_one_loses_nothing(text):
+    report = verify("You can book Cinder for 64.", [{"result": text}])
+    assert [claim.text for claim in report.claims if claim.ok] == ["Cinder", "64"]

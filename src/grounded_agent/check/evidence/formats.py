@@ -37,7 +37,12 @@ _JSON_TOKEN = re.compile(
     r"|(?P<number>-?[0-9]{1,30}+(?:\.[0-9]{1,30}+)?(?:[eE][-+]?[0-9]{1,2})?)(?=[\s,}\]])"
     r"|(?P<word>true|false|null|NaN)\b)"
 )
-_PYTHON_TOKEN = re.compile(r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+"|[][(){}]""")
+_PYTHON_STRING = re.compile(r"""'(?:[^'\\\n]++|\\.)*+'|"(?:[^"\\\n]++|\\.)*+\"""")
+_PYTHON_TOKEN = re.compile(_PYTHON_STRING.pattern + r"|[][(){}]")
+_FIRST_FIELD = re.compile(r"\w{1,60}=")
+_FIELD_GAP = re.compile(rf"({_PYTHON_STRING.pattern})|(?<!,) (?=\w{{1,60}}=)")
+# As in the log line `status=open`, whose word would be lost.
+_BARE_WORD = re.compile(r"(?:^|,)\w++=(?!(?:True|False|None)\b)[^\W\d][\w.]*+(?!\()")
 _ENUM_REPR = re.compile(r"<[\w.]{1,80}: ('[^'\n]{0,80}'|\d{1,20})>")
 _BAD_ESCAPE = re.compile(r"""\\(?![\\'"nrtxuU])""")
 _PARSING = threading.Lock()  # `ast.parse` is not thread-safe in Python 3.11
@@ -49,6 +54,9 @@ _NUMBER = re.compile(r"-?(?:0|[1-9][0-9]{0,29})(\.[0-9]{1,30})?")
 
 def embedded_data(text: str) -> Iterator[Layout]:
     """Each JSON or Python value that holds others. JSON may be cut off."""
+    if fields := _read_fields(text):
+        yield 0, len(text), fields
+        return
     at, failures = 0, 0
     while opening := _OPENING.search(text, at):
         start = opening.start()
@@ -110,7 +118,18 @@ def _number(written: str) -> float:
     return int(written) if written.lstrip("-").isdigit() else float(written)
 
 
-def _read_python(text: str, start: int) -> tuple[Any, int] | None:
+def _read_fields(text: str) -> Any:
+    """Read `id='A' size=2`, which is how `str` prints a pydantic model."""
+    if not _FIRST_FIELD.match(text) or len(text) > _LONGEST_REPR or "\n" in text:
+        return None
+    fields = _FIELD_GAP.sub(lambda found: found[1] or ",", text)
+    if fields == text or _BARE_WORD.search(_PYTHON_STRING.sub("''", fields)):
+        return None
+    found = _read_python(f"R({fields})", 0, shift=-2)
+    return found[0] if found and found[1] == len(text) + 3 else None
+
+
+def _read_python(text: str, start: int, shift: int = 0) -> tuple[Any, int] | None:
     depth = 0
     for token in _PYTHON_TOKEN.finditer(text, start, start + _LONGEST_REPR):
         depth += (token[0] in "[({") - (token[0] in "])}")
@@ -128,7 +147,7 @@ def _read_python(text: str, start: int) -> tuple[Any, int] | None:
     try:
         with _PARSING:
             tree = ast.parse(written, mode="eval")
-        return _Repr(written, start).read(tree.body), token.end()
+        return _Repr(written, start + shift).read(tree.body), token.end()
     except (SyntaxError, ValueError, RecursionError, MemoryError):
         return None
 
