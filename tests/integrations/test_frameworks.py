@@ -136,6 +136,19 @@ async def test_a_denied_call_on_pydantic_ai(server):
     assert replies[0].tools[0].approval == "refused"
 
 
+@pytest.mark.parametrize(
+    ("answers", "goes_on"), [(["Hello."], True), (["It is €79.", "Hello."], False)]
+)
+async def test_pydantic_ai_does_not_go_on_from_a_rejected_response(server, answers, goes_on):
+    server.script(*answers, "Goodbye.")
+    settings = {"openai_previous_response_id": "auto"}
+    async with pydantic_ai.Agent(
+        "openai-responses:m", model_settings=settings, capabilities=[GuardCapability()]
+    ) as agent:
+        await agent.run("Bye", message_history=(await agent.run("Price?")).all_messages())
+    assert ("previous_response_id" in server.requests[-1].body) == goes_on
+
+
 async def test_text_is_checked_where_it_is_one_of_the_output_types():
     def model(messages, info):
         return pydantic_ai.ModelResponse([pydantic_ai.TextPart("It costs €79.")])
