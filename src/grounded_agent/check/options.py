@@ -1,10 +1,15 @@
 """What an application may change about the check."""
 
 import inspect
+import json
+import os
+import pkgutil
 import re
+import tomllib
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import get_args
+from dataclasses import dataclass, field, fields, replace
+from pathlib import Path
+from typing import Any, Self, get_args
 
 from grounded_agent.check.rules import RULES
 from grounded_agent.check.rules.case import Level
@@ -49,6 +54,59 @@ class Checks:
         object.__setattr__(self, "allow", tuple(self.allow))
         object.__setattr__(self, "levels", dict(self.levels))
         object.__setattr__(self, "_patterns", [_pattern(entry) for entry in self.allow])
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str]) -> Self:
+        """Read the fields from a TOML file.
+
+        A pattern is written `{ pattern = '...' }`, and `decide` as "module:function".
+
+        Raises:
+            ConfigurationError: The file cannot be read, or a setting in it is wrong.
+        """
+        try:
+            raw = Path(path).read_bytes()
+            return cls(**_from_toml(tomllib.loads(raw.decode(json.detect_encoding(raw)))))
+        except OSError as error:
+            raise ConfigurationError(f"{path} cannot be read: {error.strerror}.") from error
+        except ConfigurationError as error:
+            raise ConfigurationError(f"{path}: {error}") from error
+        except UnicodeError as error:
+            raise ConfigurationError(f"{path} must be saved as UTF-8: {error}.") from error
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise ConfigurationError(f"{path} is not TOML: {error}.") from error
+
+
+def _from_toml(table: dict[str, Any]) -> dict[str, Any]:
+    names = [one.name for one in fields(Checks) if one.init]
+    if unknown := [key for key in table if key not in names]:
+        raise ConfigurationError(f"There is no setting {unknown[0]!r}. Use {', '.join(names)}.")
+    if isinstance(levels := table.get("levels"), dict) and (late := levels.keys() & names):
+        raise ConfigurationError(f"{min(late)} must stand above [levels].")
+    if "allow" in table:
+        if not isinstance(table["allow"], list):
+            raise ConfigurationError('allow must be a list, such as allow = ["SEPA"].')
+        table["allow"] = [_allowed_in_toml(entry) for entry in table["allow"]]
+    if "decide" in table:
+        try:
+            table["decide"] = pkgutil.resolve_name(table["decide"])
+        except Exception as error:  # importing runs the application's code
+            raise ConfigurationError(
+                f'decide must be a "module:function" that can be imported: {error}.'
+            ) from error
+    return table
+
+
+def _allowed_in_toml(entry: object) -> str | re.Pattern[str]:
+    match entry:
+        case str():
+            return entry
+        case {"pattern": str(pattern), **others} if not others:
+            try:
+                return re.compile(pattern)
+            except re.error as error:
+                raise ConfigurationError(f"The pattern {pattern!r} is wrong: {error}.") from error
+    raise ConfigurationError(f"allow takes \"texts\" and {{ pattern = '...' }}, not {entry!r}.")
 
 
 def _pattern(entry: object) -> re.Pattern[str]:

@@ -198,7 +198,7 @@ def _read_jsonc(file: Path) -> Any:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise ConfigurationError(f"{file} is larger than {MAX_FILE_BYTES} bytes.")
         with file.open("rb") as stream:
-            text = "".join(text_lines(stream, stream.peek(4)))
+            text = "".join(line.text for line in text_lines(stream))
         for pattern in (_COMMENT, _TRAILING_COMMA):
             text = pattern.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
         return json.loads(text)

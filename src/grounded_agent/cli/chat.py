@@ -160,6 +160,6 @@ def _read_typed(prompt: str) -> str | None:
 
 def piped_questions(pipe: io.BufferedReader) -> Iterator[str]:
     """Yield each line that is not blank, with its Unicode and white space normalized."""
-    for line in text_lines(pipe, pipe.peek(4)):
+    for line, _ in text_lines(pipe):
         if question := " ".join(unicodedata.normalize("NFC", line).replace("\ufeff", "").split()):
             yield question

@@ -5,11 +5,13 @@ import logging
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from fractions import Fraction
 from importlib.metadata import version
 
 from grounded_agent.cli.app import configure_storage, load_app, set_judge
 from grounded_agent.cli.chat import Chat
-from grounded_agent.cli.check import JsonReporter, Reporter, check
+from grounded_agent.cli.check import check
 from grounded_agent.cli.serve import serve
 from grounded_agent.cli.terminal import Terminal
 from grounded_agent.errors import GroundedAgentError
@@ -39,8 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(arguments: argparse.Namespace, terminal: Terminal) -> int:
     if arguments.command == "check":
-        reporter = (JsonReporter if arguments.json else Reporter)(terminal)
-        return check(arguments.files, reporter, arguments.judge)
+        return check(arguments, terminal)
     squad = load_app(arguments.app, arguments.model, arguments.mcp)
     if arguments.judge is not None:
         set_judge(squad, arguments.judge)
@@ -182,13 +183,47 @@ def _add_check(command: argparse.ArgumentParser) -> None:
         "1 if a value fails, and 2 if some input could not be read."
     )
     command.epilog = 'A case: {"reply": "It is €79.", "tools": [{"result": {"price": 89}}]}'
-    command.add_argument(
+    add = command.add_argument
+    add(
         "files",
-        nargs="+",
+        nargs="*",
         metavar="FILE",
-        help="cases, or conversations in OpenAI or Anthropic form: JSON or JSON Lines, plain or "
-        "gzip. - is standard input",
+        help="cases, OpenTelemetry spans, or the messages of OpenAI, Anthropic, pydantic-ai, "
+        "openai-agents, LangChain or grounded-agent: JSON or JSON Lines, plain or gzip. - is "
+        "standard input",
     )
-    command.add_argument("--json", action="store_true", help="print every claim, as JSON")
+    add("--db", metavar="URL", help="the turns in sqlite:///FILE or postgresql://HOST/NAME")
+    add("--prompt", metavar="FILE", help="your system prompt as text, for logs that lack it")
+    add("--checks", metavar="FILE", help="what to allow, and which rules fail a reply, in TOML")
     _add_judge_option(command)
-    command.set_defaults(verbose=False)
+    add("--json", action="store_true", help="print every claim, as JSON")
+    add("--html", metavar="FILE", help="also write a page with each reply beside its evidence")
+    add(
+        "--max-failure-rate",
+        type=_rate,
+        metavar="RATE",
+        help="exit with 1 only if more than this share of replies fail: 0.02 or 2%%",
+    )
+    add("--baseline", metavar="FILE", help="known failures, which fail nothing")
+    add("--update-baseline", action="store_true", help="make this run's failures the baseline")
+    add(
+        "--jobs",
+        type=_positive,
+        metavar="N",
+        help="how many replies to check at once (default: the number of cores)",
+    )
+    add("--verbose", action="store_true", help="show the log, with tracebacks")
+
+
+def _rate(text: str) -> Fraction:
+    with suppress(ValueError, ArithmeticError):
+        rate = Fraction(str(float(text.removesuffix("%")))) / (100 if text.endswith("%") else 1)
+        if 0 <= rate <= 1:
+            return rate
+    raise argparse.ArgumentTypeError(f"{text!r} is no share. Write 0.02 or 2% for two in a hundred")
+
+
+def _positive(text: str) -> int:
+    if not (text.isdecimal() and int(text)):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

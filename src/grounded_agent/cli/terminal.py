@@ -28,7 +28,7 @@ def styled(text: str, style: str, stream: TextIO) -> str:
     return text if plain else f"\x1b[{style}m{text}\x1b[0m"
 
 
-def _format_source(source: Source) -> str:
+def format_source(source: Source) -> str:
     origin = source.tool or ("feed" if source.origin == "tool" else source.origin)
     origin += " arguments" if source.origin == "call" else ""
     value = "" if source.value is None else f" = {json_text(source.value)[:MAX_CALL_CHARS]}"
@@ -93,7 +93,7 @@ class Terminal:
     ) -> None:
         """Show each value of a reply with its source, and each finding with its rule."""
         for claim in claims:
-            sources = "; ".join(map(_format_source, claim.sources[:MAX_SOURCES_SHOWN]))
+            sources = "; ".join(map(format_source, claim.sources[:MAX_SOURCES_SHOWN]))
             sources = f"{claim.working}, from {sources}" if claim.working and sources else sources
             verdict = claim.verdict if claim.ok else f"{claim.verdict}, {claim.rule}"
             self._write(one_line(f"{claim.text} ← {sources or 'nothing'} ({verdict})") + "\n")

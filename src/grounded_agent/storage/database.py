@@ -73,6 +73,9 @@ class Driver(ABC):
     def connect(self) -> Any:
         """A DB-API connection in autocommit mode."""
 
+    def may_exist(self) -> bool:
+        return True
+
     @abstractmethod
     def is_broken(self, connection: Any) -> bool: ...
 
@@ -106,6 +109,9 @@ class Sqlite(Driver):
         connection.execute("PRAGMA foreign_keys = ON")
         connection.execute("PRAGMA secure_delete = ON")  # a deleted user is gone from the file
         return connection
+
+    def may_exist(self) -> bool:
+        return self._file is None or self._file.exists()
 
     def _create(self, file: Path) -> None:
         """Create the file for its owner alone, since it will hold what customers say."""
@@ -218,8 +224,9 @@ class Database:
     It belongs to no event loop, so `run_sync` and a server can share it.
     """
 
-    def __init__(self, driver: Driver, timeout: float) -> None:
-        self._driver, self._timeout = driver, timeout
+    def __init__(self, driver: Driver, timeout: float, *, prepares: bool = True) -> None:
+        """Without `prepares`, it creates nothing, and refuses a database that is not ready."""
+        self._driver, self._timeout, self._prepares = driver, timeout, prepares
         self._open()
 
     def _open(self) -> None:
@@ -267,9 +274,13 @@ class Database:
         return self._transact(connections[thread], work, writes)
 
     def _connect(self) -> Any:
+        if not (self._prepares or self._driver.may_exist()):
+            raise StorageError(f"{self._driver.name} does not exist.")
         connection = self._driver.connect()
         try:
             if not self._transact(connection, _is_current, writes=False):
+                if not self._prepares:
+                    raise StorageError(f"{self._driver.name} has no tables of grounded-agent.")
                 self._transact(connection, _migrate, writes=True)
         except BaseException:
             connection.close()

@@ -1,8 +1,9 @@
 """Conversations in SQLite or PostgreSQL. The statements are the same for both."""
 
+import asyncio
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote
@@ -19,6 +20,9 @@ _ADD_TURN = """INSERT INTO grounded_turns
     (session_key, agent_key, turn_key, paused_key, body, widget, paused)
     VALUES (?, ?, ?, ?, ?, ?, ?)"""
 _DELETE_TURN = "DELETE FROM grounded_turns WHERE turn_key = ?"
+_PAGE = """SELECT session_key, seq, user_id, session_id, body
+    FROM grounded_turns JOIN grounded_sessions USING (session_key)
+    WHERE (session_key, seq) > (?, ?) ORDER BY session_key, seq LIMIT 200"""
 
 
 class SqlChatStorage(TurnStorage):
@@ -128,6 +132,22 @@ class SqlChatStorage(TurnStorage):
     async def _write(self, statement: str, *values: Any) -> bool:
         """Run a statement, and return whether it changed a row."""
         return await self._database.run(lambda db: db.run(statement, *values), writes=True) > 0
+
+
+def scan_turns(url: str, timeout: float = 10) -> Iterator[tuple[str, str, Row]]:
+    """Yield each turn of a database with its user and session, a session at a time. It only reads.
+
+    Each page is a short transaction, so an application that is using the database does not wait.
+    """
+    database = Database(driver_for(url, timeout), timeout, prepares=False)
+    after = ["", 0]
+    try:
+        while rows := asyncio.run(database.run(lambda db: db.rows(_PAGE, *after), writes=False)):
+            after[:] = rows[-1][:2]
+            for _, _, user_id, session_id, body in rows:
+                yield _unquoted(user_id), _unquoted(session_id), Row(body, None, None)
+    finally:
+        asyncio.run(database.close())
 
 
 def _unquoted(text: str) -> str:
