@@ -5,6 +5,7 @@ import gzip
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 import pexpect
 import pytest
@@ -41,6 +42,8 @@ def test_a_failing_value_is_shown_in_its_sentence(check):
         "  The Café Grinder costs »€31« now.\n"
         '    misattributed: "€31" is the price of Kettle; the price of Café Grinder is 64.'
         " (wrong_record)\n\n"
+        "rule          replies failed  doubted\n"
+        "wrong_record  1 (50.0%)       -\n\n"
         "1 of 2 replies passed. 4 values checked, 1 misattributed.\n",
         "",
     )
@@ -75,6 +78,26 @@ def test_any_way_of_saving_gives_the_same_claims(check, content):
     assert (code, report["errors"]) == (1, [])
     assert report["summary"] == {"replies": 2, "failed": 1, "supported": 3, "misattributed": 1}
     assert report["replies"][1]["claims"][0]["text"] == "Café Grinder"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "ascii"])
+def test_a_corrupt_byte_is_named(audit, encoding):
+    line = json.dumps(case(WRONG), ensure_ascii=encoding == "ascii").encode(encoding)
+    for at in range(line.index(b"Caf"), line.index(b" now")):
+        Path("log.json").write_bytes(line[:at] + b"\xff" + line[at + 1 :])
+        code, _, errors = audit("log.json")
+        if encoding == "ascii":  # nothing tells it from Windows-1252
+            assert "warning: log.json:1 is not UTF-8" in errors
+        else:
+            assert (code, "error: log.json:1 is damaged" in errors) == (2, True)
+
+
+def test_a_damaged_line_does_not_stop_the_others(check):
+    halved = CLEAN.replace("Hello", "\ud83d").encode("utf-16", "surrogatepass")
+    for content in (CLEAN.encode().replace(b"Hello", b"He\xfflo"), halved):
+        code, out, errors = check(content)
+        assert (code, errors.startswith("error: log:2 is damaged")) == (2, True)
+        assert "1 of 1 reply passed" in out
 
 
 def test_json_has_each_reply_s_doubts_which_fail_nothing(check):

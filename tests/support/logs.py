@@ -1,15 +1,21 @@
-"""One conversation, held on each framework, so that tests read what the real libraries write.
+"""One conversation on each framework, so that tests read what the real libraries write.
 
-Run as a program, it writes that framework's spans, since a tracer provider is set once a process:
+Instrumentation patches a whole process, so this is a program. It writes into the current folder:
 
-    python -m support.logs FRAMEWORK FILE
+    python -m support.logs pydantic_ai|openai_agents|langchain|grounded_agent
 """
 
 import asyncio
 import json
+import os
 import sys
+from itertools import cycle
+from pathlib import Path
 
-from support.server import Answer
+from support.server import Answer, Server
+
+CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+CAPTURES = [("blank.jsonl", "NO_CONTENT"), ("spans.jsonl", "SPAN_ONLY")]
 
 PROMPT = "You work in a shop. Shipping is €5."
 PRODUCTS = [{"name": "Café Grinder", "price": 64}, {"name": "Kettle", "price": 31}]
@@ -27,12 +33,6 @@ def search(query: str) -> list[dict]:
 def cancel_order(number: int) -> str:
     """Cancel an order."""
     raise LookupError("The warehouse has it")
-
-
-def script(server):
-    server.script(
-        *(s if isinstance(s, str) else Answer(calls=[(*s[:2], json.dumps(s[2]))]) for s in STEPS)
-    )
 
 
 def on_pydantic_ai():
@@ -56,8 +56,8 @@ def on_pydantic_ai():
     return asyncio.run(talk())
 
 
-def on_openai_agents(*, is_traced=False):
-    from agents import Agent, OpenAIChatCompletionsModel, RunConfig, Runner, function_tool
+def on_openai_agents():
+    from agents import Agent, OpenAIChatCompletionsModel, Runner, function_tool
     from openai import AsyncOpenAI
 
     async def talk():
@@ -67,8 +67,7 @@ def on_openai_agents(*, is_traced=False):
             agent = Agent("Shop", instructions=PROMPT, model=model, tools=tools)
             for question in QUESTIONS:
                 asked = [*history, {"role": "user", "content": question}]
-                config = RunConfig(tracing_disabled=not is_traced)
-                result = Runner.run_streamed(agent, asked, run_config=config)
+                result = Runner.run_streamed(agent, asked)
                 async for _ in result.stream_events():
                     pass
                 history = result.to_input_list()
@@ -121,42 +120,97 @@ def on_grounded_agent(storage=None, user="ann", steps=STEPS, **options):
     return asyncio.run(talk())
 
 
-def write_spans(framework, file):
-    from opentelemetry import _logs, trace
-    from opentelemetry.exporter.otlp.json.file._log_exporter import FileLogExporter
+def export_spans(file):
+    """Return a tracer provider that writes OTLP JSON, a span a line."""
     from opentelemetry.exporter.otlp.json.file.trace_exporter import FileSpanExporter
-    from opentelemetry.sdk._logs import LoggerProvider
-    from opentelemetry.sdk._logs.export import SimpleLogRecordProcessor
     from opentelemetry.sdk.trace import TracerProvider
     from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 
-    tracers, loggers = TracerProvider(), LoggerProvider()
+    tracers = TracerProvider()
     tracers.add_span_processor(SimpleSpanProcessor(FileSpanExporter(file)))
-    loggers.add_log_record_processor(SimpleLogRecordProcessor(FileLogExporter(file)))
-    trace.set_tracer_provider(tracers)
-    _logs.set_logger_provider(loggers)
-    if framework == "langchain":
-        from opentelemetry.instrumentation.genai.langchain import LangChainInstrumentor
+    return tracers
 
-        LangChainInstrumentor().instrument()
-        on_langchain()
-    elif framework == "openai-agents":
-        from agents import set_trace_processors
-        from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor
-        from opentelemetry.instrumentation.genai.openai_agents import OpenAIAgentsInstrumentor
 
-        set_trace_processors([])
-        OpenAIAgentsInstrumentor().instrument()
-        OpenAIInstrumentor().instrument()
-        on_openai_agents(is_traced=True)
-    elif framework == "pydantic-ai":
-        from pydantic_ai import Agent
+def write_pydantic_ai():
+    from pydantic_ai import Agent, InstrumentationSettings
 
-        Agent.instrument_all()
-        on_pydantic_ai()
-    else:
-        on_grounded_agent()
+    for file, has_content in (("blank.jsonl", False), ("spans.jsonl", True)):
+        tracers = export_spans(file)
+        Agent.instrument_all(
+            InstrumentationSettings(tracer_provider=tracers, include_content=has_content)
+        )
+        messages = on_pydantic_ai().all_messages_json()
+    Path("messages.json").write_bytes(messages)
+
+
+def write_openai_agents():
+    from agents import set_trace_processors
+    from opentelemetry.exporter.otlp.json.file._log_exporter import FileLogExporter
+    from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor
+    from opentelemetry.instrumentation.genai.openai_agents import OpenAIAgentsInstrumentor
+    from opentelemetry.sdk._logs import LoggerProvider
+    from opentelemetry.sdk._logs.export import SimpleLogRecordProcessor
+
+    set_trace_processors([])  # the default one uploads
+    for file, content in [*CAPTURES, ("events.jsonl", "EVENT_ONLY")]:
+        os.environ[CAPTURE] = content
+        tracers, loggers = export_spans(file), LoggerProvider()
+        loggers.add_log_record_processor(SimpleLogRecordProcessor(FileLogExporter(file)))
+        instrumentors = [OpenAIAgentsInstrumentor(), OpenAIInstrumentor()]
+        for instrumentor in instrumentors:
+            instrumentor.instrument(tracer_provider=tracers, logger_provider=loggers)
+        messages = on_openai_agents().to_input_list()
+        for instrumentor in instrumentors:
+            instrumentor.uninstrument()
+    Path("messages.json").write_text(json.dumps(messages))
+
+
+def write_langchain():
+    from langchain_core.load import dumps
+    from langchain_core.messages import messages_to_dict
+    from opentelemetry.instrumentation.genai.langchain import LangChainInstrumentor
+    from opentelemetry.instrumentation.genai.openai import OpenAIInstrumentor
+
+    for file, content in CAPTURES:
+        os.environ[CAPTURE] = content
+        tracers = export_spans(file)
+        instrumentors = [LangChainInstrumentor(), OpenAIInstrumentor()]  # both record each call
+        for instrumentor in instrumentors:
+            instrumentor.instrument(tracer_provider=tracers)
+        state = on_langchain()
+        for instrumentor in instrumentors:
+            instrumentor.uninstrument()
+    Path("messages.json").write_text(json.dumps(messages_to_dict(state["messages"])))
+    Path("state.json").write_text(dumps(state))
+    Path("lines.jsonl").write_text(
+        "\n".join(m.model_dump_json() for m in state["messages"]), "utf-8"
+    )
+
+
+def write_grounded_agent():
+    from opentelemetry import trace
+
+    from grounded_agent.types.messages import conversation_to_dict
+
+    trace.set_tracer_provider(export_spans("all.jsonl"))
+    written = ""
+    for file, content in CAPTURES:
+        os.environ[CAPTURE] = content
+        turns = on_grounded_agent()
+        spans = Path("all.jsonl").read_text()
+        Path(file).write_text(spans.removeprefix(written))
+        written = spans
+    messages = conversation_to_dict([message for turn in turns for message in turn.messages])
+    Path("messages.json").write_text(json.dumps(messages))
+    Path("turns.json").write_text(json.dumps([turn.to_dict() for turn in turns]))
 
 
 if __name__ == "__main__":
-    write_spans(*sys.argv[1:])
+    with Server() as server:
+        steps = cycle(
+            s if isinstance(s, str) else Answer(calls=[(*s[:2], json.dumps(s[2]))]) for s in STEPS
+        )
+        server.respond = lambda request: next(steps)
+        os.environ |= {"OPENAI_BASE_URL": f"{server.url}/v1", "OPENAI_API_KEY": "dummy"}
+        os.environ |= {"LANGSMITH_TRACING": "false", "PYDANTIC_AI_NO_BANNER": "1"}
+        globals()[f"write_{sys.argv[1]}"]()

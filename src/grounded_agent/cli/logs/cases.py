@@ -77,9 +77,18 @@ class Conversation:
     def add_call(self, id: Any, name: Any, arguments: Any) -> None:
         self._calls[str(id)] = {"name": name, "arguments": parsed(arguments)}
 
-    def add_result(self, id: Any, result: Any, *, name: Any = None, failed: Any = False) -> None:
+    def add_result(
+        self,
+        id: Any,
+        result: Any,
+        *,
+        name: Any = None,
+        failed: Any = False,
+        may_have_run: bool = False,
+    ) -> None:
         call = self._calls.get(str(id), {"name": name})
-        self.tools.append(call | {"id": id and str(id), "result": result, "error": bool(failed)})
+        outcome = {"result": result, "error": bool(failed), "may_have_run": may_have_run}
+        self.tools.append(call | {"id": id and str(id)} | outcome)
 
     def show_only(self, feed: dict[str, Any]) -> None:
         """Replace this turn's results with what its presenter was shown of them."""

@@ -19,7 +19,7 @@ _LANGCHAIN_ROLES = {
 _RESPONSES_ITEM = re.compile(r"function_call|reasoning|mcp_|\w+_call(_output)?$")
 _OPENAI_AGENTS_FAILURE = re.compile(
     r"An error occurred while running the tool\.|Tool execution was not approved\."
-    r"|Tool '.*' timed out after"
+    r"|(?P<timeout>Tool '[^']*' timed out after)"
 )
 """Its items have no mark for a failed call, only these fixed words."""
 
@@ -108,9 +108,10 @@ def _read_provider_block(block: dict[str, Any], conversation: Conversation) -> N
     # A call has an output if the provider ran the tool.
     if kind.endswith(("tool_result", "call_output")) or (is_call and "output" in block):
         result = _result(block.get("content", block.get("output")))
-        is_failure = kind == "function_call_output" and _OPENAI_AGENTS_FAILURE.match(str(result))
-        failed = block.get("is_error") or block.get("error") or is_failure
-        conversation.add_result(id, result, name=block.get("name"), failed=failed)
+        said = _OPENAI_AGENTS_FAILURE.match(str(result)) if kind == "function_call_output" else None
+        failed = block.get("is_error") or block.get("error") or said
+        name, is_timeout = block.get("name"), bool(said and said["timeout"])
+        conversation.add_result(id, result, name=name, failed=failed, may_have_run=is_timeout)
 
 
 def _read_our_block(block: dict[str, Any], conversation: Conversation) -> None:
@@ -152,7 +153,8 @@ def _read_pydantic_ai(message: Message, conversation: Conversation) -> str:
             conversation.add_call(id, name, part.get("args"))
         elif kind.endswith("tool-return") or (kind == "retry-prompt" and name):
             failed = kind == "retry-prompt" or part.get("outcome") not in (None, "success")
-            conversation.add_result(id, content, name=name, failed=failed)
+            was_cut = part.get("outcome") == "interrupted"
+            conversation.add_result(id, content, name=name, failed=failed, may_have_run=was_cut)
     return "\n".join(texts)
 
 

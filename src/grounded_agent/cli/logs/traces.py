@@ -24,9 +24,9 @@ _MODEL_CALLS = ("chat", "text_completion", "generate_content")
 _AGENT_RUNS = ("invoke_agent", "invoke_workflow")
 
 _NO_CONTENT = (
-    "was recorded without its messages{others}. Set OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT="
-    "SPAN_ONLY where the agent runs, or include_content=True in pydantic-ai's "
-    "InstrumentationSettings, and see that the model's client is instrumented too."
+    "was recorded without its messages{others}. Where the agent runs, set "
+    "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT=SPAN_ONLY, or include_content=True in "
+    "pydantic-ai's InstrumentationSettings. With openai-agents, instrument the OpenAI client too."
 )
 _NO_REPLY = "has no reply in it: no span has text in gen_ai.output.messages."
 

@@ -63,7 +63,7 @@ function showSummary() {
   fillTable("tools", ["Tool", "Replies", "Failed", "Doubted"], summary.tools.map((row) => [
     link(row.tool, { tool: row.tool, level: row.failed + row.doubted ? "either" : "all" }),
     make("span.count", number(row.replies)), ...rates(row, row.replies)]));
-  fillTable("values", ["Value", "Replies", "Rule", "To clear it"], summary.values.map((row) => [
+  fillTable("values", ["Value", "Replies", "Rule", "If it is a false alarm"], summary.values.map((row) => [
     link(row.value, { value: row.key, rule: row.rule, level: row.level }),
     make(`span.count.${row.level}`, `${number(row.replies)} ${row.level}`),
     row.rule, row.setting && make("code.setting", row.setting)]));
@@ -155,7 +155,7 @@ function finding(claim) {
   return make(`div.finding.${claim.level}`,
     make("code", claim.rule), claim.isKnown && " (in the baseline)", make("p", claim.reason),
     claim.sources.length && make("small", claim.sources.join("; ")),
-    claim.setting && make("small", "To clear it: ", make("code.setting", claim.setting)));
+    claim.setting && make("small", "If it is a false alarm: ", make("code.setting", claim.setting)));
 }
 
 function evidenceItem(item, text, ranges) {

@@ -31,6 +31,8 @@ from grounded_agent.types import Claim, Source
 BATCH_REPLIES = 50
 MAX_SHOWN_CHARS = 200_000
 """Of one result or prompt."""
+RECENT_CALLS = 2
+"""Those whose results are unfolded, besides any that a claim cites."""
 MAX_SOURCES_SHOWN, MAX_PROBLEMS_SHOWN = 6, 100
 
 
@@ -144,7 +146,7 @@ def _details(result: Checked, texts: "_Texts", checks: Checks) -> dict[str, Any]
             "title": f"{tool.get('name') or 'result'}({arguments})",
             "text": number,
             "failed": bool(error),
-            "isRecent": position >= case.turn_start,
+            "isRecent": position >= max(case.turn_start, len(case.tools) - RECENT_CALLS),
         })  # fmt: skip
     said = [{"role": "prompt", "text": case.options.get("prompt")}]
     for message in [*said, *objects(case.options.get("history"))]:

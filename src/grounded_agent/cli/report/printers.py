@@ -74,7 +74,7 @@ class TextPrinter:
             (_cut(v["value"]), f"{v['replies']:,} {v['level']}", v["rule"], v["setting"] or "")
             for v in summary.values()[:VALUES_SHOWN]
         ]
-        _print_table(("repeated value", "replies", "rule", "to clear it, in --checks"), values)
+        _print_table(("repeated value", "replies", "rule", "if a false alarm, in --checks"), values)
         print("\n".join(closing_lines(summary)))
 
 
