@@ -146,6 +146,15 @@ CONVERSATIONS = {
                 {"type": "tool_result", "tool_use_id": "c1",
                  "content": [{"type": "text", "text": OUTPUT}]}]},
             {"role": "assistant", "content": [{"type": "text", "text": SAID}]}]}),
+    "bedrock": jsonl({
+        "system": [{"text": "Shipping is €5."}],
+        "messages": [
+            {"role": "user", "content": [{"text": "Prices? I have €70."}]},
+            {"role": "assistant", "content": [
+                {"toolUse": {"toolUseId": "c1", "name": "search", "input": {"query": "all"}}}]},
+            {"role": "user", "content": [
+                {"toolResult": {"toolUseId": "c1", "content": [{"json": {"rows": RESULT}}]}}]},
+            {"role": "assistant", "content": [{"text": SAID}]}]}),
 }  # fmt: skip
 
 

@@ -145,6 +145,22 @@ def test_a_cut_attribute_names_the_limit(audit, written):
     assert "0 of 1 reply passed" in out
 
 
+@pytest.mark.parametrize("code", ["2", "STATUS_CODE_ERROR"])
+def test_a_status_as_other_exporters_write_it(audit, written, code):
+    exports = read(written / "pydantic_ai/spans.jsonl")
+    spans_in(exports)[-3]["status"]["code"] = code
+    assert found(audit(*exports, "--json")) == FOUND
+
+
+def test_parts_in_another_form_are_not_checked_without_their_results(audit):
+    parts = [{"type": "tool-search", "output": {"price": 5}}, {"type": "text", "text": "It is €5."}]
+    assert audit([{"role": "assistant", "parts": parts}]) == (
+        2,
+        "",
+        "error: log has no reply in it.\n",
+    )
+
+
 def test_spans_of_something_else(audit):
     span = {"traceId": "ab", "spanId": "cd", "name": "GET /", "endTimeUnixNano": "1"}
     code, _, err = audit({"resourceSpans": [{"scopeSpans": [{"spans": [span]}]}]})
@@ -255,7 +271,7 @@ def test_a_log_with_any_value_in_any_place_gives_verdicts_or_messages(audit, wri
     values = [None, 7, -1e300, True, "", "x", "[", "\ud800", [], [7], [{}], {}, {"type": []}]
     for file in sorted((written / framework).glob("*s.json*")):
         original = read(file)
-        for _ in range(int(os.environ.get("FUZZ_ROUNDS", 12))):
+        for _ in range(12):
             documents = copy.deepcopy(original)
             places = [place for document in documents for place in containers(document)]
             for place in chance.choices(places, k=1 + len(places) // 15):

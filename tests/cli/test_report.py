@@ -13,7 +13,9 @@ from support.command import COMMAND, run
 from support.logs import PRODUCTS
 from support.server import Failure
 
+from grounded_agent import Checks
 from grounded_agent.cli import jobs
+from grounded_agent.cli.logs import Case, Location
 
 
 def case(reply, **more):
@@ -157,9 +159,6 @@ def test_several_processes_give_what_one_does(tmp_path, decide):
 
 
 def test_the_reader_stays_a_few_batches_ahead():
-    from grounded_agent import Checks
-    from grounded_agent.cli.logs import Case, Location
-
     endless = (Case(Location("log", n), "Hello.", [], {}) for n in range(10**9))
     results = jobs.check_all(endless, Checks(), None, 2)
     assert [next(results).case.location.line for _ in range(400)] == list(range(400))

@@ -4,7 +4,6 @@ import asyncio
 import logging
 import multiprocessing
 import os
-import pickle
 import signal
 import threading
 from collections import deque
@@ -81,8 +80,7 @@ def _read_ahead(started: Iterable[T], count: int) -> Iterator[T]:
 def _verified(
     entries: Iterator[Entry], checks: Checks, jobs: int
 ) -> Iterator[tuple[Entry, Outcome]]:
-    is_parallel = jobs > 1 and _can_be_sent(checks)
-    for entry in islice(entries, SERIAL_CASES if is_parallel else None):
+    for entry in islice(entries, SERIAL_CASES if jobs > 1 else None):
         yield entry, _verify(entry, checks)
     # A fork is not safe beside the threads of a database.
     pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"), _follow_parent)
@@ -93,22 +91,16 @@ def _verified(
     )
     try:
         for batch, future in _read_ahead(started, 2 * jobs):
-            yield from zip(batch, future.result(), strict=True)
+            # What cannot be sent to a process, such as a lambda or very deep data, is checked here.
+            is_unsent = not isinstance(future.exception(), BrokenProcessPool | None)
+            outcomes = _verify_batch(batch, checks) if is_unsent else future.result()
+            yield from zip(batch, outcomes, strict=True)
     except BrokenProcessPool:
         raise GroundedAgentError(
             "A process that was checking replies has died. If memory ran out, lower --jobs."
         ) from None
     finally:
         pool.shutdown(cancel_futures=True)
-
-
-def _can_be_sent(checks: Checks) -> bool:
-    """Return whether another process can have these checks. It cannot if `decide` is a lambda."""
-    try:
-        pickle.dumps(checks)
-    except (pickle.PicklingError, AttributeError, TypeError):
-        return False
-    return True
 
 
 def _without_interrupt(submit: Callable[[], Future[T]]) -> Future[T]:

@@ -57,17 +57,17 @@ def asks_again(message: Any) -> bool:
     return any(kind in ("retry-feedback", "retry-prompt") for kind in kinds)
 
 
-def text_of(content: Any) -> str:
+def text_of(content: Any, key: str = "text") -> str:
     """Return the text of a string or of a list of blocks, less any images and reasoning."""
     if not isinstance(content, list):
         return content if isinstance(content, str) else ""
-    texts = (block if isinstance(block, str) else _block_text(block) for block in content)
+    blocks = ({"text": block} if isinstance(block, str) else block for block in content)
+    texts = (
+        block.get(key)
+        for block in blocks
+        if isinstance(block, dict) and str(block.get("type", "text")).endswith("text")
+    )
     return "\n".join(text for text in texts if isinstance(text, str))
-
-
-def _block_text(block: Any) -> Any:
-    is_text = isinstance(block, dict) and str(block.get("type", "text")).endswith("text")
-    return block.get("text", block.get("content") if "type" in block else None) if is_text else None
 
 
 def _result(content: Any) -> Any:
@@ -84,7 +84,7 @@ def _said(role: Any, text: str, conversation: Conversation) -> str:
 
 
 def _read_chat(message: Message, conversation: Conversation) -> str:
-    """Read the forms of OpenAI Chat and Responses, of Anthropic, and our own."""
+    """Read the forms of OpenAI Chat and Responses, of Anthropic, of Bedrock, and our own."""
     role, content = message.get("role"), message.get("content")
     if role in ("tool", "function"):
         id, name = message.get("tool_call_id") or message.get("name"), message.get("name")
@@ -94,7 +94,7 @@ def _read_chat(message: Message, conversation: Conversation) -> str:
         if "type" in block:
             _read_provider_block(block, conversation)
         else:
-            _read_our_block(block, conversation)
+            _read_untyped_block(block, conversation)
     return _said(role, text_of(content), conversation)
 
 
@@ -114,13 +114,20 @@ def _read_provider_block(block: dict[str, Any], conversation: Conversation) -> N
         conversation.add_result(id, result, name=name, failed=failed, may_have_run=is_timeout)
 
 
-def _read_our_block(block: dict[str, Any], conversation: Conversation) -> None:
+def _read_untyped_block(block: dict[str, Any], conversation: Conversation) -> None:
+    """Read one of ours, or one of Bedrock's, whose text blocks are the same as ours."""
     match block:
         case {"tool_call": {"id": id, "name": name} as call}:
             conversation.add_call(id, name, call.get("arguments"))
         case {"tool_output": {"id": id, "content": content} as output}:
             name, failed = output.get("name"), output.get("failed")
             conversation.add_result(id, content, name=name, failed=failed)
+        case {"toolUse": {"toolUseId": id, "name": name} as call}:
+            conversation.add_call(id, name, call.get("input"))
+        case {"toolResult": {"toolUseId": id, "content": content} as output}:
+            parts = [part.get("json", part.get("text")) for part in objects(content)]
+            result = parts[0] if len(parts) == 1 else parts
+            conversation.add_result(id, result, failed=output.get("status") == "error")
         case {"feed": dict(feed)}:
             conversation.show_only(feed)
         case {"steps": steps}:  # as a `ChatStorage` keeps a turn. The first is the question
@@ -188,4 +195,4 @@ def _read_genai(message: Message, conversation: Conversation) -> str:
         elif part.get("type") == "tool_call_response":
             result = part.get("response", part.get("result"))  # pydantic-ai writes `result`
             conversation.add_result(id, _result(result), name=name or message.get("name"))
-    return _said(message.get("role"), text_of(message["parts"]), conversation)
+    return _said(message.get("role"), text_of(message["parts"], "content"), conversation)

@@ -16,7 +16,7 @@ from grounded_agent.cli.logs.documents import Document, read_documents
 from grounded_agent.cli.logs.messages import is_message
 from grounded_agent.cli.logs.recordings import read_cases, saved_cases, split_recordings
 from grounded_agent.cli.logs.traces import Traces, is_otlp
-from grounded_agent.errors import InvalidInputError, StorageError
+from grounded_agent.errors import GroundedAgentError, InvalidInputError
 from grounded_agent.storage.sql import scan_turns
 
 Entry = Case | Problem
@@ -122,7 +122,7 @@ def _read_database(url: str) -> Iterator[Entry]:
                     yield case
             except (AttributeError, KeyError, TypeError, ValueError):
                 yield Problem(location, "cannot be checked: One of its turns is damaged.")
-    except StorageError as error:
+    except GroundedAgentError as error:
         yield Problem(database, f"cannot be read: {error}")
     else:
         if is_empty:

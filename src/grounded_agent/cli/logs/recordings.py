@@ -1,8 +1,10 @@
 """The cases in a recording, which is one case, a conversation, or the saved turns of a session."""
 
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import date, datetime
+from functools import cache
 from typing import Any
 
 from grounded_agent.cli.logs.cases import Case, Conversation, Location, objects
@@ -21,8 +23,8 @@ MAX_EARLIER_TURNS = 100
 """Of a saved session, as many as a squad gives its agent by default."""
 
 _BAD_FORMAT = (
-    'It is not a case with "reply", a conversation in the form of OpenAI, Anthropic, pydantic-ai, '
-    "LangChain or grounded-agent, or spans in OTLP JSON."
+    'It is not a case with "reply", a conversation in the form of OpenAI, Anthropic, Bedrock, '
+    "pydantic-ai, LangChain or grounded-agent, or spans in OTLP JSON."
 )
 
 
@@ -36,7 +38,7 @@ def read_cases(data: Any, location: Location) -> Iterator[Case]:
     """Yield a case for each reply in a recording."""
     listed = data if isinstance(data, list) else [data]
     if any(map(_is_turn, listed[:1])):
-        yield from saved_cases(map(_saved_turn, listed), location)
+        yield from saved_cases(map(_read_turn, listed), location)
         return
     data = {"messages": data} if isinstance(data, list) else data
     if not isinstance(data, dict):
@@ -87,11 +89,21 @@ def _is_turn(data: Any) -> bool:
     return isinstance(data, dict) and {"messages", "agent_id", "saved_at"} <= data.keys()
 
 
-def _saved_turn(data: Any) -> SavedTurn:
+def _read_turn(data: Any) -> SavedTurn:
     try:
-        return SavedTurn.from_dict(data)
+        turn = SavedTurn.from_dict(data)
+        _ = turn.text  # it raises if a block has the wrong form
+        return replace(turn, claims=_claims_reader()(data["claims"]))
     except (AttributeError, KeyError, TypeError, ValueError) as error:
         raise InvalidInputError(f"It is not a whole saved turn: {error!r:.100}.") from None
+
+
+@cache
+def _claims_reader() -> Callable[[Any], list[Claim]]:
+    """Return a function that checks the types in claims, since some are reported as they are."""
+    from pydantic import TypeAdapter  # slow to load
+
+    return TypeAdapter(list[Claim]).validate_python
 
 
 def saved_cases(turns: Iterable[SavedTurn], location: Location) -> Iterator[Case]:

@@ -21,6 +21,7 @@ from grounded_agent.errors import InvalidInputError
 
 _INPUT, _OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
 _MODEL_CALLS = ("chat", "text_completion", "generate_content")
+_ERROR = (2, "2", "STATUS_CODE_ERROR")
 _AGENT_RUNS = ("invoke_agent", "invoke_workflow")
 
 _NO_CONTENT = (
@@ -156,8 +157,7 @@ def _spans(export: dict[str, Any], location: Location) -> Iterator[Span]:
                         parent=str(item.get("parentSpanId")),
                         start=int(item.get("startTimeUnixNano", 0)),
                         end=int(item.get("endTimeUnixNano", 0)),
-                        failed=first_object(item.get("status")).get("code")
-                        in (2, "STATUS_CODE_ERROR"),
+                        failed=first_object(item.get("status")).get("code") in _ERROR,
                         is_ours=is_ours,
                     )
 
@@ -203,7 +203,7 @@ def _cases(spans: list[Span]) -> Iterator[Case]:
             continue
         # Any further outputs of a model are other choices.
         output = span.listed(_OUTPUT)[-1 if span in agents else 0]
-        reply = text_of(output.get("parts"))
+        reply = text_of(output.get("parts"), "content")
         # A framework and its model's client may both record one call.
         is_repeat = reply == last[0] and span.start < last[1]
         if reply and not is_repeat:
@@ -220,7 +220,8 @@ def _conversation(span: Span) -> Conversation:
     reader = readers[-1] if is_agent and readers else span
     conversation = Conversation(reader.listed("gen_ai.tool.definitions"), _day(span))
     prompts = (parsed(one.attributes.get("gen_ai.system_instructions")) for one in [span, *models])
-    conversation.instructions = "\n\n".join(dict.fromkeys(filter(None, map(text_of, prompts))))
+    texts = (text_of(prompt, "content") for prompt in prompts)
+    conversation.instructions = "\n\n".join(dict.fromkeys(filter(None, texts)))
     for message in reader.listed(_INPUT):
         read_message(message, conversation)
     # A model's input lacks the question and older results if its provider keeps the conversation.
