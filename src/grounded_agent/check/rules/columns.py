@@ -4,10 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Any, Literal, NamedTuple
 
-from grounded_agent.check.assertions import (
-    Scope,
-    Side,
-)
+from grounded_agent.check.assertions import Scope, Side
 from grounded_agent.check.evidence import Cell, Evidence, Fact, Field, Record
 from grounded_agent.check.evidence.compare import LARGEST, likeness_of
 from grounded_agent.check.evidence.evidence import instant
@@ -53,14 +50,16 @@ def measure(cell: Cell | None) -> float | None:
     moments = [value for value in values if value.kind in ("date", "time")]
     if moments:
         return _minutes(moments)
-    sizes = [size_of(value) for value in values if value.kind in NUMERIC]
+    sizes = [place_of(value) for value in values if value.kind in NUMERIC]
     return sizes[0] if len(sizes) == 1 else None
 
 
-def size_of(value: Value) -> float | None:
-    """A number in its base unit."""
-    number = value.readings[0]
-    return float(number * scale_of(value.unit)) if abs(number) <= LARGEST else None
+def place_of(value: Value, today: date | None = None) -> float | None:
+    """A number in its base unit, or a date or a time in minutes."""
+    first = value.readings[0]
+    if value.kind == "date":
+        return start_of(day) if (day := first.nearest(today)) else None
+    return float(first * scale_of(value.unit)) if abs(first) <= LARGEST else None
 
 
 def scale_of(unit: Unit | None) -> float:
@@ -187,7 +186,7 @@ def unread(row: Record, stems: frozenset[str], evidence: Evidence) -> frozenset[
 class Filter:
     """Tells which rows are of the sort that the wording speaks of, as the holder is."""
 
-    def __init__(self, holder: Record, scope: Scope, evidence: Evidence, besides: Iterable[Field]):
+    def __init__(self, holder: Record, scope: Scope, evidence: Evidence, besides: Sequence[Field]):
         """`besides` are the fields that the relation is about, which narrow nothing."""
         self._holder, self._evidence = holder, evidence
         skipped = {field.path for field in besides}
@@ -204,7 +203,7 @@ class Filter:
         ]
         cells = [cell for cell in cells if cell.field.path not in skipped]
         self._words = [(cell, stems) for cell in cells if (stems := _narrowing(cell, scope))]
-        said = scope.stems | scope.context
+        said = (scope.stems | scope.context).difference(*(field.stems for field in besides))
         self._fields = [
             cell
             for cell in cells
@@ -255,6 +254,7 @@ def is_out(row: Record) -> bool:
     """Whether the row is sold out, cancelled or the like."""
     return any(
         (cell.field.key.has("availability") and not cell.truth)
+        or (cell.raw == 0 and cell.field.key.has("left") and len(cell.field.key.words) == 1)
         or (cell.raw is True and cell.field.key.has("void"))
         or cell.is_void
         for cell in row.cells[:MAX_CELLS]

@@ -2,12 +2,7 @@
 
 from collections.abc import Sequence
 
-from grounded_agent.check.assertions import (
-    Compares,
-    Has,
-    IsOneOf,
-    Quantifies,
-)
+from grounded_agent.check.assertions import Compares, Has, IsOneOf, Quantifies
 from grounded_agent.check.evidence import Cell, Fact, Field, Record
 from grounded_agent.check.evidence.compare import amounts
 from grounded_agent.check.limits import MAX_CELLS, MAX_ROWS, SAMPLE
@@ -72,7 +67,12 @@ def _rows_meant(case: Case[Quantifies], rows: list[Record]) -> list[Record]:
     rows = [row for row in rows if labels <= row.stems] if labels else rows
     named = [row for row in rows if subject.reaches(row) and not subject.rules_out(row)]
     earlier = [row for row in rows if row in case.ledger.records]
-    if size is None and any(map(case.subject.rules_out, rows)) and not named[1:]:
+    said, about = case.predicate.said.predicate, list(case.subject)
+    if isinstance(said, IsOneOf):  # the name of the class, as in "all are in Porto", picks no rows
+        about = [x for x in about if not any(map(said.keys.intersection, x.keys))]
+    if about != [*case.subject] and not case.predicate.scope.is_of_those_shown:
+        earlier = []
+    if size is None and any(x.rules_out(row) for x in about for row in rows) and not named[1:]:
         return earlier if earlier[1:] else []  # "all" may be of one record's parts
     return next((x for x in (named, earlier, rows) if x[1:] and size in (None, len(x))), [])
 
@@ -112,7 +112,7 @@ def _exception(case: Case[Quantifies], cell: Cell, rows: Sequence[Record]) -> Ou
     claim, scope = case.predicate, case.predicate.scope
     nouns = scope.stems - cell.field.table.stems - cell.field.stems - cell.record.stems
     is_counted = claim.size is not None
-    may_have_a_noun = is_counted or (claim.which != "only" and not scope.is_in_the_datas_language)
+    may_have_a_noun = is_counted or not scope.stems & cell.field.table.stems
     if len(nouns) > int(may_have_a_noun) or len(scope.values) > int(is_counted):
         return None
     is_asked_for_some = scope.may_be_narrowed or case.evidence.asked
