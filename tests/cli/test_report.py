@@ -74,6 +74,14 @@ def test_the_suggested_line_clears_its_finding(audit, reply, strict):
     assert (first["value"], first["level"]) not in [(one["value"], one["level"]) for one in left]
 
 
+def test_a_finding_that_allow_cannot_take_is_cleared_by_its_level(audit):
+    passages = [{"result": "[1] Returns take 30 days.\n[2] Shipping is free."}]
+    [row] = audit(*[{"reply": "Returns take 30 days [6].", "tools": passages}] * 2, "--json")[1][
+        "values"
+    ]
+    assert (row["value"], row["setting"]) == ("[6]", f'levels.{row["rule"]} = "doubt"')
+
+
 @pytest.mark.parametrize(("rate", "code"), [("0", 1), ("28.9%", 1), ("0.29", 0), ("29%", 0)])
 def test_a_failure_rate(audit, rate, code):
     found, out, _ = audit(*[SWAPPED] * 29, *[TRUE] * 71, "--max-failure-rate", rate)

@@ -11,6 +11,7 @@ from grounded_agent.check import Checks
 from grounded_agent.check.options import DEFAULT_LEVELS, allowed_in
 from grounded_agent.cli.jobs import Checked
 from grounded_agent.cli.logs import Problem
+from grounded_agent.errors import ConfigurationError
 from grounded_agent.types import Claim
 from grounded_agent.types.messages import sendable
 
@@ -110,12 +111,20 @@ def clearing_setting(claim: Claim, result: Checked, checks: Checks) -> str | Non
     if claim.rule not in DEFAULT_LEVELS:
         return None
     # A value that the data lacks may be general knowledge. One at odds with the data is not.
-    if claim.verdict == "unsupported" and claim.kind not in ("action", "relation"):
-        text = " ".join(claim.text.split())
-        if any(map(str.isalnum, text)) and text.isprintable():
-            start = max(claim.start - 1, 0)
-            spans = allowed_in(result.case.reply[start : claim.end + 1], Checks(allow=[text]))
-            if any(start + a <= claim.start and claim.end <= start + b for a, b in spans):
-                return f"allow = [{json.dumps(text, ensure_ascii=False)}]"
+    is_a_value = claim.verdict == "unsupported" and claim.kind not in ("action", "relation")
+    text = " ".join(claim.text.split())
+    if is_a_value and text.isprintable() and _allows(text, claim, result.case.reply):
+        return f"allow = [{json.dumps(text, ensure_ascii=False)}]"
     can_be_a_doubt = claim in result.report.claims and not checks.strict
     return f'levels.{claim.rule} = "{"doubt" if can_be_a_doubt else "off"}"'
+
+
+def _allows(text: str, claim: Claim, reply: str) -> bool:
+    """Return whether allowing a text would cover a claim. It would not within a longer word."""
+    try:
+        checks = Checks(allow=[text])
+    except ConfigurationError:  # it is all markup, as "[6]" is
+        return False
+    start = max(claim.start - 1, 0)
+    spans = allowed_in(reply[start : claim.end + 1], checks)
+    return any(start + a <= claim.start and claim.end <= start + b for a, b in spans)
