@@ -219,7 +219,7 @@ async def test_a_repair_runs_no_tool_and_the_fallback_ends_the_reply(turn, serve
     acts = Answer(calls=[call("cancel_order", "c2", order_id="1042")])
     seen, [reply] = await turn(Guard(), LOOK_UP, "The Halo costs €79.", acts)
 
-    assert seen.output == "Here is what I can confirm:\n\n- Halo (price: 89.00 EUR)"
+    assert seen.output == "Here is what I can confirm:\n\n- Halo: price €89.00"
     assert (reply.outcome, len(server.requests)) == ("fallback", 3)
     assert not re.search("€79|1042", seen.everything)
 
