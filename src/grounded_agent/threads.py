@@ -8,7 +8,7 @@ import asyncio
 import contextvars
 import queue
 import threading
-from collections.abc import AsyncGenerator, Callable, Iterable, Iterator
+from collections.abc import AsyncGenerator, Awaitable, Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import aclosing, suppress
 from typing import Any, TypeVar
@@ -66,6 +66,16 @@ async def stream_from_thread(
     finally:
         reader_left.set()
         job.cancel()
+
+
+async def run_to_end(work: Awaitable[object]) -> None:
+    """Await `work`. A cancellation waits for its end, and is raised then."""
+    task = asyncio.ensure_future(work)
+    try:
+        await asyncio.shield(task)
+    except asyncio.CancelledError:
+        await asyncio.gather(task, return_exceptions=True)
+        raise
 
 
 def read_blocking(stream: AsyncGenerator[T, None]) -> Iterator[T]:

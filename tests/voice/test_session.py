@@ -143,7 +143,7 @@ async def test_a_running_tool_finishes_and_is_recorded(speech, hangs_up, is_led)
             )
             await call.say()
             may_end.set()
-        assert spoken(call.events) == "Hello."
+        assert spoken(call.events) == "Done: pay. Hello."
     cut = (await storage.fetch_turns("u", "s"))[0]
     assert (cut.outcome, cut.messages[2].tool_outputs[-1].content) == ("unfinished", "It is paid.")
 
@@ -169,7 +169,7 @@ async def test_words_after_a_pause_join_the_question(speech):
         ("Yes, please.", "Paid.", ["pay 5 as u"]),
         ("No.", "You did not approve that", []),
         ("Hmm, maybe", "I need your approval", []),
-        ("Yes, but a bit less", "Hello.", []),
+        ("Yes, but a bit less", "Not done: pay, amount five. Hello.", []),
     ],
 )
 async def test_an_approval_is_read_out_and_needs_a_clear_yes(speech, answer, said, ran):

@@ -34,6 +34,12 @@ class Fallback:
     not_done: str = "Sorry, that did not work, and it was not done."
     partly_done: str = "Only part of that was done. The rest was not."
     maybe_done: str = "Sorry, I can't tell whether that was done. Please check before you retry."
+    unfinished: str = "Sorry, I could not finish my answer."
+    action_done: str = "Done:"
+    action_not_done: str = "Not done:"
+    action_unknown: str = "It is not known whether this was done, so please check:"
+    already_done: str = "This was already done in this conversation. Approving does it again."
+    maybe_already_done: str = "This may already have been done. Approving could do it twice."
     language: str | None = None
     """A locale such as "en" or "de_CH", for the words and formats of every conversation."""
 
@@ -59,7 +65,7 @@ class Fallback:
         """Return the whole reply of a turn that has `failed_actions`."""
         undone = failed_actions(results)
         # A tool whose rule asks only at times may also have run without approval.
-        names = {r.name for r in results if r.approval or r.writes == "declared"}
+        names = {r.name for r in results if r.approval or r.writes}
         acts = [result for result in results if result.name in names]
         if any(result.may_have_run for result in acts):
             return self.maybe_done
@@ -123,7 +129,7 @@ def list_results(shown: Sequence[ShownResult], words: Fallback) -> str:
     evidence = Evidence()
     for result in shown:
         evidence.add_result(result["id"], result["name"], result["data"], result["arguments"])
-    return list_cells(all_cells(evidence), words)
+    return list_cells(all_cells(evidence), words, max_fields=20)  # a reference may come last
 
 
 def failed_actions(results: Sequence[CapturedToolResult]) -> list[CapturedToolResult]:
