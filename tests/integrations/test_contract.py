@@ -225,6 +225,14 @@ async def test_a_repair_runs_no_tool_and_the_fallback_ends_the_reply(turn, serve
 
 
 @whole_and_streamed
+async def test_the_fallback_says_that_a_failed_action_was_not_done(turn):
+    tries = Answer(calls=[call("cancel_order", order_id="7")])
+    guard = Guard(max_repairs=0)
+    seen, _ = await turn(guard, tries, "I have cancelled your order.", question="Cancel order 7")
+    assert seen.output == "Sorry, that did not work, and it was not done."
+
+
+@whole_and_streamed
 async def test_an_action_with_no_call_fails(turn):
     _, [reply] = await turn(Guard(), "I have cancelled your order.", "Shall I?", question="Cancel")
     assert "cancel_order" in reply.rejected[0].claims[0].reason

@@ -304,7 +304,8 @@ async def _events(write: Write, note: str) -> Events:
 
 
 def _as_result(call: Mapping[str, Any]) -> CapturedToolResult:
-    known = {key: call[key] for key in ("arguments", "approval", "may_have_run") if call.get(key)}
+    keys = ("arguments", "approval", "may_have_run", "writes")
+    known = {key: call[key] for key in keys if call.get(key)}
     error = str(call["error"]) if call.get("error") else None
     return CapturedToolResult(call["name"], call["result"], id=call["id"], error=error, **known)
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date
 from typing import Any, Literal
 
+from grounded_agent.check.evidence.calls import Tool, read_tool
 from grounded_agent.check.whole import Inputs, read_inputs
 from grounded_agent.types import ConversationMessage, ToolCall
 from grounded_agent.types.feeds import ShownFeed, ShownResult
@@ -21,7 +22,7 @@ class Conversation:
 
     def __init__(self) -> None:
         self._prompts: list[str] = []
-        self._tools: list[dict[str, Any]] = []
+        self._tools: dict[str, Tool] = {}
         self._history: list[ConversationMessage] = []
         self._calls: dict[str, ToolCall] = {}
         self._question = ""
@@ -33,7 +34,7 @@ class Conversation:
         self._prompts.append(text)
 
     def add_tool(self, name: str, description: str | None, writes: bool | None = None) -> None:
-        self._tools.append({"name": name, "description": description, "writes": writes})
+        self._tools[name] = Tool(name, description or "", writes)
 
     def add_question(self, text: str) -> None:
         self._history += self._turn()
@@ -60,13 +61,18 @@ class Conversation:
                 "error": None if state == "done" else text or "The call failed.",
                 "approval": "refused" if state == "refused" else None,
                 "may_have_run": state == "unknown",
+                "writes": self._writes(call.name),
             }
             for call, text, state in self._results
         ]
+        tools = [tool._asdict() for tool in self._tools.values()]
         prompt = "\n\n".join(dict.fromkeys(self._prompts))
-        return read_inputs(
-            results, self._question, self._history, date.today(), prompt, self._tools
-        )
+        return read_inputs(results, self._question, self._history, date.today(), prompt, tools)
+
+    def _writes(self, name: str) -> str | None:
+        """Return how a tool is known to change something, which decides the fallback's words."""
+        tool = self._tools.get(name) or Tool(name)
+        return "declared" if tool.writes else "inferred" if read_tool(tool).writes else None
 
     def _turn(self) -> list[ConversationMessage]:
         """Return the turn as our own agents store one, so that it counts as theirs would."""
