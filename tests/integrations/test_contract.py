@@ -160,7 +160,8 @@ async def test_fifty_users_at_once(kind, way, wire, server):
 async def test_the_shadow_changes_nothing(turn, server):
     def without_ids(seen):
         pattern = r"[0-9a-f-]{32,}|0x[0-9a-f]+|datetime\.\w+\([^)]*\)|_(at|s|ms)'?[=:] ?[\d.]+"
-        return re.sub(pattern, "", seen.everything)
+        # A callback and the stream's reader get their events in either order.
+        return sorted(re.sub(pattern, "", repr(one)) for one in (*seen.objects, seen.history))
 
     plain, _ = await turn(None, LOOK_UP, WRONG)
     seen, [reply] = await turn(Guard(on_ungrounded="flag", show_working=True), LOOK_UP, WRONG)
