@@ -160,7 +160,8 @@ async def test_fifty_users_at_once(kind, way, wire, server):
 async def test_the_shadow_changes_nothing(turn, server):
     def without_ids(seen):
         pattern = r"[0-9a-f-]{32,}|0x[0-9a-f]+|datetime\.\w+\([^)]*\)|_(at|s|ms)'?[=:] ?[\d.]+"
-        return re.sub(pattern, "", seen.everything)
+        # A callback and the stream's reader get their events in either order.
+        return sorted(re.sub(pattern, "", repr(one)) for one in (*seen.objects, seen.history))
 
     plain, _ = await turn(None, LOOK_UP, WRONG)
     seen, [reply] = await turn(Guard(on_ungrounded="flag", show_working=True), LOOK_UP, WRONG)
@@ -219,9 +220,17 @@ async def test_a_repair_runs_no_tool_and_the_fallback_ends_the_reply(turn, serve
     acts = Answer(calls=[call("cancel_order", "c2", order_id="1042")])
     seen, [reply] = await turn(Guard(), LOOK_UP, "The Halo costs €79.", acts)
 
-    assert seen.output == "Here is what I can confirm:\n\n- Halo (price: 89.00 EUR)"
+    assert seen.output == "Here is what I can confirm:\n\n- Halo: price €89.00"
     assert (reply.outcome, len(server.requests)) == ("fallback", 3)
     assert not re.search("€79|1042", seen.everything)
+
+
+@whole_and_streamed
+async def test_the_fallback_says_that_a_failed_action_was_not_done(turn):
+    tries = Answer(calls=[call("cancel_order", order_id="7")])
+    guard = Guard(max_repairs=0)
+    seen, _ = await turn(guard, tries, "I have cancelled your order.", question="Cancel order 7")
+    assert seen.output == "Sorry, that did not work, and it was not done."
 
 
 @whole_and_streamed
