@@ -1,6 +1,5 @@
 """The check, a passage at a time: parse it, let the rules judge it, and make claims of that."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 from grounded_agent.check.assertions import Cites, Equals
@@ -18,7 +17,7 @@ from grounded_agent.check.text.normalize import Folded
 from grounded_agent.check.text.split import Passage, Splitter
 from grounded_agent.check.values import Span
 from grounded_agent.errors import ConfigurationError
-from grounded_agent.types.claims import Claim, Source
+from grounded_agent.types.claims import Claim, Source, copy_with
 
 
 class Checked(NamedTuple):
@@ -38,7 +37,7 @@ class Checked(NamedTuple):
         """The same, in a text where the passage starts here."""
         by = start - self.passage.start
         claims, doubts = (
-            [replace(claim, start=claim.start + by, end=claim.end + by) for claim in found]
+            [copy_with(claim, start=claim.start + by, end=claim.end + by) for claim in found]
             for found in (self.claims, self.doubts)
         )
         return Checked(self.passage._replace(start=start), claims, doubts, self.cells)
@@ -158,7 +157,7 @@ class Checker:
         cells = [one for one in (*decision.cells[:1], *cited) if isinstance(one, Cell)]
         sources = (described(s, _cell_of(s, cells), self._evidence) for s in claim.sources)
         language = (sentence.detected and sentence.detected.code) or None
-        return replace(claim, sources=tuple(sources), language=language)
+        return copy_with(claim, sources=tuple(sources), language=language)
 
     def _level(self, finding: Finding) -> Level | None:
         rule = finding.rule

@@ -1,7 +1,7 @@
 """What the check finds in a reply."""
 
 from dataclasses import asdict, dataclass, field, replace
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, TypeVar
 
 Kind = Literal[
     "number",
@@ -81,6 +81,16 @@ class Claim:
     def from_dict(cls, data: dict[str, Any]) -> Self:
         sources = (Source(**s | {"span": s["span"] and tuple(s["span"])}) for s in data["sources"])
         return replace(cls(**data), sources=tuple(sources))
+
+
+T = TypeVar("T", Source, Claim)
+
+
+def copy_with(original: T, **changes: Any) -> T:
+    """Do as `dataclasses.replace` does, several times as fast: each claim is copied a few times."""
+    copy = object.__new__(type(original))
+    vars(copy).update(vars(original), **changes)
+    return copy
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -14,7 +13,7 @@ from grounded_agent.check.languages.units import cldr_name
 from grounded_agent.check.limits import MAX_CELLS
 from grounded_agent.check.text.words import HUMP, read_key, unit_names
 from grounded_agent.check.values import MONEY, Unit
-from grounded_agent.types.claims import Source
+from grounded_agent.types.claims import Source, copy_with
 
 UNIX_TIME, NO_CURRENCY = "unix-time", "XXX"
 _DECIMAL = re.compile(r"-?(?:0|[1-9]\d{0,29})(?:\.\d{1,30})?", re.ASCII)
@@ -35,14 +34,14 @@ def described(source: Source, cell: Cell | None, evidence: Evidence) -> Source:
         return source
     if cell is None:  # an action is called by what its call gave, or else was asked for
         is_an_action = source.origin == "call" and not source.pointer
-        return replace(source, record=_call_name(source, evidence)) if is_an_action else source
+        return copy_with(source, record=_call_name(source, evidence)) if is_an_action else source
     names = name_cells(cell.record) if source.origin == "tool" else []
     if source.origin == "tool" and needs_arguments(names):
         names = [*asked_for(source.call_id, evidence), *names]
     if cell in names:
-        return replace(source, record=name_of(names))
+        return copy_with(source, record=name_of(names))
     label, unit = measure_of(cell)
-    return replace(source, record=name_of(names) or None, label=label, unit=unit)
+    return copy_with(source, record=name_of(names) or None, label=label, unit=unit)
 
 
 def _call_name(source: Source, evidence: Evidence) -> str | None:
@@ -92,7 +91,9 @@ def _name_cell(record: Record) -> Cell | None:
     if record.table.language or not record.cells:
         return None
     cells = [cell for cell in record.cells[:MAX_CELLS] if not cell.field.is_list and cell.raw]
-    texts = [cell for cell in cells if isinstance(cell.raw, str) and not cell.plain_values]
+    if named := next(_called(cells, "name"), None):
+        return named
+    texts = list(filter(_is_text, cells))
     title, is_alone = record.title, len(record.table.records) == 1
     inner = next(
         (c for c in texts if not is_alone and c.field.key.has("name") and c.field.path[1:]), None
@@ -104,7 +105,6 @@ def _name_cell(record: Record) -> Cell | None:
     is_fit = title is not None and (not is_alone or _is_a_name(title))
     return next(
         chain(
-            _called(texts, "name"),
             [title] if title and title.field.key.has("name") else [],
             _called(texts, "party"),
             [title] if title and is_fit else [],
@@ -117,9 +117,13 @@ def _name_cell(record: Record) -> Cell | None:
 
 
 def _called(cells: list[Cell], role: str) -> Iterator[Cell]:
-    """Yield those whose field is named by one word, which has this role."""
+    """Yield the texts whose field is named by one word, which has this role."""
     own = (cell for cell in cells if len(cell.field.path) == len(cell.field.key.words) == 1)
-    return (cell for cell in own if cell.field.key.has(role))
+    return (cell for cell in own if cell.field.key.has(role) and _is_text(cell))
+
+
+def _is_text(cell: Cell) -> bool:
+    return isinstance(cell.raw, str) and not cell.plain_values
 
 
 def _is_a_name(cell: Cell) -> bool:
@@ -127,11 +131,10 @@ def _is_a_name(cell: Cell) -> bool:
     field = cell.field
     if len(field.path) != 1 or field.holds_a_unit or isinstance(cell.raw, bool | float):
         return False
-    is_text = isinstance(cell.raw, str) and not cell.plain_values
     is_named_so = field.key.has("name") or field.key.has("subject")
     is_the_thing = bool(field.stems) and field.stems <= field.table.stems
     is_an_id = field.key.has("id") or field.kinds == {"id"}
-    return field.path == KEY or is_an_id or (is_text and (is_named_so or is_the_thing))
+    return field.path == KEY or is_an_id or (_is_text(cell) and (is_named_so or is_the_thing))
 
 
 def _noun_for(name: Cell) -> str:
