@@ -25,6 +25,7 @@ from grounded_agent.agents.composite import CompositeAgent
 from grounded_agent.agents.model_agent import ModelAgent
 from grounded_agent.cli.decoding import text_lines
 from grounded_agent.demo.agent import LOCAL_MODEL
+from grounded_agent.demo.cancellations import CANCELLATIONS
 from grounded_agent.errors import ConfigurationError
 from grounded_agent.guard import Judge
 from grounded_agent.models.names import resolve_model
@@ -97,6 +98,7 @@ def configure_storage(squad: AgentSquad, url: str | None) -> None:
         with suppress(OSError):  # the storage reports the problem
             folder.mkdir(parents=True, exist_ok=True)
         squad.storage = SqlChatStorage(folder / "chat.db")
+    CANCELLATIONS.start(squad.storage)  # only the demo's tools read it
 
 
 def find_attribute(reference: str) -> tuple[ModuleType, object]:
@@ -198,7 +200,7 @@ def _read_jsonc(file: Path) -> Any:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise ConfigurationError(f"{file} is larger than {MAX_FILE_BYTES} bytes.")
         with file.open("rb") as stream:
-            text = "".join(text_lines(stream, stream.peek(4)))
+            text = "".join(line.text for line in text_lines(stream))
         for pattern in (_COMMENT, _TRAILING_COMMA):
             text = pattern.sub(lambda found: found[1] or "\n" * found[0].count("\n"), text)
         return json.loads(text)

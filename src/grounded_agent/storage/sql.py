@@ -1,8 +1,9 @@
 """Conversations in SQLite or PostgreSQL. The statements are the same for both."""
 
+import asyncio
 import hashlib
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, datetime
 from typing import Any
 from urllib.parse import quote, unquote
@@ -18,7 +19,13 @@ _TOUCH_SESSION = """INSERT INTO grounded_sessions VALUES (?, ?, ?, ?, ?, ?)
 _ADD_TURN = """INSERT INTO grounded_turns
     (session_key, agent_key, turn_key, paused_key, body, widget, paused)
     VALUES (?, ?, ?, ?, ?, ?, ?)"""
+_MARK_SESSION = "UPDATE grounded_sessions SET updated_at = ? WHERE session_key = ?"
+_REPLACE_TURN = """UPDATE grounded_turns
+    SET agent_key = ?, paused_key = ?, body = ?, widget = ?, paused = ? WHERE turn_key = ?"""
 _DELETE_TURN = "DELETE FROM grounded_turns WHERE turn_key = ?"
+_PAGE = """SELECT session_key, seq, user_id, session_id, body
+    FROM grounded_turns JOIN grounded_sessions USING (session_key)
+    WHERE (session_key, seq) > (?, ?) ORDER BY session_key, seq LIMIT 200"""
 
 
 class SqlChatStorage(TurnStorage):
@@ -53,15 +60,25 @@ class SqlChatStorage(TurnStorage):
                 names = [
                     quote(n, errors="surrogatepass") for n in (user_id, session_id, title_of(turn))
                 ]
-                when = turn.saved_at.astimezone(UTC).isoformat(timespec="microseconds")
                 # This also locks the session's row, so that its saves take turns.
-                database.run(_TOUCH_SESSION, session, _key(user_id), *names, when)
+                database.run(_TOUCH_SESSION, session, _key(user_id), *names, _when(turn))
                 agent, own = _key(session, turn.agent_id), _key(session, turn.id)
                 paused = turn.paused and _key(turn.paused["id"])
                 database.run(_DELETE_TURN, own)
                 database.run(_ADD_TURN, session, agent, own, paused, *Row.of(turn))
 
         await self._database.run(save, writes=True)
+
+    async def replace_turn(self, user_id: str, session_id: str, turn: SavedTurn) -> None:
+        session = _key(user_id, session_id)
+        agent, own = _key(session, turn.agent_id), _key(session, turn.id)
+
+        def replace(database: Transaction) -> None:
+            database.run(_MARK_SESSION, _when(turn), session)  # first, as every save locks it first
+            paused = turn.paused and _key(turn.paused["id"])
+            database.run(_REPLACE_TURN, agent, paused, *Row.of(turn), own)
+
+        await self._database.run(replace, writes=True)
 
     async def fetch_turns(
         self,
@@ -128,6 +145,26 @@ class SqlChatStorage(TurnStorage):
     async def _write(self, statement: str, *values: Any) -> bool:
         """Run a statement, and return whether it changed a row."""
         return await self._database.run(lambda db: db.run(statement, *values), writes=True) > 0
+
+
+def _when(turn: SavedTurn) -> str:
+    return turn.saved_at.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def scan_turns(url: str, timeout: float = 10) -> Iterator[tuple[str, str, Row]]:
+    """Yield each turn of a database with its user and session, a session at a time. It only reads.
+
+    Each page is a short transaction, so an application that is using the database does not wait.
+    """
+    database = Database(driver_for(url, timeout), timeout, prepares=False)
+    after = ["", 0]
+    try:
+        while rows := asyncio.run(database.run(lambda db: db.rows(_PAGE, *after), writes=False)):
+            after[:] = rows[-1][:2]
+            for _, _, user_id, session_id, body in rows:
+                yield _unquoted(user_id), _unquoted(session_id), Row(body, None, None)
+    finally:
+        asyncio.run(database.close())
 
 
 def _unquoted(text: str) -> str:
