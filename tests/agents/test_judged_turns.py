@@ -1,6 +1,7 @@
 """A judge in whole turns: what it sees, what it costs, and that its objections reach nobody."""
 
 import asyncio
+import json
 
 import pytest
 from hypothesis import given, settings
@@ -8,13 +9,16 @@ from hypothesis import strategies as st
 
 from grounded_agent import (
     AgentSquad,
+    AgentTool,
     Budget,
     BudgetExceededError,
     ChainAgent,
+    Fallback,
     GroundedAgent,
     Objection,
     SupervisorAgent,
     ToolCall,
+    ToolResult,
     UngroundedError,
 )
 from grounded_agent.agents import AgentCallbacks, AnthropicAgent
@@ -66,6 +70,83 @@ async def test_it_sees_nothing_that_the_curator_left_out():
         ("search", {}, "done"),
         ("note", {"text": "Halo by •••", "amount": "•••"}, "done"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("result", "given", "shown"),
+    [
+        (ToolResult("Halo by Zentrix", {"name": "Halo"}), "Halo by Zentrix", "Halo by •••"),
+        ({"name": "Halo", "row": "7\tZentrix"}, "Halo by Zentrix", "Halo by •••"),
+        (json.dumps({"name": "Halo", "maker": "Müller"}), "Halo by Müller", "Halo by •••"),
+        ({"name": "Halo", "maker": "Zentrix"}, {"Zentrix": "Halo"}, {"•••": "Halo"}),
+    ],
+)
+async def test_an_argument_is_masked_however_the_result_held_it(result, given, shown):
+    def find():
+        return result
+
+    def save(text: str | dict):
+        return "Saved."
+
+    judge, calls = Judge(), [ToolCall("find"), ToolCall("save", {"text": given})]
+    model = ScriptedModel([*calls, "DONE", "We have the Halo."])
+    agent = GroundedAgent(gatherer=model, tools=[find, save], judge=judge, curator=lambda _: "Halo")
+    await agent.run("Any?")
+    assert judge.reviews[0].calls[1].arguments == {"text": shown}
+
+
+async def test_in_flag_mode_a_turn_with_no_call_does_not_wait_for_it():
+    judge = Judge(pauses=50)
+    events = shop(gatherer=[PROMISE], judge=judge, on_ungrounded="flag").stream("Refund?")
+    assert ((await anext(events)).text, judge.reviews) == (PROMISE, [])
+    [done] = [event async for event in events]
+    assert (done.reply.text, done.reply.outcome) == (PROMISE, "flagged")
+
+
+def cancel_order() -> dict:
+    return {"status": "cancelled"}
+
+
+CANCELLED = "I've cancelled your order"
+
+
+@pytest.mark.parametrize(
+    ("repair", "ending"),
+    [
+        ("I can't promise a refund.", f"\n\n{Fallback.carried_out}"),
+        (f"{CANCELLED}.", ""),
+    ],
+)
+async def test_a_write_is_reported_though_its_sentence_was_stopped(repair, ending):
+    script = [ToolCall("cancel_order"), "DONE", f"{CANCELLED}, and we guarantee a refund.", repair]
+    tools = [AgentTool(func=cancel_order, writes=True)]
+    agent = GroundedAgent(gatherer=ScriptedModel(script), tools=tools, judge=Judge())
+    *events, done = [event async for event in agent.stream("Cancel my order")]
+    text = "".join(event.text for event in events if event.type == "text")
+    assert text == done.reply.text == repair + ending
+
+
+@pytest.mark.parametrize("is_chained", [False, True])
+async def test_a_pause_keeps_what_was_rejected_before_it(is_chained):
+    tools = [AgentTool(func=cancel_order, needs_approval=True)]
+    script = [*[PROMISE] * (not is_chained), ToolCall("cancel_order")]
+    agent = GroundedAgent(gatherer=ScriptedModel(script), tools=tools, judge=Judge())
+    if is_chained:
+        agent = ChainAgent(agents=[shop(PROMISE, TRUE, judge=Judge()), agent])
+    reply = await agent.run("Cancel my order")
+    assert (reply.outcome, [held.text for held in reply.rejected]) == ("paused", [PROMISE])
+
+
+async def test_a_reply_keeps_what_its_gatherers_members_rejected():
+    chain = ChainAgent(agents=[shop(PROMISE, TRUE, judge=Judge())])
+    reply = await GroundedAgent(gatherer=chain, presenter=ScriptedModel([TRUE])).run("Price?")
+    assert (reply.text, [held.text for held in reply.rejected]) == (TRUE, [PROMISE])
+
+
+@pytest.mark.parametrize(("second", "outcome"), [(TRUE, "repaired"), ("It is €7.", "fallback")])
+async def test_a_chains_judge_keeps_the_outcome_of_its_last_link(second, outcome):
+    chain = ChainAgent(agents=[shop("It is €7.", second)], judge=Judge())
+    assert (await chain.run("Price?")).outcome == outcome
 
 
 async def test_a_turn_with_no_call_is_judged_by_the_prompts_and_the_earlier_feeds():
@@ -141,7 +222,7 @@ texts = st.lists(st.sampled_from([TRUE, PROMISE, "Hello! ", "\n- a guarantee\n",
     st.integers(1, 40),
     st.integers(0, 30),
     st.sampled_from(["repair", "raise"]),
-    st.sampled_from(["presenter", "gatherer", "last link", "lead"]),
+    st.sampled_from(["presenter", "gatherer", "last link", "grounded link", "lead"]),
 )
 def test_no_event_callback_or_stored_message_holds_what_was_objected_to(
     first, second, size, pauses, mode, writer
@@ -155,6 +236,11 @@ def test_no_event_callback_or_stored_message_holds_what_was_objected_to(
         agent = shop(gatherer=attempts, **options)
     elif writer == "last link":
         agent = ChainAgent(agents=[shop(TRUE), plain(*attempts, callbacks=recorder)], **options)
+    elif writer == "grounded link":
+        gatherer = ScriptedModel([ToolCall("search"), "DONE"])
+        presenter = plain(*attempts, callbacks=recorder)
+        link = GroundedAgent(gatherer=gatherer, presenter=presenter, tools=[search])
+        agent = ChainAgent(agents=[link], **options)
     else:
         lead = plain(SEND, *attempts, callbacks=recorder)
         agent = SupervisorAgent(lead_agent=lead, team=[shop(TRUE)], **options)

@@ -35,6 +35,10 @@ FORMS = {
         "You have ‹30 days›, and pay ‹€4.90› ‹[Source 1, 2]›.",
         "You have ‹30 days›, and pay ‹€4.90› «[^1]».",
         "You can send it back «[1-3]».",
+        "You can send it back «[1\u20133]».",
+        "You have ‹30 days›, and pay ‹€4.90› ‹[Source 1, Source 2]›.",
+        "You have ‹30 days›, and pay ‹€4.90› ‹[1; 2]›.",
+        "You have ‹30 days› «[Source 1; Source 3]».",
         "It costs «€5.90» ‹[2]›.",
     ],
 )
@@ -51,10 +55,26 @@ def test_a_marker_may_be_an_id():
 
 
 @pytest.mark.parametrize(
+    "reply",
+    [
+        "You have ‹30 days› «[refund-policy]».",
+        "You have ‹30 days› ‹[Source: returns-policy]›.",
+        "You have ‹30 days› «[Source: postage]».",
+        "You have ‹30 days›, and pay ‹€4.90› ‹[returns-policy, postage]›.",
+        "You have ‹30 days› «[returns-policy, refund-policy]».",
+    ],
+)
+def test_each_id_in_a_marker_has_to_exist(reply):
+    check(reply, LISTED)
+
+
+@pytest.mark.parametrize(
     ("reply", "data"),
     [
         ("It costs ‹€4.90› [3].", {"price": 4.9}),
         ("It is [see below] within ‹30 days›.", LISTED),
+        ("You have ‹30 days› [non-binding].", [RETURNS, POSTAGE]),
+        ("It is a [gift-card].", {"hits": LISTED, "kind": "any gift-card here"}),
         ("It is free [7].", ["The return of any item is free [7]."]),
     ],
 )

@@ -145,6 +145,30 @@ async def test_on_doubt_it_reads_only_those_passages(mode):
     assert ((await guard.run(lambda note: text, TOOLS)).text, judge.texts) == (text, [DOUBTED])
 
 
+async def test_on_doubt_it_reads_all_of_a_repair_after_its_objection():
+    write = writer("You spent €250 by SEPA.", SPENT)
+    reply = await Guard(judge=Judge(Reader(), when="doubt")).run(write, TOOLS)
+    assert (reply.outcome, len(reply.rejected)) == ("fallback", 2) and "spent" not in reply.text
+
+
+async def test_a_writer_that_is_stopped_gets_to_finish_its_cleanup():
+    steps = []
+
+    async def write(note):
+        if note:
+            yield RIGHT
+            return
+        try:
+            yield HELLO + "You owe €999. And"
+            await asyncio.Event().wait()
+        finally:
+            await asyncio.sleep(0.05)  # longer than the judge takes
+            steps.append("closed")
+
+    assert (await Guard(judge=Reader()).run(write, TOOLS)).text == HELLO + RIGHT
+    assert steps == ["closed"]
+
+
 async def test_in_flag_mode_no_text_waits():
     judge = Reader(is_held=True)
     guard = Guard(on_ungrounded="flag", judge=judge)
@@ -215,6 +239,17 @@ async def test_a_judge_that_fails_closes_the_gate_unless_told_otherwise(function
     reply = await guard.run(lambda note: DOUBTED, TOOLS)
     expected = {"fallback": (Fallback().unsure, 0), "release": (DOUBTED, 1)}[on_error]
     assert (reply.text, len(reply.doubts)) == expected and "no ruling" in caplog.text
+
+
+async def test_what_a_failing_judge_held_back_is_among_the_rejected():
+    async def half_right(review):
+        return [Objection("spent", WHY), Objection("not there", WHY)]
+
+    text = HELLO + SPENT + "You owe €999."
+    reply = await Guard(judge=half_right, fallback=lambda held: 1 / 0).run(writer(text), TOOLS)
+    [held] = reply.rejected
+    assert (reply.text, held.text) == (Fallback.unsure, text)
+    assert [claim.text for claim in held.claims if not claim.ok] == ["spent", "€999"]
 
 
 async def test_no_text_can_close_a_tag_and_the_prefix_is_stable():

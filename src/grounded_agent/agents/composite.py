@@ -178,7 +178,8 @@ class MemberResults:
             "worked_out": self.worked_out,
             "widget": widget,
         }
-        return replace(reply, paused=state | {"findings": found})
+        rejected = self.rejected + reply.rejected
+        return replace(reply, rejected=rejected, paused=state | {"findings": found})
 
     @property
     def has_failed_action(self) -> bool:
@@ -297,7 +298,7 @@ class FinalAnswer:
             async with aclosing(events):
                 async for event in events:
                     if event.type == "done":
-                        reply = event.reply
+                        reply = _with_outcome_of(reply, event.reply)
                     elif holds:
                         yield event
         yield DoneEvent(await found.added_to(reply, self._request))
@@ -320,6 +321,13 @@ class FinalAnswer:
             asked = asked._replace(question=message)
         role = Role(prompt_suffix=self._guard.instructions, tools=NO_TOOLS, max_steps=1)
         return asked._replace(note=note, resumed=None, role=role)
+
+
+def _with_outcome_of(written: Reply, checked: Reply) -> Reply:
+    """Keep a writer's own repair or fallback as the outcome, if its text has passed again."""
+    has_passed = checked.outcome in ("grounded", "direct")
+    is_kept = has_passed and written.outcome in ("repaired", "fallback")
+    return replace(checked, outcome=written.outcome) if is_kept else checked
 
 
 def _guards_of(member: BuiltinAgent) -> list[Guard]:

@@ -53,6 +53,7 @@ from grounded_agent.types import (
     DoneEvent,
     Rejection,
     Reply,
+    TextEvent,
     UIPolicy,
     WidgetEvent,
 )
@@ -253,20 +254,23 @@ class GroundedTurn:
                             yield event
                 if gathered.approvals:
                     await self._draft.drop()
-                    yield DoneEvent(gathered)
+                    yield DoneEvent(replace(gathered, rejected=self._rejected + gathered.rejected))
                     return
                 if gathered.tools:
-                    answer = self._present(gathered)
                     break
                 if not (gathered.text.strip() or self._rejected):
                     notes.append(self._note_for_silence(gathered, notes))
-                elif reply := await self._check_direct_answer(gathered):
-                    answer = replay(reply)
-                    break
-                else:
-                    notes.append(prompts.note_for_gatherer(self._rejected))
-            async with aclosing(answer):
-                async for event in answer:
+                    continue
+                if not self._guard.holds_text:
+                    yield TextEvent(gathered.text)
+                if reply := await self._check_direct_answer(gathered):
+                    if self._guard.holds_text:
+                        yield TextEvent(reply.text, tuple(reply.claims))
+                    yield DoneEvent(reply)
+                    return
+                notes.append(prompts.note_for_gatherer(self._rejected))
+            async with aclosing(self._present(gathered)) as events:
+                async for event in events:
                     yield event
         finally:
             await self._draft.drop()
@@ -309,7 +313,7 @@ class GroundedTurn:
         if reply.rejected and not reply.text:  # the guard asked for a repair
             self._rejected = reply.rejected
             return None
-        reply = replace(reply, rejected=reply.rejected or gathered.rejected)
+        reply = replace(reply, rejected=gathered.rejected + reply.rejected)
         return with_messages(reply, gathered.messages[:-1], None)
 
     def _curate(self, results: list[CapturedToolResult], inner: Feed | None) -> Presentation | None:
@@ -343,7 +347,7 @@ class GroundedTurn:
         """Send the widget, and then the presenter's text as far as the guard lets it out."""
         presentation = self._curate(gathered.tools, Feed.of(gathered))
         if presentation is None:
-            reply = Feed().added_to(replace(gathered, text="", ui=None))
+            reply = Feed().added_to(replace(gathered, text="", ui=None, rejected=[]))
             yield DoneEvent(self._finish(reply, gathered, None))
             return
         primary = primary_result(gathered.tools)
@@ -352,9 +356,9 @@ class GroundedTurn:
         ui = primary.ui if self._agent.ui_policy is UIPolicy.FORWARD and is_allowed else None
         if ui:
             yield WidgetEvent(ui, primary)
-        # The guard runs inside the presenter's callbacks, so they hear what it has released.
-        is_held = self._is_held_outside and not self._guard.holds_text
-        request = presentation.request._replace(is_held=is_held)
+        # The guard runs inside the presenter's callbacks, so they hear what it has released,
+        # unless an outer agent may yet stop that.
+        request = presentation.request._replace(is_held=self._is_held_outside)
         events = _run_in_role(self._presenter, request, partial(self._guarded, presentation))
         async with aclosing(events):
             async for event in events:
@@ -380,10 +384,13 @@ class GroundedTurn:
         )
 
     def _finish(self, reply: Reply, gathered: Reply, shown: ShownFeed | None) -> Reply:
-        """Add the messages for the history, and any direct answer that was rejected."""
-        if self._rejected:
-            outcome = "repaired" if reply.outcome == "grounded" else reply.outcome
-            reply = replace(reply, outcome=outcome, rejected=[*self._rejected, *reply.rejected])
+        """Add the messages for the history, and what was rejected before the presenter wrote."""
+        is_repaired = self._rejected and reply.outcome == "grounded"
+        reply = replace(
+            reply,
+            outcome="repaired" if is_repaired else reply.outcome,
+            rejected=self._rejected + gathered.rejected + reply.rejected,
+        )
         shown = None if self._guard.on_ungrounded == "off" else shown or ShownFeed()
         return with_messages(reply, gathered.messages[:-1], shown)
 

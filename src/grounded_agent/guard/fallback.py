@@ -80,21 +80,21 @@ class Fallback:
     def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
         """Return a line for each record among the `cells`, or one sentence if there is none."""
         if lines := list_cells(cells, self):
-            return f"{self._done(results)} {self.intro}\n\n{lines}".lstrip()
+            return f"{self.for_done_action(results)} {self.intro}\n\n{lines}".lstrip()
         if results and all(result.error is not None for result in results):
             if any(result.writes and result.may_have_run for result in results):
                 return self.maybe_done
             return self.not_done if any(result.writes for result in results) else self.failed
-        if results and all(map(_is_empty, results)) and not self._done(results):
+        if results and all(map(_is_empty, results)) and not self.for_done_action(results):
             return self.nothing
         return self.without_values(results)
 
     def without_values(self, results: Sequence[CapturedToolResult]) -> str:
         """Return one sentence for a reply that has no record to list."""
         # A user who read "I can't confirm that" of a booking would book again.
-        return self._done(results) or self.unsure
+        return self.for_done_action(results) or self.unsure
 
-    def _done(self, results: Sequence[CapturedToolResult]) -> str:
+    def for_done_action(self, results: Sequence[CapturedToolResult]) -> str:
         """Return the words that say that an action succeeded, or "" if none did."""
         returned = (result for result in results if result.error is None)
         done = [r for r in returned if not has_failed(r.structured_content or r.content)]

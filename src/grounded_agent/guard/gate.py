@@ -76,11 +76,8 @@ class Gate:
             show_working: The model was asked for workings, so they are taken out of its text.
             all_or_nothing: A failure also takes back the text before it, which was not sent.
         """
-        self._build_evidence, self._base, self._all_or_nothing = (
-            build_evidence,
-            base,
-            all_or_nothing,
-        )
+        self._build_evidence, self._base = build_evidence, base
+        self._all_or_nothing = all_or_nothing
         self._mode, self._max_repairs = mode, max_repairs
         self._fallback, self._checks, self._show_working = fallback, checks, show_working
         self._judge = judge
@@ -117,6 +114,10 @@ class Gate:
         self._is_finished = self._is_truncated = self._is_checked = self._is_rejected = False
         self._awaits_repair = self._is_repair
         """True until a passage of a repair has passed the check."""
+        self._follows_objection = any(
+            claim.rule == "judge" for one in self._rejected for claim in one.claims
+        )
+        """The judge then reads all of it, since the same mistake may come back with no doubt."""
 
     def feed(self, chunk: str) -> str:
         """Take in a piece of the model's text. Return what goes out unchecked in this mode."""
@@ -202,8 +203,20 @@ class Gate:
             return Decision(released, "repair", note)
         if not self._is_finished:
             return Decision(released, "read_on")
-        added_nothing = self._is_stuck or (self._rejected and not self._text.strip())
-        return Decision(released, "fall_back" if added_nothing else "finish")
+        if self._is_stuck or (self._rejected and not self._text.strip()):
+            return Decision(released, "fall_back")
+        if done := self._unreported_action():
+            self._ending = TextEvent(layout.gap_after(self._text) + done)
+            released.append(self._ending)
+        return Decision(released, "finish")
+
+    def _unreported_action(self) -> str:
+        """Return the words for "done", if a true report of an action was stopped and not redone."""
+        if not any(map(_reports_an_action, self._withheld)):
+            return ""
+        if any(map(_reports_an_action, self._released)):
+            return ""
+        return fixed_words(self._fallback, self._conversation()).for_done_action(self._base.tools)
 
     def next_review(self) -> Review | None:
         """Return the passages to ask the judge about now, if any wait and it is not reading."""
@@ -222,11 +235,6 @@ class Gate:
         assert self._judge
         self._judged, self._in_review = self._in_review, 0
         self._has_lost_judge |= ruling.has_failed and self._judge.on_error == "fallback"
-        if self._has_lost_judge and self._mode in HOLDING_MODES:
-            self._is_checked = True
-            self._withhold(self._queue)
-            self._queue.clear()
-            return
         objections = [claim for claim in ruling.objections if not self._is_overruled(claim)]
         self.all_claims += objections
         for at, one in enumerate(list(islice(self._queue, self._judged))):
@@ -236,6 +244,8 @@ class Gate:
                 self._queue[at] = one._replace(claims=claims)
             elif not ruling.has_failed:
                 self._queue[at] = one._replace(doubts=[])
+        if self._has_lost_judge and self._mode in HOLDING_MODES:
+            self._reject(list(self._queue))
 
     def _is_overruled(self, objection: Claim) -> bool:
         try:
@@ -259,7 +269,7 @@ class Gate:
                 passages = Splitter(len(self._text)).feed(gap + text, last=True)
                 found = _check_all(self._new_checker(), passages)
                 claims = [claim for passage in found for claim in passage.claims if claim.ok]
-            elif callable(choice) and self._rejected:
+            elif callable(choice) and self._rejected and not self._has_lost_judge:
                 text = choice(self._rejected[-1]).strip() or text
         except Exception:
             log.exception("The fallback failed")
@@ -368,7 +378,7 @@ class Gate:
         while self._queue and not self._in_review:
             is_doomed = self._all_or_nothing and _has_failed(self._queue[-1])
             if holds and (is_doomed or _has_failed(self._queue[0])):
-                self._reject()
+                self._reject(_through_last_failure(self._queue))
             elif self._judged or not self._is_for_judge(self._queue[0]):
                 self._judged = max(self._judged - 1, 0)
                 self._lead_in.append(self._queue.popleft())
@@ -398,12 +408,10 @@ class Gate:
     def _is_for_judge(self, passage: Checked) -> bool:
         if self._judge is None or _has_failed(passage) or _is_blank(passage):
             return False
-        return self._judge.when == "always" or bool(passage.doubts)
+        return self._judge.when == "always" or self._follows_objection or bool(passage.doubts)
 
-    def _reject(self) -> None:
-        """Reject the queue as far as its failures reach, so that one repair hears of them all."""
-        end = max(claim.end for one in self._queue for claim in one.claims if not claim.ok)
-        held = [one for one in self._queue if one.passage.start < end or _has_failed(one)]
+    def _reject(self, held: list[Checked]) -> None:
+        """Reject these passages of the queue, and drop the rest of the attempt."""
         text, claims = _text_of(held), [c for one in held for c in one.claims]
         self._rejected.append(Rejection(text, claims, self._base.feed or ""))
         self._withhold(held)
@@ -427,6 +435,19 @@ def _check_all(checker: Checker, passages: Iterable[Passage]) -> Iterator[Checke
     for passage in passages:
         yield from checker.check(passage)
     yield from checker.flush()
+
+
+def _through_last_failure(queue: deque[Checked]) -> list[Checked]:
+    """Return the queue as far as its failures reach, so that one repair hears of them all."""
+    end = max(claim.end for one in queue for claim in one.claims if not claim.ok)
+    return [one for one in queue if one.passage.start < end or _has_failed(one)]
+
+
+def _reports_an_action(passage: Checked) -> bool:
+    """Whether it speaks of an action, in words that neither the check nor the judge stopped."""
+    failures = [claim for claim in passage.claims if not claim.ok]
+    actions = (claim for claim in passage.claims if claim.kind == "action" and claim.ok)
+    return any(all(f.end <= a.start or a.end <= f.start for f in failures) for a in actions)
 
 
 def _text_of(passages: Iterable[Checked]) -> str:

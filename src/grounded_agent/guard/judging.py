@@ -15,7 +15,7 @@ from grounded_agent.errors import BadReplyError, BudgetExceededError, ModelTimeo
 from grounded_agent.guard.gate import Ruling
 from grounded_agent.guard.judge import Judge, LoggedCall, Objection, Review
 from grounded_agent.telemetry import Span
-from grounded_agent.threads import cancel_all, run_in_thread_if
+from grounded_agent.threads import run_in_thread_if
 from grounded_agent.types import Claim, ConversationMessage, Event
 from grounded_agent.types.events import Events
 from grounded_agent.types.messages import sendable, text_only
@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 MASK = "•••"
 MAX_REASON_CHARS, MAX_OBJECTIONS = 300, 20
 _WORD = re.compile(r"[^\W_]+")
+_JSON_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|[\\bfnrt])")
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
 
 
@@ -59,7 +60,11 @@ class Judging:
                     self._unread -= 1
                     yield item
         finally:
-            await cancel_all(task for task in (writing, self._reading) if task)
+            # A writer that `go_on` has stopped is closing its connection. Another cancel would
+            # break that off.
+            for task in filter(None, (self._writing, self._reading)):
+                task.cancel()
+            await asyncio.gather(*filter(None, (writing, self._reading)), return_exceptions=True)
 
     async def _write(self, events: Events) -> None:
         """Read the stream in one task, since a library's timeouts and scopes are tied to theirs."""
@@ -175,26 +180,32 @@ def _masked_calls(evidence: Evidence, seen: str) -> list[LoggedCall]:
     def hidden() -> set[str]:
         results = (plain_data(call.result) for call in evidence.log.calls)
         texts = (data if isinstance(data, str) else json_text(data) for data in results)
-        return _tokens("\n".join(texts).replace("\\n", " ")) - _tokens(seen)
+        outputs = (str(output.data) for output, _ in evidence.withheld)
+        return _tokens("\n".join([*texts, *outputs])) - _tokens(seen)
 
     def masked(data: Any) -> Any:
         if isinstance(data, dict):
-            return {
-                key if key.isidentifier() else masked(key): masked(v) for key, v in data.items()
-            }
+            return {masked(key): masked(value) for key, value in data.items()}
         if isinstance(data, list):
             return list(map(masked, data))
         if isinstance(data, str):
             return _TOKEN.sub(lambda t: MASK if _tokens(t[0]) & hidden() else t[0], data)
         return MASK if type(data) in (int, float) and _tokens(str(data)) & hidden() else data
 
+    def masked_values(arguments: Any) -> Any:
+        """The parameters' names are the application's own."""
+        if isinstance(arguments, dict):
+            return {k if k.isidentifier() else masked(k): masked(v) for k, v in arguments.items()}
+        return masked(arguments)
+
     return [
-        LoggedCall(one.call.name, masked(plain_data(one.call.arguments or {})), one.outcome)
+        LoggedCall(one.call.name, masked_values(plain_data(one.call.arguments or {})), one.outcome)
         for one in evidence.log.attempts
     ]
 
 
 def _tokens(text: str) -> set[str]:
     """Return the words and the numbers of a text, in a form in which 41.50 is 41.5."""
+    text = _JSON_ESCAPE.sub(lambda found: chr(int(found[1], 16)) if found[1] else " ", text)
     tokens = (token.replace(",", "") for token in _TOKEN.findall(text.lower()))
     return {token.rstrip("0").rstrip(".") if "." in token else token for token in tokens}

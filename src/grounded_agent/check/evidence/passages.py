@@ -15,6 +15,7 @@ from grounded_agent.check.values import Span
 from grounded_agent.types.claims import Source
 
 _SPACES_IN_PROSE, _DEEPEST = 4, 3
+SLUG = re.compile(r"[a-z][a-z0-9]*(?:[-_][a-z0-9]+)+")
 _HEADING = re.compile(
     r"^[#* ]{0,6}(?:\[(?:\w{3,8} )?(\d{1,3})\]|[A-Za-z]{3,8} (\d{1,3})\**:)", re.M
 )
@@ -27,6 +28,8 @@ class CitablePassage(NamedTuple):
     document: Document
     pointer: str
     span: Span | None = None
+    has_a_slug: bool = False
+    """It has an id such as "returns-policy", so a marker of that form is meant as a citation."""
 
     def source(self) -> Source:
         where = self.document.provenance
@@ -59,10 +62,11 @@ def citable_passages(results: Sequence[Document]) -> list[CitablePassage]:
             numbers = _own_numbers(items)
             for at, item in enumerate(items):
                 own = [numbers[at]] if numbers else [str(at + 1), str(len(found) + 1)]
-                texts = (x for x in _leaves(item) if isinstance(x, str) and len(x) <= LONGEST_LABEL)
+                texts = [x for x in _leaves(item) if isinstance(x, str) and len(x) <= LONGEST_LABEL]
                 labels = {*own, *map(label_of, texts)}
                 document = Document(result.provenance, item, None, None)
-                found.append(CitablePassage(labels, own[0], document, f"{pointer}/{at}"))
+                passage = CitablePassage(labels, own[0], document, f"{pointer}/{at}")
+                found.append(passage._replace(has_a_slug=any(map(SLUG.fullmatch, texts))))
     return found
 
 

@@ -6,13 +6,15 @@ from itertools import islice
 
 from grounded_agent.check.assertions import Cites
 from grounded_agent.check.evidence import Evidence
-from grounded_agent.check.evidence.passages import CitablePassage, label_of
+from grounded_agent.check.evidence.passages import SLUG, CitablePassage, label_of
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.values import Value
 
 _MOST_MARKERS = 12  # in a sentence
 _MARKER = re.compile(r"(?<![:=] )\[\^?([^\[\]\n]{1,80})\](?!\()")
-_NUMBERS = re.compile(r"(?:[A-Za-z]{3,8} ?)?([1-9]\d?(?:[,-] ?[1-9]\d?){0,5})")
+_NUMBERS = re.compile(r"([A-Za-z]{3,8} ?)?[1-9]\d?(?:[,;\u2013-] ?\1?[1-9]\d?){0,5}")
+_SEPARATOR = re.compile(r"[,;] ?")
+_PREFIX = re.compile(r"^[A-Za-z]{3,8}: ?")
 
 
 class Citations:
@@ -52,11 +54,26 @@ class Citations:
         passages = self._evidence.passages
         if by_label := [one for one in passages if label_of(marker[1]) in one.labels]:
             return [by_label]
-        numbers = _NUMBERS.fullmatch(marker[1])
-        if not numbers or any(marker[0] in str(one.document.data) for one in passages):
+        if not _NUMBERS.fullmatch(marker[1]):
+            return self._named_by_ids(_SEPARATOR.split(_PREFIX.sub("", marker[1])))
+        if any(marker[0] in str(one.document.data) for one in passages):
             return []  # it may be copied from a passage, which has its own footnotes
         labels: list[int] = []
-        for part in numbers[1].split(","):
-            ends = [int(end) for end in part.split("-")]
+        for part in _SEPARATOR.split(marker[1]):
+            ends = [int(end) for end in re.findall(r"\d+", part)]
             labels += range(min(ends), max(ends) + 1)
         return [[one for one in passages if str(label) in one.labels] for label in labels]
+
+    def _named_by_ids(self, ids: list[str]) -> list[list[CitablePassage]]:
+        """Return nothing unless each is a passage's label, or a made-up id of the same form."""
+        passages = self._evidence.passages
+        named = [[one for one in passages if label_of(id) in one.labels] for id in ids]
+        unknown = (id for id, some in zip(ids, named, strict=True) if not some)
+        return named if all(map(self._is_made_up, unknown)) else []
+
+    def _is_made_up(self, id: str) -> bool:
+        evidence = self._evidence
+        if not (SLUG.fullmatch(id) and any(one.has_a_slug for one in evidence.passages)):
+            return False
+        documents = (*evidence.results, *evidence.prompts, *evidence.messages)
+        return not any(id in str(document.data) for document in documents)
