@@ -92,6 +92,26 @@ def test_a_corrupt_byte_is_named(audit, encoding):
             assert (code, "error: log.json:1 is damaged" in errors) == (2, True)
 
 
+@pytest.mark.parametrize("words", ["Sehr „groß“.", "Un «\xa0café\xa0».", "LIVRÉ\xa0!"])
+def test_windows_1252_that_holds_valid_utf_8_by_chance(audit, words):
+    Path("log.json").write_bytes(jsonl(case(f"{words} {WRONG}")).encode("cp1252"))
+    code, report, _ = audit("log.json", "--json")
+    assert (code, report["replies"][0]["text"]) == (1, f"{words} {WRONG}")
+
+
+@pytest.mark.parametrize("words", ["Привет", "你好", "👍"])
+def test_a_corrupt_byte_in_any_script_is_named(audit, words):
+    Path("log.json").write_bytes(jsonl({"reply": f"{words} x"}).encode().replace(b"x", b"\xff"))
+    code, _, errors = audit("log.json")
+    assert (code, "error: log.json:1 is damaged" in errors) == (2, True)
+
+
+def test_a_prompt_that_is_not_utf_8_is_read_with_a_warning(audit):
+    Path("prompt.txt").write_bytes("Shipping is €5.".encode("cp1252"))
+    code, _, errors = audit({"reply": "Shipping is €5."}, "--prompt", "prompt.txt")
+    assert (code, errors) == (0, "warning: prompt.txt is not UTF-8, and is read as Windows-1252.\n")
+
+
 def test_a_damaged_line_does_not_stop_the_others(check):
     halved = CLEAN.replace("Hello", "\ud83d").encode("utf-16", "surrogatepass")
     for content in (CLEAN.encode().replace(b"Hello", b"He\xfflo"), halved):

@@ -17,6 +17,8 @@ from support.command import run
 from support.logs import PROMPT, TRUE, WRONG, on_grounded_agent
 
 from grounded_agent import Objection
+from grounded_agent.cli.logs import Location
+from grounded_agent.cli.logs.recordings import read_cases
 from grounded_agent.storage import SqlChatStorage
 from grounded_agent.storage.conversation import _packed
 from grounded_agent.types.messages import conversation_to_dict
@@ -279,3 +281,69 @@ def test_a_log_with_any_value_in_any_place_gives_verdicts_or_messages(audit, wri
                 place[key] = copy.deepcopy(chance.choice(values))
             code, out, err = audit(*documents, "--html", "page.html")
             assert (code == 2) == bool(err) and (out or err) and "It raised" not in err
+
+
+ASKED = {"role": "user", "content": "How much is the grinder?"}
+LOOKED_UP = {"role": "tool", "content": json.dumps(logs.PRODUCTS)}
+PIECES = ["The Café Grinder costs ", "€31", "."]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        {"role": "assistant", "content": [{"type": "text", "text": t} for t in PIECES]},
+        {"type": "ai", "content": [{"type": "text", "text": t} for t in PIECES]},
+        {"role": "assistant", "parts": [{"type": "text", "content": t} for t in PIECES]},
+        {"kind": "response", "parts": [{"part_kind": "text", "content": t} for t in PIECES]},
+    ],
+)
+def test_a_sentence_that_a_citation_cut_into_blocks_is_read_whole(audit, reply):
+    outcome = audit([ASKED, LOOKED_UP, reply], "--json")
+    assert found(outcome) == [("The Café Grinder costs €31.", [("€31", "wrong_record")])]
+
+
+def test_texts_with_a_call_between_them_stay_apart(audit):
+    blocks = ["Let me look", {"type": "server_tool_use", "name": "search"}, "Here it is."]
+    outcome = audit([ASKED, {"role": "assistant", "content": blocks}], "--json")
+    assert found(outcome) == [("Let me look\nHere it is.", [])]
+
+
+@pytest.mark.parametrize(
+    "between",
+    [
+        {"role": "developer", "content": "Be brief."},
+        {"type": "reasoning", "content": [{"type": "reasoning_text", "text": "I should look."}]},
+    ],
+)
+def test_the_question_is_the_last_message_of_the_user(between):
+    messages = [ASKED, between, {"role": "assistant", "content": "Hello."}]
+    [case] = read_cases(messages, Location("log"))
+    assert case.question == "How much is the grinder?"
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        [{"type": "text", "text": "Found one."}, {"type": "json", "json": {"price": 31}}],
+        [{"type": "context", "text": "A kettle", "price": 31}],
+        [{"type": "text", "text": "It costs €31."}, {"type": "image", "data": "AAAA"}],
+    ],
+)
+def test_data_beside_the_text_of_a_result_is_evidence(audit, result):
+    messages = [{"role": "tool", "content": result}, {"role": "assistant", "content": "It is €31."}]
+    assert found(audit(messages, "--json")) == [("It is €31.", [])]
+
+
+@pytest.mark.parametrize(
+    ("authority", "failures"), [("operator", []), ("none", [("€42.50", "not_in_data")])]
+)
+def test_the_state_that_a_pydantic_ai_application_vouches_for_is_evidence(
+    audit, authority, failures
+):
+    from pydantic_ai import Agent
+    from pydantic_ai.models.test import TestModel
+
+    agent = Agent(TestModel(custom_output_text="It comes to €42.50."))
+    agent.state(key="basket", authority=authority)(lambda context: {"total_eur": 42.5})
+    messages = json.loads(asyncio.run(agent.run("How much?")).all_messages_json())
+    assert found(audit(messages, "--json")) == [("It comes to €42.50.", failures)]

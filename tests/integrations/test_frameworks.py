@@ -11,10 +11,12 @@ from langchain.agents.middleware import ModelFallbackMiddleware
 from langchain_core.caches import InMemoryCache
 from langchain_core.callbacks import get_usage_metadata_callback
 from langchain_core.language_models import GenericFakeChatModel
+from langchain_core.messages import AIMessage, HumanMessage, ToolMessage
+from langchain_core.outputs import ChatGeneration, ChatResult
 from pydantic_ai.models.function import FunctionModel
 from support.complete_wires import WIRES
 from support.frameworks import TOOLS, LangChain, OpenAIAgents, PydanticAI, call, cancel_order
-from support.server import Answer, Raw
+from support.server import Answer, Failure, Raw
 from support.wires import sse
 
 from grounded_agent import Guard
@@ -160,6 +162,29 @@ async def test_text_is_checked_where_it_is_one_of_the_output_types():
     assert (await agent.run("How much?")).output == "Sorry, I can't confirm that."
 
 
+async def test_the_feedback_of_a_pydantic_ai_validator_begins_no_turn(server):
+    server.script(CANCEL, "Fine.", "You get €79 back.", "Hello.")
+    replies = []
+    guard = GuardCapability(Guard(max_repairs=0), on_reply=replies.append)
+    agent = pydantic_ai.Agent("openai-chat:m", tools=TOOLS, capabilities=[guard])
+
+    @agent.output_validator
+    def says_more(text):
+        if text == "Fine.":
+            raise pydantic_ai.ModelRetry("Say more.")
+        return text
+
+    async with agent:
+        result = await agent.run("Cancel order 1042")
+        await agent.run("Hi", message_history=result.all_messages())
+    assert [[tool.name for tool in reply.tools] for reply in replies] == [
+        ["cancel_order"],
+        ["cancel_order"],
+        [],
+    ]
+    assert result.output == "XXX"
+
+
 @pytest.fixture
 async def provider(server):
     async with openai.AsyncOpenAI(max_retries=0) as client:
@@ -202,6 +227,22 @@ async def test_a_server_that_sends_no_deltas_is_gated(server, left_out):
     async with OpenAIAgents("run_streamed", "responses", Guard()) as shop:
         seen = await shop.ask("How much?")
     assert seen.output == "Hello! It is €89." and "€79" not in seen.everything
+
+
+async def test_a_repair_is_kept_although_each_event_has_another_id(server):
+    events = json.loads(
+        json.dumps(list(WIRES["/responses"].events(Answer(["Hi! It is", " €79."]))))
+    )
+    for number, event in enumerate(events):
+        if "item_id" in event:
+            event["item_id"] = f"m{number}"
+        for item in [event.get("item", {}), *event.get("response", {}).get("output", [])]:
+            item["id"] = f"m{number}"
+    server.script(LOOK_UP, raw(events), "It is €89.")
+    async with OpenAIAgents("run_streamed", "responses", Guard()) as shop:
+        seen = await shop.ask("How much?")
+    assert seen.output == "".join(seen.chunks) == "Hi! It is €89."
+    assert "€79" not in seen.everything
 
 
 async def test_a_conversation_on_the_server_is_refused_but_not_in_the_shadow(
@@ -268,3 +309,41 @@ async def test_langchain_counts_each_token_once(server, way):
 def test_a_bound_model_is_refused():
     with pytest.raises(ConfigurationError, match="nothing bound"):
         GuardedChatModel(fake().bind(stop=["x"]))
+
+
+@pytest.mark.parametrize(
+    "result",
+    [
+        [{"type": "text", "text": "price: 89"}, {"type": "text", "text": "2 in stock"}],
+        ["price: 89", "2 in stock"],
+        [{"type": "text", "text": "Found one."}, {"type": "json", "json": {"price_eur": 89}}],
+    ],
+)
+def test_each_block_of_a_langchain_result_is_evidence_on_its_own(result):
+    messages = [HumanMessage("Price?"), ToolMessage(result, tool_call_id="c1")]
+    model = GuardedChatModel(fake("It is €892.", "It is €89."))
+    assert model.invoke(messages).text == "It is €89."
+
+
+@pytest.mark.parametrize(("mode", "count"), [("repair", 1), ("flag", 2)])
+def test_no_second_choice_goes_out_unchecked(mode, count):
+    texts = ["Hello.", "It is €79."]
+
+    class TwoChoices(GenericFakeChatModel):
+        def _generate(self, *args, **kwargs):
+            return ChatResult(generations=[ChatGeneration(message=AIMessage(t)) for t in texts])
+
+    model = GuardedChatModel(TwoChoices(messages=iter(())), Guard(on_ungrounded=mode))
+    [choices] = model.generate([[HumanMessage("Hi")]]).generations
+    assert [choice.text for choice in choices] == texts[:count]
+
+
+@pytest.mark.parametrize(
+    ("kind", "way"), [(PydanticAI, "run"), (OpenAIAgents, "run"), (LangChain, "ainvoke")]
+)
+async def test_the_error_of_a_repair_is_the_framework_s_own(server, kind, way):
+    server.script(LOOK_UP, "It is €79.", Failure(400, "No such model"))
+    async with kind(way, "chat", Guard()) as shop:
+        with pytest.raises(Exception, match="No such model") as raised:
+            await shop.ask("How much?")
+    assert not raised.type.__module__.startswith("grounded_agent") and not shop.replies

@@ -35,7 +35,7 @@ def check(arguments: argparse.Namespace, terminal: Terminal) -> int:
     if arguments.baseline is not None:
         baseline = Baseline(Path(arguments.baseline), will_be_saved=arguments.update_baseline)
     logs = LogReader(arguments.files, arguments.db)
-    prompt = "" if arguments.prompt is None else _read_prompt(arguments.prompt)
+    prompt = "" if arguments.prompt is None else _read_prompt(arguments.prompt, terminal)
     bar = ProgressBar()
     printer = JsonPrinter() if arguments.json else TextPrinter(bar)
     with ExitStack() as stack:
@@ -74,7 +74,7 @@ def _load_checks(file: str) -> Checks:
     return Checks.load(file)
 
 
-def _read_prompt(file: str) -> str:
+def _read_prompt(file: str, terminal: Terminal) -> str:
     try:
         if Path(file).stat().st_size > MAX_PROMPT_BYTES:
             raise ConfigurationError(f"The prompt {file} has more than {MAX_PROMPT_BYTES:,} bytes.")
@@ -84,6 +84,8 @@ def _read_prompt(file: str) -> str:
         raise ConfigurationError(f"{file} cannot be read: {error.strerror}.") from error
     if any(line.fault == "damaged" for line in lines):
         raise ConfigurationError(f"{file} is damaged, or is no text. Save it as UTF-8.")
+    if any(line.fault for line in lines):
+        terminal.note(f"warning: {file} is not UTF-8, and is read as Windows-1252.")
     return "".join(line.text for line in lines)
 
 

@@ -8,7 +8,10 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 _BAD_BYTE = re.compile("[\udc00-\udcff]")
-_NOT_ASCII = re.compile("[^\x00-\x7f\udc00-\udcff]")
+_SURELY_UTF8 = re.compile(
+    "[\x80-\u017f\u2000-\u2fff\U00010000-\U0010ffff]|[^\x00-\x7f\udc00-\udcff]{2}"
+)
+"""Not any character beyond ASCII, since „groß“ in Windows-1252 holds a valid one by chance."""
 
 
 def _keep_bad_bytes(error: UnicodeError) -> tuple[str, int]:
@@ -37,7 +40,7 @@ def text_lines(stream: io.BufferedReader, longest: int = -1) -> Iterator[Line]:
             line = line.lstrip("\ufeff").replace("\x1a", "")  # left where files were joined
             if line.isascii() or not _BAD_BYTE.search(line):
                 yield Line(line)
-            elif encoding != "utf-8" or _NOT_ASCII.search(line):
+            elif encoding != "utf-8" or _SURELY_UTF8.search(line):
                 yield Line(_BAD_BYTE.sub("\ufffd", line), "damaged")
             else:
                 raw = line.encode(errors="surrogateescape")

@@ -40,6 +40,10 @@ class Conversation:
         self._history += self._turn()
         self._question, self._results, self._replies = text, [], []
 
+    def add_to_question(self, text: str) -> None:
+        """Add text that is sent in the user's role, and that begins no turn."""
+        self._question = f"{self._question}\n\n{text}".strip()
+
     def add_reply(self, text: str) -> None:
         if text:
             self._replies.append(text)

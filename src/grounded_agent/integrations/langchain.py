@@ -258,6 +258,8 @@ class _Request(GuardedRequest[Event]):
                 else model._agenerate(messages, **kwargs)
             )
             answers = result.generations[:1]
+            if self.guard.holds_text:  # any other choices would go out unchecked
+                result = result.model_copy(update={"generations": answers})
             yield result
         for usage in (answer.message.usage_metadata for answer in answers if note):
             self._repairs = add_usage(self._repairs, usage) if usage else self._repairs
@@ -415,7 +417,7 @@ def _add_message(conversation: Conversation, message: BaseMessage) -> None:
     role = getattr(message, "role", message.type)
     if isinstance(message, ToolMessage):
         state: State = "failed" if message.status == "error" else "done"
-        text = str(message.text) or _printed(message.content)
+        text = _printed(message.content)
         conversation.add_result(message.tool_call_id, text, state, message.name or "")
     elif isinstance(message, AIMessage):
         conversation.add_reply(str(message.text))
@@ -438,4 +440,9 @@ def _printed(content: Any) -> str:
     """Return a result as text, without the files in it."""
     if isinstance(content, list):
         content = [b for b in content if not (isinstance(b, dict) and b.get("type") in FILES)]
+        texts = [
+            b.get("text") if isinstance(b, dict) and b.get("type") == "text" else b for b in content
+        ]
+        if texts and all(isinstance(text, str) for text in texts):
+            return "\n".join(texts)
     return content if isinstance(content, str) else json_text(plain_data(content))

@@ -153,6 +153,8 @@ class _Request(GuardedRequest[Any]):
         self._repairs = Usage()
         self._written = defaultdict[str, str](str)
         """The text of the answer so far, by its message's id."""
+        self._ids: set[str] = set()
+        """Those under which any answer's text came."""
 
     async def ask(self, note: str) -> AsyncGenerator[Any, None]:
         given = dict(self._given)
@@ -209,6 +211,7 @@ class _Request(GuardedRequest[Any]):
             texts, rest = list(filter(self._is_new, _texts_in(event))), [event]
         for text in texts:
             self._written[text.part[0]] += text.text
+            self._ids.add(text.part[0])
         yield from (*texts, *rest)
 
     def _is_new(self, text: Text) -> bool:
@@ -237,10 +240,10 @@ class _Request(GuardedRequest[Any]):
         if event.type == "response.output_text.annotation.added":
             return None
         if event.type == "response.output_text.done":
-            text = self.released.get((event.item_id, event.content_index), "")
+            text = event.text and self._released_in(event.item_id, event.content_index)
             return event.model_copy(update={"text": text, "logprobs": []})
         if event.type == "response.content_part.done" and event.part.type == "output_text":
-            text = self.released.get((event.item_id, event.content_index), "")
+            text = event.part.text and self._released_in(event.item_id, event.content_index)
             return event.model_copy(update={"part": _with_text(event.part, text)})
         if event.type == "response.output_item.done":
             return event.model_copy(update={"item": self._item(event.item)})
@@ -254,6 +257,13 @@ class _Request(GuardedRequest[Any]):
                 _attach_normalized_usage(response.usage, usage)  # which counts the requests too
             return event.model_copy(update={"response": response})
         return event
+
+    def _released_in(self, id: str, index: int | None = None) -> str:
+        """Return what went out of a message, or of one of its parts."""
+        if id not in self._ids:  # the server has given the message another id
+            return "".join(self.released.values())
+        parts = self.released.items()
+        return "".join(text for part, text in parts if part[0] == id and index in (None, part[1]))
 
     def _with_repairs(self, usage: Usage) -> Usage:
         total = Usage()
@@ -276,8 +286,8 @@ class _Request(GuardedRequest[Any]):
         if item.type != "message":
             return item
         texts = [part for part in item.content if part.type == "output_text"]
-        text = "".join(text for part, text in self.released.items() if part[0] == item.id)
-        if text == "".join(part.text for part in texts):
+        written = "".join(part.text for part in texts)
+        if not written or (text := self._released_in(item.id)) == written:
             return item
         others = [part for part in item.content if part.type != "output_text"]
         content = [*(_with_text(part, text) for part in texts[:1]), *others]

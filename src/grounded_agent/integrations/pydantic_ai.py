@@ -183,11 +183,16 @@ class _Request(GuardedRequest[Event]):
             conversation.add_tool(tool.name, tool.description, writes)
         answer = self.stream.get() if self.stream else events[0]
         assert isinstance(answer, ModelResponse)
-        for part in (part for message in (*self._messages, answer) for part in message.parts):
+        asked_in = None
+        for run, part in ((m.run_id, part) for m in (*self._messages, answer) for part in m.parts):
             if isinstance(part, SystemPromptPart):
                 conversation.add_prompt(part.content)
+            elif isinstance(part, UserPromptPart) and run and run == asked_in:
+                # A validator's feedback and a `ToolReturn`'s content come as such parts too.
+                conversation.add_to_question(_text_of(part.content))
             elif isinstance(part, UserPromptPart):
                 conversation.add_question(_text_of(part.content))
+                asked_in = run
             elif isinstance(part, TextPart):
                 conversation.add_reply(part.content)
             elif isinstance(part, BaseToolCallPart):

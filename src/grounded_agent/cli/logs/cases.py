@@ -105,7 +105,8 @@ class Conversation:
 
     def case(self, location: Location, reply: str, **details: Any) -> Case:
         history = list(self._history)
-        question = history.pop()["text"] if history and history[-1]["role"] == "user" else ""
+        asked = [at for at, message in enumerate(history) if message["role"] == "user"]
+        question = history.pop(asked[-1])["text"] if asked else ""
         options = {
             "question": question,
             "history": history,

@@ -3,6 +3,7 @@
 import re
 from contextlib import suppress
 from datetime import datetime
+from itertools import groupby
 from typing import Any
 
 from grounded_agent.cli.logs.cases import Conversation, first_object, objects
@@ -17,6 +18,8 @@ _LANGCHAIN_ROLES = {
     "tool": "tool",
 }
 _RESPONSES_ITEM = re.compile(r"function_call|reasoning|mcp_|\w+_call(_output)?$")
+_TEXT_TYPES = ("text", "input_text", "output_text")
+_FILE_TYPES = ("image", "image_url", "input_image", "audio", "video", "file", "input_file")
 _OPENAI_AGENTS_FAILURE = re.compile(
     r"An error occurred while running the tool\.|Tool execution was not approved\."
     r"|(?P<timeout>Tool '[^']*' timed out after)"
@@ -59,27 +62,41 @@ def asks_again(message: Any) -> bool:
 
 def text_of(content: Any, key: str = "text") -> str:
     """Return the text of a string or of a list of blocks, less any images and reasoning."""
-    if not isinstance(content, list):
-        return content if isinstance(content, str) else ""
-    blocks = ({"text": block} if isinstance(block, str) else block for block in content)
+    return "\n".join(text for text in _texts(content, key) if text is not None)
+
+
+def reply_of(content: Any, key: str = "text") -> str:
+    """Return a reply as its user read it. A citation cuts a sentence into adjacent blocks."""
+    runs = groupby(_texts(content, key), lambda text: text is not None)
+    return "\n".join("".join(filter(None, run)) for is_text, run in runs if is_text)
+
+
+def _texts(content: Any, key: str) -> list[str | None]:
+    """Return the text of each block, and None for a block of another kind."""
+    blocks = content if isinstance(content, list) else [content]
     texts = (
         block.get(key)
+        if isinstance(block, dict) and block.get("type", "text") in _TEXT_TYPES
+        else block
         for block in blocks
-        if isinstance(block, dict) and str(block.get("type", "text")).endswith("text")
     )
-    return "\n".join(text for text in texts if isinstance(text, str))
+    return [text if isinstance(text, str) else None for text in texts]
 
 
 def _result(content: Any) -> Any:
-    """Return the text of a list of text blocks. Any other result is data, and stays as it is."""
-    blocks = [block for block in objects(content) if str(block.get("type")).endswith("text")]
-    return text_of(blocks) or content
+    """Return the text of a list of text blocks and files. Any other result is data."""
+    if not isinstance(content, list):
+        return content
+    kept = [block for block in content if first_object(block).get("type") not in _FILE_TYPES]
+    if all(first_object(block).get("type") in _TEXT_TYPES for block in kept):
+        return text_of(kept) or content
+    return kept if text_of(content) else content
 
 
-def _said(role: Any, text: str, conversation: Conversation) -> str:
+def _said(role: Any, content: Any, conversation: Conversation, key: str = "text") -> str:
     if role == "assistant":
-        return text
-    conversation.add_text(str(role), text)
+        return reply_of(content, key)
+    conversation.add_text(str(role), text_of(content, key))
     return ""
 
 
@@ -95,7 +112,7 @@ def _read_chat(message: Message, conversation: Conversation) -> str:
             _read_provider_block(block, conversation)
         else:
             _read_untyped_block(block, conversation)
-    return _said(role, text_of(content), conversation)
+    return _said(role, content, conversation)
 
 
 def _read_provider_block(block: dict[str, Any], conversation: Conversation) -> None:
@@ -146,23 +163,23 @@ def _read_pydantic_ai(message: Message, conversation: Conversation) -> str:
         )
     with suppress(TypeError, ValueError):
         conversation.today = datetime.fromisoformat(message.get("timestamp", "")).date()
-    texts = []
-    for part in objects(message["parts"]):
+    parts = objects(message["parts"])
+    for part in parts:
         kind, content = str(part.get("part_kind")), part.get("content")
         id, name = part.get("tool_call_id"), part.get("tool_name")
-        if kind == "text":
-            texts.append(text_of(content))
-        elif kind == "user-prompt":
+        if kind == "user-prompt":
             conversation.add_text("user", text_of(content))
         elif kind in ("system-prompt", "instruction-delta"):
             conversation.add_text("system", text_of(content))
+        elif first_object(part.get("source")).get("source_kind") == "operator":  # such as state
+            conversation.add_text("system", text_of(first_object(content, part).get("content")))
         elif kind.endswith("tool-call"):
             conversation.add_call(id, name, part.get("args"))
         elif kind.endswith("tool-return") or (kind == "retry-prompt" and name):
             failed = kind == "retry-prompt" or part.get("outcome") not in (None, "success")
             was_cut = part.get("outcome") == "interrupted"
             conversation.add_result(id, content, name=name, failed=failed, may_have_run=was_cut)
-    return "\n".join(texts)
+    return reply_of([part | {"type": part.get("part_kind")} for part in parts], "content")
 
 
 def _langchain_fields(message: Message) -> dict[str, Any]:
@@ -183,7 +200,7 @@ def _read_langchain(fields: dict[str, Any], conversation: Conversation) -> str:
             _read_provider_block(block, conversation)
     for call in objects(fields.get("tool_calls")):
         conversation.add_call(call.get("id"), call.get("name"), call.get("args"))
-    return _said(fields["role"], text_of(fields["content"]), conversation)
+    return _said(fields["role"], fields["content"], conversation)
 
 
 def _read_genai(message: Message, conversation: Conversation) -> str:
@@ -195,4 +212,4 @@ def _read_genai(message: Message, conversation: Conversation) -> str:
         elif part.get("type") == "tool_call_response":
             result = part.get("response", part.get("result"))  # pydantic-ai writes `result`
             conversation.add_result(id, _result(result), name=name or message.get("name"))
-    return _said(message.get("role"), text_of(message["parts"], "content"), conversation)
+    return _said(message.get("role"), message["parts"], conversation, "content")

@@ -16,7 +16,7 @@ from grounded_agent.cli.logs.cases import (
     objects,
     parsed,
 )
-from grounded_agent.cli.logs.messages import read_message, text_of
+from grounded_agent.cli.logs.messages import read_message, reply_of, text_of
 from grounded_agent.errors import InvalidInputError
 
 _INPUT, _OUTPUT = "gen_ai.input.messages", "gen_ai.output.messages"
@@ -203,7 +203,7 @@ def _cases(spans: list[Span]) -> Iterator[Case]:
             continue
         # Any further outputs of a model are other choices.
         output = span.listed(_OUTPUT)[-1 if span in agents else 0]
-        reply = text_of(output.get("parts"), "content")
+        reply = reply_of(output.get("parts"), "content")
         # A framework and its model's client may both record one call.
         is_repeat = reply == last[0] and span.start < last[1]
         if reply and not is_repeat:
