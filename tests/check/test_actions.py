@@ -381,3 +381,11 @@ def test_nothing_crashes_it_and_no_reason_quotes_a_call():
         reasons += [c.reason for c in report.failures + report.doubts if c.kind == "action"]
     assert len(reasons) > 50
     assert not [reason for reason in reasons if secret in reason or "\n" in reason]
+
+
+def test_a_refund_to_the_original_card_is_no_history():
+    check("«I've refunded» it to your original card.", call("refund_order", error="timed out"))
+
+
+def test_an_attempt_that_is_said_to_have_failed_is_no_claim():
+    check("I ran the payment, but it was declined.", call("pay_invoice", error="declined"))

@@ -1,7 +1,7 @@
 """Which record and which field a value is said of."""
 
 import pytest
-from support.marked import check, lines
+from support.marked import check, lines, report_on
 
 from grounded_agent import verify
 
@@ -231,3 +231,23 @@ def test_an_everyday_word_is_not_the_symbol_that_is_spelled_like_it():
     held = [{"symbol": "NKE", "qty": 30}, {"symbol": "COST", "qty": 2}]
     check("Take ‹NKE›. Your ‹30› shares cost less now.", held)
     check("You hold «30» shares of ‹COST›.", held)
+
+
+def test_a_brand_in_lower_case_names_its_row():
+    cards = [
+        {"card": {"brand": "visa", "last4": "4417"}},
+        {"card": {"brand": "mastercard", "last4": "9082"}},
+    ]
+    assert not report_on("That is the Visa ending in 4417.", cards).failures
+    assert report_on("That is the Visa ending in 9082.", cards).failures
+
+
+def test_up_to_gives_a_maximum_as_it_is():
+    plans = [{"name": "Sprout", "max_users": 4}, {"name": "Grove", "max_users": 6}]
+    check("‹Sprout› takes up to ‹4› users.", plans)
+    assert report_on("Sprout takes up to 6 users.", plans).failures
+
+
+def test_a_row_of_dots_joins_a_label_to_its_value():
+    bill = "BILL KT-2210\nLabour ...... 88.00\nTOTAL ...... 104.80"
+    assert not report_on("That is bill KT-2210. The total is 104.80.", bill).failures

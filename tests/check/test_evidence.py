@@ -79,7 +79,7 @@ def test_a_source_names_the_call():
     first, second = verify("22 or 99", tools).claims
     assert first.to_dict()["sources"] == [
         {"origin": "tool", "call_id": "call_7", "tool": "fares", "pointer": "/1/fare",
-         "span": None, "value": 22}
+         "span": None, "value": 22, "record": "Puffin", "label": "fare", "unit": None}
     ]  # fmt: skip
     assert second.sources[0].call_id == "2"
 

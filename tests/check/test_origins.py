@@ -38,6 +38,21 @@ def test_the_records_that_come_with_an_error_are_evidence_and_its_text_is_not():
     check("«I've booked» your table.", result, tool="book_table", call=call)
 
 
+@pytest.mark.parametrize(
+    "result",
+    [
+        {"error": "over_limit", "daily_limit_eur": 500},
+        {"error": {"code": "over_limit", "daily_limit_eur": 500}},
+        {"success": False, "daily_limit_eur": 500},
+    ],
+)
+def test_the_fields_that_explain_an_error_are_evidence(result):
+    options = {"tool": "send_transfer", "call": {"arguments": {"eur": 900}, "error": True}}
+    check("Your daily limit is ‹€500›, not ‹€900›.", result, question="Send €900", **options)
+    check("Your daily limit is «€600».", result, **options)
+    check("«I've sent» the transfer.", result, **options)
+
+
 def test_a_failed_calls_arguments_support_nothing():
     call = {"arguments": {"minutes": 20}, "error": "timed out"}
     check("No alerts in the last «20 minutes».", [], call=call)

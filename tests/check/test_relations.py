@@ -522,3 +522,36 @@ def test_the_work_on_a_long_list_is_capped():
     rows = [{"name": f"Lot {n}x", "price": n + 10} for n in range(20_000)]
     report = verify("The cheapest costs €10. " * 5, [{"result": rows}])
     assert report.ok and {doubt.rule for doubt in report.doubts} == {"partial_list"}
+
+
+SLOTS = [
+    {"start": "2027-03-18T14:00", "vet": "Ines Varga"},
+    {"start": "2027-03-12T11:10", "vet": "Tomas Reil"},
+]
+SHELVES = [
+    {"name": "Arden", "price": 90, "stock": 5},
+    {"name": "Brook", "price": 60, "stock": 0},
+    {"name": "Corby", "price": 70, "stock": 9},
+]
+TIERS = [
+    {"name": "Sprout", "eur_per_month": 9, "setup_fee": 0, "has_backup": True},
+    {"name": "Grove", "eur_per_month": 19, "setup_fee": 15, "has_backup": False},
+    {"name": "Timber", "eur_per_month": 29, "setup_fee": 15, "has_backup": True},
+]
+
+
+@pytest.mark.parametrize(
+    ("result", "true", "wrong"),
+    [
+        (SLOTS, "The earliest slot is Friday, March 12.", "The earliest slot is Thursday, March 18."),
+        (SHELVES, "The cheapest in stock is Corby.", "The cheapest in stock is Arden."),
+        (TIERS, "Sprout is the cheapest.", "Grove is the cheapest."),
+        (TIERS, "Not all three have a setup fee.", "All three have a setup fee."),
+        (TIERS, "Timber has a backup included.", "All three tiers have a backup included."),
+        ("day,fee\nMonday,0\nFriday,39", "Monday has no fee.", "None of them has a fee."),
+        (SHELVES, "Corby costs less than Arden, and it doesn't sag.", "Corby costs more than Arden, and it doesn't sag."),
+    ],
+)  # fmt: skip
+def test_only_the_wrong_twin_fails(result, true, wrong):
+    assert not report_on(true, result).failures
+    assert [claim.kind for claim in report_on(wrong, result).failures] == ["relation"]

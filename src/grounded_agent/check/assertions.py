@@ -94,6 +94,8 @@ class Compares(Equals):
     """The subject's field is below or above this value."""
 
     is_upper: bool = False
+    is_a_cap: bool = False
+    """It says how much is allowed: "up to"."""
     start: int = 0
     """Of the words that say so."""
 

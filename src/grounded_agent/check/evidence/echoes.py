@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+from grounded_agent.check.evidence.calls import has_failed
 from grounded_agent.check.evidence.load import Hidden
 from grounded_agent.check.languages import key_words
 from grounded_agent.check.text.normalize import fold
@@ -40,20 +41,18 @@ def reports_an_error(result: Any) -> bool:
     return len(result) <= 2 and any(map(reports_an_error, messages))
 
 
-def records_beside_error(result: Any) -> dict[Any, Any] | None:
-    """Return the lists of records that an error comes with, such as other free times, if any.
+def details_of_error(result: Any) -> dict[Any, Any] | None:
+    """Return the fields that an error comes with, such as a limit or other free times, if any.
 
     The error's key stays, without its text, so that the call still counts as failed.
     """
     if not isinstance(result, dict):
         return None
-    errors = {key: True for key in key_words("error") if result.get(key)}
-    lists = {
-        key: value
-        for key, value in result.items()
-        if key not in errors and isinstance(value, list) and value and isinstance(value[0], dict)
-    }
-    return errors | lists if errors and lists else None
+    errors = {key: result[key] for key in key_words("error") if result.get(key)}
+    if not (errors or has_failed(result)):
+        return None
+    texts = {key: True for key, error in errors.items() if not isinstance(error, dict | list)}
+    return result | (texts if errors else {"error": True})
 
 
 def found_nothing(result: Any, arguments: Any) -> bool:

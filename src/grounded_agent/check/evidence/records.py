@@ -338,7 +338,9 @@ class Cell:
         if not isinstance(self.raw, str):
             return None if self.raw is None else bool(self.raw)
         word = self.raw.lower().strip()
-        return None if word in key_words("null") else word not in ("0", "", *key_words("false"))
+        if word in key_words("null"):
+            return None
+        return word not in ("0", "0.00", "", *key_words("false"))
 
     def source_of(self, words: Sequence[str]) -> Source:
         """In a sentence, it cites only these words."""

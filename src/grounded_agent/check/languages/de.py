@@ -43,6 +43,7 @@ _CUES = {
     Cue.OFFER: "empfehle empfehlen gefunden wir_haben es_gibt",
     Cue.ABOUT: "etwa ungefahr rund circa ca zirka fast knapp gut gerundet",
     Cue.BELOW: "unter weniger_als bis_zu hochstens maximal innerhalb_von vor bis",
+    Cue.UP_TO: "bis_zu",
     Cue.ABOVE: "uber mehr_als mindestens nach",
     Cue.RANGE: "bis bis_zum und oder",
     Cue.UNTIL: "bis spatestens vor",

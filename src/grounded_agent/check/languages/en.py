@@ -77,6 +77,7 @@ _CUES = {
         under below less_than fewer_than cheaper_than lower_than up_to at_most within no_more_than
         not_more_than before earlier_than by
     """,
+    Cue.UP_TO: "up_to",
     Cue.ABOVE: """
         over above more_than greater_than higher_than at_least no_less_than exceeds exceeding after
         later_than
@@ -203,6 +204,7 @@ _KEYS = {
     "basis": "bps basis",
     "per": "per",
     "balance": "balance",
+    "cap": "max maximum limit cap quota allowance",
     "error": "error errors exception",
     "failure": """
         error exception failed invalid unknown not_found no_such nothing no_results no_match sorry
@@ -408,9 +410,7 @@ _ACTIONS = ActionWords(
     """,
     setbacks="failed error rejected declined refused denied bounced timed",
     already="already",
-    long_ago="""
-        ago yesterday last_week last_month last_year last_time previously original originally
-    """,
+    long_ago="ago yesterday last_week last_month last_year last_time previously originally",
     about_reply="""
         below above here following summary table comparison breakdown overview answer response
         estimate calculation total totals figures results options search mistake error assumption
@@ -635,7 +635,7 @@ VERB_ROLES = {
     # They are true of a request that is still pending.
     "begins": """
         submit request initiate start trigger launch file open create raise log queue send place
-        schedule add escalate report forward
+        schedule add escalate report forward run
     """,
     # Data that a look-up gives would say so, if it had happened.
     "terminal": "cancel delete block freeze suspend deactivate terminate revoke refund",

@@ -41,6 +41,7 @@ _CUES = {
     Cue.OFFER: "recomiendo sugiero encontrado encontre tenemos",
     Cue.ABOUT: "unos unas aproximadamente alrededor_de cerca_de casi sobre",
     Cue.BELOW: "menos_de por_debajo_de hasta como_maximo inferior_a inferiores_a antes_de",
+    Cue.UP_TO: "hasta",
     Cue.ABOVE: "mas_de por_encima_de al_menos como_minimo superior_a despues_de despues_del",
     Cue.RANGE: "a al y o hasta",
     Cue.UNTIL: "hasta antes",

@@ -42,6 +42,7 @@ _CUES = {
     Cue.OFFER: "recommande conseille propose suggere trouve nous_avons",
     Cue.ABOUT: "environ pres_de presque autour_de approximativement a_peu_pres vers",
     Cue.BELOW: "moins_de sous jusqu_a au_plus au_maximum inferieur_a inferieurs_a avant d_ici",
+    Cue.UP_TO: "jusqu_a",
     Cue.ABOVE: "plus_de au_moins au_dessus_de superieur_a superieure_a apres",
     Cue.RANGE: "a au et ou",
     Cue.UNTIL: "jusqu avant d_ici au_plus_tard",

@@ -41,6 +41,7 @@ _CUES = {
     Cue.OFFER: "consiglio suggerisco propongo trovato abbiamo",
     Cue.ABOUT: "circa quasi intorno_a approssimativamente poco_piu_di poco_meno_di",
     Cue.BELOW: "meno_di sotto fino_a al_massimo inferiore_a entro prima_di prima_del prima_delle",
+    Cue.UP_TO: "fino_a",
     Cue.ABOVE: "piu_di oltre sopra almeno superiore_a dopo",
     Cue.RANGE: "a al alle e o",
     Cue.UNTIL: "fino entro",

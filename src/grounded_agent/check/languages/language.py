@@ -51,6 +51,7 @@ class Cue:
     ABOUT = next(_bits)
     BELOW = next(_bits)
     ABOVE = next(_bits)
+    UP_TO = next(_bits)  # of the words for BELOW, those that say how much is allowed
     AT_MOST = next(_bits)  # as BELOW, but after the value
     AT_LEAST = next(_bits)
     RANGE = next(_bits)

@@ -41,6 +41,7 @@ _CUES = {
     Cue.OFFER: "raad aanbevelen adviseer gevonden we_hebben wij_hebben",
     Cue.ABOUT: "ongeveer circa ca rond bijna zo_n ruim afgerond",
     Cue.BELOW: "onder minder_dan tot maximaal hoogstens binnen uiterlijk",
+    Cue.UP_TO: "maximaal",
     Cue.ABOVE: "boven meer_dan minstens minimaal na",
     Cue.RANGE: "tot tot_en_met t_m en of",
     Cue.UNTIL: "tot uiterlijk",

@@ -41,6 +41,7 @@ _CUES = {
     Cue.OFFER: "recomendo sugiro encontrei temos",
     Cue.ABOUT: "cerca_de aproximadamente quase uns umas por_volta_de em_torno_de",
     Cue.BELOW: "menos_de abaixo_de ate no_maximo inferior_a antes_de antes_das",
+    Cue.UP_TO: "ate",
     Cue.ABOVE: "mais_de acima_de pelo_menos no_minimo superior_a depois_de depois_das apos",
     Cue.RANGE: "a as e ou ate",
     Cue.UNTIL: "ate antes",

@@ -134,7 +134,9 @@ class Clauses:
         if is_answer or follows_a_verb or "'" in sentence.text[start:end]:
             clause.denied_until = max(clause.denied_until, start)
             is_a_cell = before in ("|", "(")
-            for earlier in self._list(at, -1) if not is_a_cell else self.all[at - 1 : at]:
+            has_a_subject = sentence.has(Cue.PRONOUN, clause.start, start)  # "…, and it isn't"
+            listed = [] if has_a_subject else self._list(at, -1)
+            for earlier in self.all[at - 1 : at] if is_a_cell else listed:
                 earlier.denied_until = earlier.end
         clause.denied_from = start
         for later in self._list(at, 1):

@@ -7,7 +7,7 @@ from itertools import islice
 from grounded_agent.check.evidence import Cell, Evidence
 from grounded_agent.check.evidence.document import Document, Words
 from grounded_agent.check.evidence.records import KEY
-from grounded_agent.check.languages import DEFAULT, key_words
+from grounded_agent.check.languages import DEFAULT, Cue, key_words
 from grounded_agent.check.limits import LONGEST_NAME, MAX_MATCHES, MAX_RECORDS
 from grounded_agent.check.parse.sentence import Sentence
 from grounded_agent.check.subjects import Referent
@@ -248,8 +248,10 @@ def _reads_as_a_name(sentence: Sentence, run: range, cells: Sequence[Cell]) -> b
     words = sentence.words[run.start : run.stop]
     if not texts[0].isascii() and texts[0].lower() == texts[0].upper():  # a script with no capitals
         return True
-    if all(text.islower() or "_" in text for text in texts) or len("".join(words)) < 2:
+    if len("".join(words)) < 2:
         return False
+    if all(text.islower() or "_" in text for text in texts):
+        return _is_capitalised_brand(sentence, run, cells)
     if len(words) == 1 and any(words[0] in key_words(role) for role in ("true", "false", "null")):
         return False
     everyday = sentence.language.everyday
@@ -263,6 +265,14 @@ def _reads_as_a_name(sentence: Sentence, run: range, cells: Sequence[Cell]) -> b
     if sum(map(sentence.is_content, run)) > 1:
         return True
     return not sentence.cased[start + sentence.opens(start) : end].islower()
+
+
+def _is_capitalised_brand(sentence: Sentence, run: range, cells: Sequence[Cell]) -> bool:
+    """As in "your Visa", where one of several rows has `brand: "visa"`."""
+    start, field = sentence.starts[run.start], cells[0].field
+    is_written_so = sentence.cased[start].isupper() and sentence.leads(Cue.THE, start) is not None
+    is_a_word = sentence.language.is_ordinary(sentence.words[run.start])
+    return is_written_so and not is_a_word and len(field.cells) > 1 and field.is_distinct
 
 
 def _other_numbers(

@@ -171,11 +171,12 @@ class _Reader(Superlatives, Comparisons):
                     return
         last: list[Field] = []
         stems = set(sentence.content(*span_of(clause)))
+        has_a_value = any(value.kind != "number" or value.start > since for value in clause.values)
         for at in sentence.between(*span_of(clause)):
             stem, span = sentence.stems[at], (sentence.starts[at], sentence.ends[at])
             flags = (f for r in evidence.results for f in r.flags.get(stem, ()))
             fields = [f.field for f in flags if len(f.stems) == 1 and not f.is_count]
-            if not (fields or clause.values) and sentence.is_content(at):
+            if not (fields or has_a_value) and sentence.is_content(at):
                 fields = [f for f in evidence.fields_by_stem.get(stem, ()) if _may_be_nil(f, stems)]
             if fields and fields != last:
                 last = fields
@@ -246,7 +247,8 @@ def _has_broken(call: Call) -> bool:
 
 def _may_be_nil(field: Field, stems: set[str]) -> bool:
     """Whether these words name an amount that some rows have none of, such as a fine."""
-    return field.telling_stems <= stems and any(c.raw == 0 for c in field.cells[:MAX_CELLS])
+    cells = field.cells[:MAX_CELLS]
+    return field.telling_stems <= stems and any(cell.raw in (0, "0", "0.00") for cell in cells)
 
 
 def _start_of(assertion: Assertion[Any]) -> int:

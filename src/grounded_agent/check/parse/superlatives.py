@@ -59,11 +59,20 @@ class Superlatives(Sides):
             first_name = min((n.start for n in clause.names if n.start >= stop), default=stop)
             is_direct = not self._side(stop, first_name).stems or self._language.is_unspaced
             is_direct = is_direct or bool(self._side(first_name, end).values)
+            if self._is_only_a_weekday(stop, clause):  # "the earliest is Friday, 5 March at noon"
+                end = self._following(clause)[0].end
             return self._side(clause.start, end if is_direct else first_name), (clause.start, start)
         if own.subject or own.values:  # "the cheapest costs €5"
             is_direct = bool(own.values) or self._words_apart(mark.end, until) < 3
             return self._side(clause.start, end) if is_direct else Side(), (clause.start, until)
         return self._apposed(mark), (mark.start, clause.end)  # "Halo, the cheapest"
+
+    def _is_only_a_weekday(self, since: int, clause: Clause) -> bool:
+        """Whether the rest of the clause is one, and the next clause has its date."""
+        words = self._sentence.words_in(since, clause.end)
+        dates = (v for c in self._following(clause) for v in c.values[:1] if v.kind == "date")
+        has_one = any(word in self._language.weekdays for word in words)
+        return has_one and len(words) <= 2 and any(dates)
 
     def _fronted(self, clause: Clause, holder: Side) -> list[Span]:
         """The clauses beside this one that may set a condition: "For teams, ...", "... if you"."""

@@ -289,7 +289,8 @@ def _limit(value: Value, clause: Clause) -> Compares | None:
             start, is_upper = min(found)  # "no more than" holds "more than"
             is_a_total = any(a < start < b for a, b in sentence.find(Cue.SUM))
             if not (_is_a_change(value, sentence) or is_a_total):  # "adds up to 5"
-                return Compares(value, is_upper=is_upper, start=start)
+                is_a_cap = sentence.has(Cue.UP_TO, start, value.start)
+                return Compares(value, is_upper=is_upper, is_a_cap=is_a_cap, start=start)
     if sentence.trails(Cue.AT_MOST, value.end):
         return Compares(value, is_upper=True, start=value.start)
     is_plus = value.kind == "number" and sentence.text.startswith("+", value.end)

@@ -208,6 +208,7 @@ class Filter:
             cell
             for cell in cells
             if cell.field.holds_a_unit or (_is_a_class(cell) and cell.field.telling_stems & said)
+            if not cell.field.key.has("availability")  # 5 in stock is no other class than 9
         ]
 
     def admits(self, row: Record) -> bool:

@@ -1,6 +1,7 @@
 """Rules on a value that is a limit: "less than €100", "by Friday", "over a thousand"."""
 
 from collections.abc import Iterable, Iterator
+from math import isclose
 from typing import NamedTuple
 
 from grounded_agent.check.assertions import Compares
@@ -13,6 +14,7 @@ from grounded_agent.check.rules.reasons import at_odds_with
 from grounded_agent.check.values import MINUTES_IN_DAY, NUMERIC
 
 _DAWN, _NOON = 5 * 60, 12 * 60
+_ROUNDING = 0.05
 
 
 class _Comparison(NamedTuple):
@@ -72,9 +74,11 @@ def _compare(case: Lookup, cells: Iterable[Cell]) -> Iterator[_Comparison]:
             ours, theirs = pair
             is_near = limit.kind in NUMERIC and abs(ours - theirs) <= max(map(abs, pair)) / 2
             is_near = is_near or (limit.kind == "time" and limit.is_spelled and ours % _NOON == 0)
-            yield _Comparison(
-                fact, theirs <= ours if predicate.is_upper else theirs >= ours, is_near
-            )
+            holds = theirs <= ours if predicate.is_upper else theirs >= ours
+            # "Up to 6 users" promises more than `max_users: 4` allows.
+            if predicate.is_a_cap and fact.cell.field.key.has("cap"):
+                holds = isclose(ours, theirs, rel_tol=_ROUNDING)
+            yield _Comparison(fact, holds, is_near)
 
 
 def _on_one_scale(case: Lookup, fact: Fact) -> tuple[float, float] | None:

@@ -113,7 +113,9 @@ def _exception(case: Case[Quantifies], cell: Cell, rows: Sequence[Record]) -> Ou
     nouns = scope.stems - cell.field.table.stems - cell.field.stems - cell.record.stems
     is_counted = claim.size is not None
     may_have_a_noun = is_counted or not scope.stems & cell.field.table.stems
-    if len(nouns) > int(may_have_a_noun) or len(scope.values) > int(is_counted):
+    # A count says which rows are meant, so one more word only adds to what is said of them.
+    allowed = may_have_a_noun + (is_counted and claim.which == "all")
+    if len(nouns) > allowed or len(scope.values) > int(is_counted):
         return None
     is_asked_for_some = scope.may_be_narrowed or case.evidence.asked
     is_open = not is_counted and (

@@ -161,7 +161,7 @@ def _ends_sentence(text: str, stop: re.Match[str], final: bool) -> bool | None:
     following = text[stop.end()]
     if stop["stop"] != ".":
         return not following.islower()
-    if text[stop.start() - 1 : stop.start()] == "/":  # "S/. 20"
+    if text.endswith(("/", "..."), 0, stop.start()):  # "S/. 20", "Total ........ 20"
         return False
     last = _LAST_WORD.search(text, max(0, stop.start() - 6), stop.start())
     word = fold(last[0]) if last else ""

@@ -123,6 +123,9 @@ def _unit_in(name: str, words: list[str]) -> Unit | None:
             return scaled._replace(currencies=currency.currencies) if currency else scaled
     if not words or (unit := unit_in_brackets(name, DEFAULT)):
         return unit if words else None
+    rates = [at for at, word in enumerate(words) if word in key_words("per")]
+    if currency and rates and any(names.get(word) is currency for word in words[: rates[0]]):
+        return currency  # `usd_per_month`
     last = "".join(words[-2:]) if words[-1] in ("2", "3") else words[-1]  # `area_m2`
     unit = names.get(f"°{last}") or names.get(last)
     if unit is None and len(words) > 1 and len(words[0]) > 2:  # `minutes_left`, `usd_total`
