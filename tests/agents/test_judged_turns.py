@@ -75,7 +75,7 @@ async def test_it_sees_nothing_that_the_curator_left_out():
 @pytest.mark.parametrize(
     ("result", "given", "shown"),
     [
-        (ToolResult("Halo by Zentrix", {"name": "Halo"}), "Halo by Zentrix", "Halo by •••"),
+        (ToolResult("Halo, Zentrix", {"name": "Halo"}), "Halo by Zentrix", "Halo by •••"),
         ({"name": "Halo", "row": "7\tZentrix"}, "Halo by Zentrix", "Halo by •••"),
         (json.dumps({"name": "Halo", "maker": "Müller"}), "Halo by Müller", "Halo by •••"),
         ({"name": "Halo", "maker": "Zentrix"}, {"Zentrix": "Halo"}, {"•••": "Halo"}),

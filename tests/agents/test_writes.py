@@ -31,6 +31,8 @@ class Cards:
             await asyncio.Event().wait()
         if card == "0000":
             raise ToolError("No such card.", for_user="That card is not yours.")
+        if card == "lost":
+            return {"success": False}
         return {"card": card, "status": "frozen"}
 
 
@@ -82,9 +84,18 @@ async def test_no_call_of_a_step_starts_after_one_that_timed_out():
     )
 
 
-async def test_a_fallback_says_that_a_write_was_done():
-    reply = await Cards(freeze(), presenter=["Your reference is ZX-99812."] * 2).agent.run("Go")
-    assert reply.text.startswith(WORDS.carried_out)
+@pytest.mark.parametrize(
+    ("script", "words"),
+    [
+        ([freeze()], WORDS.carried_out),
+        ([freeze("lost")], WORDS.not_done),
+        ([freeze("lost"), freeze()], WORDS.carried_out),
+        ([[freeze("lost"), freeze()]], WORDS.partly_done),
+    ],
+)
+async def test_a_fallback_says_how_a_write_went(script, words):
+    reply = await Cards(*script, presenter=["Your reference is ZX-99812."] * 2).agent.run("Go")
+    assert reply.text.startswith(words)
 
 
 async def test_a_model_that_takes_over_does_not_start_a_write_again():

@@ -159,7 +159,7 @@ async def test_a_writer_that_is_stopped_gets_to_finish_its_cleanup():
             yield RIGHT
             return
         try:
-            yield HELLO + "You owe €999. And"
+            yield HELLO + "Your card is ZX-99812. And then"
             await asyncio.Event().wait()
         finally:
             await asyncio.sleep(0.05)  # longer than the judge takes

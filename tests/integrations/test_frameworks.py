@@ -182,7 +182,7 @@ async def test_the_feedback_of_a_pydantic_ai_validator_begins_no_turn(server):
         ["cancel_order"],
         [],
     ]
-    assert result.output == "XXX"
+    assert result.output == "Sorry, I can't confirm that."
 
 
 @pytest.fixture

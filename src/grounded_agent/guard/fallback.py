@@ -80,27 +80,30 @@ class Fallback:
     def text(self, cells: Sequence[Cell], results: Sequence[CapturedToolResult]) -> str:
         """Return a line for each record among the `cells`, or one sentence if there is none."""
         if lines := list_cells(cells, self):
-            return f"{self.for_done_action(results)} {self.intro}\n\n{lines}".lstrip()
+            return f"{self.for_actions(results)} {self.intro}\n\n{lines}".lstrip()
         if results and all(result.error is not None for result in results):
             if any(result.writes and result.may_have_run for result in results):
                 return self.maybe_done
             return self.not_done if any(result.writes for result in results) else self.failed
-        if results and all(map(_is_empty, results)) and not self.for_done_action(results):
+        if results and all(map(_is_empty, results)) and not self.for_actions(results):
             return self.nothing
         return self.without_values(results)
 
     def without_values(self, results: Sequence[CapturedToolResult]) -> str:
         """Return one sentence for a reply that has no record to list."""
         # A user who read "I can't confirm that" of a booking would book again.
-        return self.for_done_action(results) or self.unsure
+        return self.for_actions(results) or self.unsure
 
-    def for_done_action(self, results: Sequence[CapturedToolResult]) -> str:
-        """Return the words that say that an action succeeded, or "" if none did."""
-        returned = (result for result in results if result.error is None)
-        done = [r for r in returned if not has_failed(r.structured_content or r.content)]
-        if any(result.approval == "approved" for result in done):
-            return self.done
-        return self.carried_out if any(result.writes == "declared" for result in done) else ""
+    def for_actions(self, results: Sequence[CapturedToolResult]) -> str:
+        """Return the words that say how the actions that returned went, or "" if none did."""
+        actions = [r for r in results if r.error is None and (r.approval or r.writes == "declared")]
+        done = [r for r in actions if not has_failed(r.structured_content or r.content)]
+        if not done:
+            return self.not_done if actions else ""
+        done_at = {result.name: result.step for result in sorted(done, key=lambda r: r.step)}
+        if any(r not in done and done_at.get(r.name, -1) <= r.step for r in actions):
+            return self.partly_done
+        return self.done if any(result.approval for result in done) else self.carried_out
 
 
 FallbackChoice = Fallback | str | Callable[[Rejection], str]

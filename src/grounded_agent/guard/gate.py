@@ -216,7 +216,7 @@ class Gate:
             return ""
         if any(map(_reports_an_action, self._released)):
             return ""
-        return fixed_words(self._fallback, self._conversation()).for_done_action(self._base.tools)
+        return fixed_words(self._fallback, self._conversation()).for_actions(self._base.tools)
 
     def next_review(self) -> Review | None:
         """Return the passages to ask the judge about now, if any wait and it is not reading."""

@@ -444,5 +444,5 @@ def _printed(content: Any) -> str:
             b.get("text") if isinstance(b, dict) and b.get("type") == "text" else b for b in content
         ]
         if texts and all(isinstance(text, str) for text in texts):
-            return "\n".join(texts)
+            return "\n".join(map(str, texts))
     return content if isinstance(content, str) else json_text(plain_data(content))

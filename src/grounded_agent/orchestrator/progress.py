@@ -159,7 +159,11 @@ class Progress:
         if others or reply.truncated:
             return False
         words = self.words
-        said = {"done": [words.done, words.carried_out], "unknown": [words.maybe_done]}
+        said = {
+            "done": [words.done, words.carried_out],
+            "failed": [words.not_done],
+            "unknown": [words.maybe_done],
+        }
         return any(sentence in reply.text for sentence in said.get(first["state"], [""]))
 
     async def settle(self) -> None:
