@@ -31,10 +31,10 @@ def test_an_argument_is_an_echo_of_the_call():
     assert (claim.verdict, claim.sources[0].origin) == ("echoed", "call")
 
 
-def test_the_records_that_come_with_an_error_are_evidence_and_its_text_is_not():
+def test_the_records_that_come_with_an_error_are_evidence_and_its_text_is_a_doubt():
     result = {"error": "Full until 21:15", "alternatives": [{"time": "19:45", "area": "patio"}]}
     call = {"arguments": {"time": "19:00"}, "error": True}
-    check("Would ‹7:45 pm› do, or «9:15 pm»?", result, tool="book_table", call=call)
+    check("Would ‹7:45 pm› do, or ⟨9:15 pm⟩?", result, tool="book_table", call=call)
     check("«I've booked» your table.", result, tool="book_table", call=call)
 
 
@@ -51,6 +51,14 @@ def test_the_fields_that_explain_an_error_are_evidence(result):
     check("Your daily limit is ‹€500›, not ‹€900›.", result, question="Send €900", **options)
     check("Your daily limit is «€600».", result, **options)
     check("«I've sent» the transfer.", result, **options)
+
+
+@pytest.mark.parametrize(
+    "reply", ["Please call ⟨303-555-0142⟩.", "It costs «€900».", "It is at «db.example.com»."]
+)
+def test_an_errors_text_vouches_for_no_argument_and_no_address(reply):
+    call = {"arguments": {"eur": 900}, "error": "db.example.com refused 900: call 303-555-0142"}
+    check(reply, None, call=call)
 
 
 def test_a_failed_calls_arguments_support_nothing():

@@ -555,3 +555,7 @@ TIERS = [
 def test_only_the_wrong_twin_fails(result, true, wrong):
     assert not report_on(true, result).failures
     assert [claim.kind for claim in report_on(wrong, result).failures] == ["relation"]
+
+
+def test_the_most_of_what_no_column_holds_is_no_claim():
+    assert not report_on("The most popular is Sprout (€9).", TIERS).failures

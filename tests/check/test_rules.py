@@ -44,6 +44,7 @@ CASES = {
     "partial_count": ("I like ⟨2⟩ bikes for hills.", BIKES, {}),
     "minor_units": ("The total is ⟨€48.50⟩.", {"amount": 4850, "currency": "EUR"}, {}),
     "number_in_code": ("It is a ⟨24 month⟩ lease.", {"plan": "LEASE_24"}, {}),
+    "in_error": ("The limit is ⟨€500⟩.", None, {"call": {"error": "Over the limit of €500"}}),
     "guessed_deadline": (
         "You can return it until ⟨March 16⟩.",
         {"bought": "2027-03-02", "return_window_days": 14},

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 from grounded_agent.check.checker import Checker
 from grounded_agent.check.evidence import Evidence
 from grounded_agent.check.evidence.calls import Call, CallLog, Tool
-from grounded_agent.check.evidence.echoes import details_of_error
+from grounded_agent.check.evidence.echoes import details_of_error, error_texts
 from grounded_agent.check.expressions import Working
 from grounded_agent.check.options import Checks, read_checks
 from grounded_agent.check.text.workings import WorkingFilter
@@ -109,6 +109,8 @@ class Inputs(NamedTuple):
         evidence.add_message(self.question)
         for tool in self.tools:
             if tool.get("error"):
+                for text in error_texts(tool["error"], tool["result"], tool.get("arguments")):
+                    evidence.add_error(tool["id"], tool["name"], text)
                 if explained := details_of_error(tool["result"]):
                     evidence.add_result(tool["id"], tool["name"], explained, tool.get("arguments"))
             else:

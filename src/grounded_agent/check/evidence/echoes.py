@@ -19,9 +19,19 @@ def without_echoes(result: Any, arguments: Any) -> Any:
     """An error or an empty result, with the call's arguments blanked out. Any other, as it is."""
     if not arguments or not found_nothing(result, arguments):
         return result
+    return _blanked(result, _echo(arguments), _DEEPEST)
+
+
+def error_texts(error: Any, result: Any, arguments: Any) -> list[str]:
+    """Return the messages of a failed call, with its arguments blanked out."""
+    inner = (result.get(key) for key in key_words("error")) if isinstance(result, dict) else ()
+    texts = [text[:_LONGEST_MESSAGE] for text in (error, result, *inner) if isinstance(text, str)]
+    return list(dict.fromkeys(_blanked(texts, _echo(arguments), 1) if arguments else texts))
+
+
+def _echo(arguments: Any) -> re.Pattern[str]:
     words = {word for word in _texts(arguments) if word.strip()}
-    echo = re.compile(rf"(?<![^\W_])(?:{any_of(words)})(?:\.0+)?(?![^\W_])", re.IGNORECASE)
-    return _blanked(result, echo, _DEEPEST)
+    return re.compile(rf"(?<![^\W_])(?:{any_of(words)})(?:\.0+)?(?![^\W_])", re.IGNORECASE)
 
 
 @cache

@@ -49,6 +49,8 @@ class Evidence:
         """Earlier replies, and a curator's own words."""
         self.messages: list[Document] = []
         """The user's."""
+        self.errors: list[Document] = []
+        """What failed calls said, where the writer has read that."""
         self.withheld: list[tuple[Document, Document]] = []
         """Results as the gatherer read them, each with what of it a curator let through."""
         self._size = 0
@@ -69,6 +71,9 @@ class Evidence:
         self.results.insert(
             0, self._document(Provenance("tool", call_id, tool), result, arguments, schema)
         )
+
+    def add_error(self, call_id: str, tool: str, text: str) -> None:
+        self.errors.insert(0, self._document(Provenance("tool", call_id, tool), text))
 
     def add_output(self, call_id: str, output: str, shown: Any) -> None:
         """Add a result as the gatherer read it, and what of it the curator let through."""

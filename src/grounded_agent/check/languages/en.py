@@ -365,6 +365,7 @@ _RELATIONS = RelationWords(
             since until within between new more further additional almost nearly usually such
             matching suitable eligible possible else so therefore
         """,
+        "grades": "most least",
         "loose": """
             over under within inside beyond early late behind ahead_of prices_start_at
             prices_start_from fares_start_at rates_start_at

@@ -176,6 +176,7 @@ Role = Literal[
     "narrow",  # only some rows are meant, and no field may say which: "second", "except"
     "qualify",  # as "narrow", but too common to mean that in the user's words
     "loose",  # it has other senses, and needs more to go by: "over"
+    "grades",  # it makes a superlative of any adjective: "most"
     "inverse",  # more of it is less in the data: "save"
     "bound",  # "limit", "budget"
     "back",  # the way may be the opposite of a record's
@@ -212,11 +213,12 @@ class RelationWords:
     @lazy
     def phrases(self) -> dict[str, list[Phrase]]:
         """By their first word, the longest first."""
-        lists = [(role, "", phrases) for role, phrases in self.roles.items()]
+        lists: list[tuple[Role, str, str]] = []
         for scale, degrees in self.degrees.items():
             low, same, high = degrees.partition("=")
             parts = [low, low, high, high] if same else degrees.split("|")
             lists += zip(_DEGREES, [scale] * 4, parts, strict=True)
+        lists += ((role, "", phrases) for role, phrases in self.roles.items())
         known: dict[str, Phrase] = {}
         for role, scale, phrases in lists:
             for ending in self.endings.split() or [""]:

@@ -14,6 +14,8 @@ class Superlatives(Sides):
         is_counted = mark.scale == "turn" and any(v.start == mark.end + 1 for v in clause.values)
         if is_counted or self._narrows(0, mark.start) or clause.has(Cue.UNLIKE):
             return None  # "the next 3 days", "the second cheapest", "than the cheapest"
+        if self._grades_an_adjective(mark, clause):
+            return None
         holder, phrase = self._holder(mark)
         if "loose" in mark.roles and (holder.subject or holder.stems):
             return None  # "team prices start at"
@@ -29,6 +31,15 @@ class Superlatives(Sides):
         if mark.scale == "merit":  # only its noun can make it a matter of fact: "the best rate"
             stems = frozenset(sentence.stems[at] for at in nouns)
         return Extreme(mark.scale, "most" in mark.roles, holder, scope, stems)
+
+    def _grades_an_adjective(self, mark: Mark, clause: Clause) -> bool:
+        """Whether it is as in "the most urgent", with a word that names no field."""
+        sentence = self._sentence
+        words = sentence.nouns_after(mark.end)[:1] if "grades" in mark.roles else []
+        is_an_object = self._stems(clause.start, mark.start) or self._find("has", *span_of(clause))
+        return not is_an_object and any(
+            sentence.stems[at] not in self._reply.evidence.key_stems for at in words
+        )
 
     def _is_in_a_list(self, clause: Clause) -> bool:
         """Whether an "and" or a comma joins one of the clause's names to a like name beside it."""

@@ -81,6 +81,7 @@ _OTHERS = (
     Rule("guessed_record", Equals, values.objected("maybe other record"), "doubt"),
     Rule("partial_count", Equals, counts.partial_count, "doubt"),
     Rule("number_in_code", Equals, values.number_in_code, "doubt"),
+    Rule("in_error", Equals, values.in_error, "doubt"),
     Rule("guessed_deadline", Equals, periods.guessed_deadline, "doubt"),
     Rule("unnamed_group", Equals, arithmetic.unnamed_group, "doubt"),
     Rule("stale_value", Equals, values.objected("stale"), "fail"),

@@ -351,6 +351,14 @@ def objected(*objections: Objection) -> Callable[[Lookup], Decision | None]:
     return rule
 
 
+def in_error(case: Lookup) -> Decision | None:
+    """Only the message of a failed call has it. Its ids and addresses may be internal ones."""
+    if case.value.kind not in (*NUMERIC, "date", "time", "phone"):
+        return None
+    fact = next(case.anywhere(case.evidence.errors), None)
+    return fact and Decision("unsupported", [fact], "is only in the message of a call that failed")
+
+
 def not_in_data(case: Lookup) -> Decision:
     right = _right_cell(case)
     instead = "".join(f"; {stating(cell)}" for cell in right)
