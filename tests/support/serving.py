@@ -1,5 +1,6 @@
 """A real server: in a thread of this process, or as the command."""
 
+import asyncio
 import json
 import subprocess
 import threading
@@ -25,7 +26,15 @@ def serving(app, port=0):
     server = uvicorn.Server(
         uvicorn.Config(app, ws="none", port=port, log_config=None, timeout_graceful_shutdown=2)
     )
-    thread = threading.Thread(target=server.run, daemon=True)
+
+    async def serve():
+        await server.serve()
+        # uvicorn leaves these open when it gives up waiting, and a later test gets the warning.
+        for connection in list(server.server_state.connections):
+            connection.transport.abort()
+        await asyncio.sleep(0)
+
+    thread = threading.Thread(target=lambda: asyncio.run(serve()), daemon=True)
     thread.start()
     until(lambda: server.started)
     try:

@@ -56,7 +56,7 @@ async def test_an_argument_from_the_users_words(question, right, wrong):
     assert ran == [right]
     told = agent.gatherer.model.requests[1].messages[-1].tool_outputs[0]
     assert told.failed and "The tool did not run: value=" in told.content
-    assert "This look-up failed" in reply.feed
+    assert "This action failed, and was not done." in reply.feed
 
 
 async def test_an_argument_from_a_result_of_this_turn_or_an_earlier_one():
