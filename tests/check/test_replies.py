@@ -131,3 +131,31 @@ def test_in_an_unknown_language_no_rule_that_needs_words_fails(reply):
 
 def test_in_an_unknown_language_an_invented_value_fails():
     check("‹Savanna› maksaa ‹415 €›, ja lisäksi myydään säkki hintaan «73 €».", TENTS)
+
+
+def test_a_journey_starts_on_one_leg_and_ends_on_the_next():
+    legs = [
+        {"train": "IC 41", "from": "Basel", "to": "Olten", "departs": "08:04"},
+        {"train": "RE 77", "from": "Olten", "to": "Luzern", "departs": "08:49"},
+        {"train": "S 312", "from": "Aarau", "to": "Baden", "departs": "09:15"},
+    ]
+    assert report_on("The trip from Basel to Luzern has a stop at Olten.", legs).ok
+    assert not report_on("IC 41 goes from Basel to Luzern.", legs).ok
+    assert not report_on("You go from Basel to Baden at 08:04.", legs).ok
+
+
+@pytest.mark.parametrize(("last_stop", "is_true"), [("Luzern", True), ("Basel", False)])
+def test_the_way_back_is_no_leg_of_the_way_there(last_stop, is_true):
+    legs = [
+        {"from": "Basel", "to": "Olten", "departs": "08:04", "arrives": "08:40", "platform": 114},
+        {"from": "Olten", "to": last_stop, "departs": "08:49", "arrives": "09:26", "platform": 7},
+    ]
+    assert (
+        report_on("It leaves at 08:04 from platform 114 and arrives at 09:26.", legs).ok == is_true
+    )
+
+
+def test_a_no_does_not_reach_a_flag_that_only_describes_a_thing():
+    quote = {"price_eur": 240, "cover": {"optional": True}}
+    assert report_on("That does not include the optional cover.", quote).ok
+    assert not report_on("The cover is not optional.", quote).ok

@@ -332,3 +332,36 @@ FLIGHTS = [{"flight": "LK4", "duration": "PT7H15M"}, {"flight": "LK9", "duration
 )
 def test_other_ways_to_write_a_conversion(reply, data, question):
     check(reply, data, question=question)
+
+
+GYM = {
+    "monthly_fee_eur": 62,
+    "paid_until": "2027-03-31",
+    "refund_pct_of_unused_fee": 80,
+    "court_eur_per_45_min": 9,
+    "booked_minutes": 135,
+    "weigh_ins": [{"date": "2027-01-04", "kg": 81.5}, {"date": "2027-03-01", "kg": 78.2}],
+    "powder": {"tub_kg": 2.5, "scoop_g": 50, "price_eur": 47},
+    "water_bill_eur": 93,
+}
+
+
+@pytest.mark.parametrize(
+    "reply",
+    lines("""
+        You get back <<62 * (2027-03-31 - 2027-03-08) / 31>>‹€46›.
+        In ‹March›, water was <<93 / 31>>‹€3› a day.
+        You get back <<62 * 80 / 100>>‹€49.60›.
+        The court is <<135 / 45 * 9>>‹€27›.
+        You lost <<(81.5 - 78.2) * 2.20462>>‹7.3 lb›.
+        A scoop is <<47 / (2.5 * 1000 / 50)>>‹€0.94›.
+        You get back <<62 * (2027-03-31 - 2027-03-08) / 23.5>>«€60.68».
+        Water was <<93 / 31>>«€3».
+        You owe <<62 * 30>>«€1,860».
+        The court is <<135 / 15 * 9>>«€81».
+        You lost <<(81.5 - 78.2) * 3.1>>«10.2 lb».
+        It is <<47 * 2.5 * 1000>>«€117,500».
+    """),
+)
+def test_factors_that_the_names_of_fields_call_for(reply):
+    check(reply, GYM)

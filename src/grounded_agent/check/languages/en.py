@@ -576,6 +576,13 @@ CODES_THAT_ARE_WORDS = frozenset(["try", "cop", "rub", "ron", "php", "ils", "cad
 WORD_ENDINGS = "ations? ances? ings? ures? ies als? ed es e y (?<!s)s"
 """Patterns for what a stem leaves out."""
 
+RATE_PERIODS = {
+    word: words.split()[0]
+    for words in ("day daily night nightly", "week weekly", "month monthly", "year yearly annual")
+    for word in words.split()
+}
+"""By a word of a field's name, the unit of time that its rate is for."""
+
 ADJECTIVE_ENDINGS = ("an", "ish", "ese", "ch", "ic", "i")
 """Of a place's name: "Italian"."""
 

@@ -49,12 +49,16 @@ class States:
             if is_label and not is_negated and not sentence.has(Cue.YES, end):
                 continue
             known = key_stems("flag").union(*(flag.field.stems for flag in flags))
-            nouns = {sentence.stems[at] for at in sentence.nouns_after(end)[:1]} - known
+            following = {sentence.stems[at] for at in sentence.nouns_after(end)[:1]}
+            nouns = following - known
             # One of a group of flags, such as a hotel's amenities, is said with any noun.
             is_of_a_group = not is_negated and all(len(flag.field.path) > 1 for flag in flags)
             if flags[0].stems and nouns and (nouns & key_stems("money") or not is_of_a_group):
                 continue  # "no cancellation charge" is about the charge
-            is_particular = sentence.leads(Cue.THE, start) is not None or sentence.has(Cue.IF, end)
+            has_an_article = sentence.leads(Cue.THE, start) is not None
+            if is_negated and has_an_article and following:
+                continue  # "it does not include the optional cover" leaves the cover optional
+            is_particular = has_an_article or sentence.has(Cue.IF, end)
             if (denial := sentence.leads(Cue.NOT, start)) is not None:
                 start = denial
             is_of_all = clause.has(Cue.ALL) and not clause.has(Cue.NOT)

@@ -37,6 +37,8 @@ def periods_in(sentence: Sentence) -> frozenset[Unit]:
     units = map(unit_names(sentence.language).get, sentence.words)
     named = {unit for unit in units if unit and unit.dimension == "duration"}
     named |= {DAY} if sentence.cues & Cue.NIGHTS else set()
+    days = (value.readings[0].day for value in sentence.values if value.kind == "date")
+    named |= set() if all(days) else {MONTH}  # "in July"
     return frozenset(named | _LONG_PERIODS if sentence.cues & Cue.PERIOD else named)
 
 

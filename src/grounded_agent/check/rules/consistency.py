@@ -4,10 +4,13 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grounded_agent.check.assertions import Assertion
+from grounded_agent.check.evidence import Cell
 from grounded_agent.check.limits import MAX_CELLS
 from grounded_agent.check.rules.case import Decision
 from grounded_agent.check.rules.reasons import described, stating
 from grounded_agent.check.subjects import Referent
+
+_ENDS = ("origin", "destination")
 
 
 class Vote(NamedTuple):
@@ -38,6 +41,8 @@ def outvoted(vote: Vote, sentence: Sequence[Vote]) -> Decision | None:
     others = [other for other in sentence if other is not vote and not other.assertion.negated]
     if any(_are_on_one_record(ours, other.referent) for other in others):
         return None
+    if _is_of_a_journey(vote, others):
+        return None
     others = [other for other in others if other.assertion.turns == assertion.turns]
     against = [other for other in others if ours.clashes(other.referent)]
     if any(not ours.keys.isdisjoint(other.referent.keys) for other in against):
@@ -65,3 +70,26 @@ def _are_on_one_record(one: Referent, other: Referent) -> bool:
         map(other.rules_out, (c.record for c in one.cells[0].field.cells[:MAX_CELLS]))
     )
     return (is_of_our_list and any(map(other.reaches, one.records))) or one.shares_a_whole(other)
+
+
+def _is_of_a_journey(vote: Vote, others: Sequence[Vote]) -> bool:
+    """Whether it and another are the start of one leg and the end of the next, with none named."""
+    ours, theirs = vote.referent.cells[0], [other.referent.cells[0] for other in others]
+    names_a_leg = any(
+        other.assertion.kind in ("name", "id") and not any(map(cell.field.has_role, _ENDS))
+        for other, cell in zip(others, theirs, strict=True)
+        if cell.field.table is ours.field.table
+    )
+    return not names_a_leg and any(_leads_to(ours, c) or _leads_to(c, ours) for c in theirs)
+
+
+def _leads_to(start: Cell, end: Cell) -> bool:
+    """Whether the end's record goes on from the start's, and not back to where that began."""
+    if not (start.field.has_role("origin") and end.field.has_role("destination")):
+        return False
+    first_from, first_to, next_from, next_to = (
+        {c.raw for c in cell.record.cells[:MAX_CELLS] if c.field.has_role(role) and not c.values}
+        for cell in (start, end)
+        for role in _ENDS
+    )
+    return bool(first_to & next_from) and first_from.isdisjoint(next_to)

@@ -37,7 +37,7 @@ _ROUND = (100, 1000, 10_000, 100_000, 1_000_000)
 _LARGEST_COUNT = 400
 _MILLISECOND = SECOND._replace(size=0.001)
 # What people take a month or a year to be: 30 days, 4 weeks, 52 weeks, 365 days.
-_CALENDAR = {30.4375: (30, 31), 4.348: (4,), 52.18: (52,), 365.25: (365, 366, 360)}
+_CALENDAR = {30.4375: (28, 29, 30, 31), 4.348: (4,), 52.18: (52,), 365.25: (365, 366, 360)}
 
 
 class Sourced(NamedTuple):
@@ -190,10 +190,13 @@ class Operands:
         units.update(self.units)
         known = [factor for unit in units for factor in self._conversions(unit)]
         known += [100] if value.kind == "percent" else []
+        has_a_measure = any(unit.dimension in ("mass", "volume", "length") for unit in units)
+        known += [1000] if has_a_measure and operands[1:] and self.divides else []  # kg over g
         known += self._case.predicate.bases
         known += (1 / scale for scale in SCALES if value.step > 1)  # "$2.66 million"
         # A rate is for a period, and may be given for another: "€59 a month is €708 a year".
         periods = {*self._case.predicate.periods, *(u for u in units if u.dimension == "duration")}
+        periods.update(*(f.cell.field.key.periods for one in operands for f in one.facts[:1]))
         if not (value.unit and value.unit.dimension == "duration"):
             known += {a.size / b.size for a in periods for b in periods if a != b}
         bare = [f for one in operands if one.is_raw for f in one.facts[:1] if _is_bare(f)]
@@ -309,7 +312,7 @@ class Operands:
         return [] if is_hidden else [fact for fact in facts if not fact.cell.field.is_money]
 
     def _other(self, number: Number) -> Sourced | None:
-        """Find a number as a list's size, the days of a stay, this year, or minor units."""
+        """Find a number as a list's size, the days of a stay, this year, a basis or minor units."""
         evidence, value = self._case.evidence, _value_of(number)
         if stay := next(self._stays(number.amount), None):
             return Sourced(stay, is_worked_out=True, is_raw=False)
@@ -317,6 +320,8 @@ class Operands:
             return Sourced(lists, is_raw=False)
         if evidence.today and number.amount == evidence.today.year:
             return Sourced([Cited(Source(origin="prompt", value=str(evidence.today)))])
+        if any(f.key.has("per") for f in evidence.fields_by_stem.get(str(number.amount), ())):
+            return Sourced([], is_raw=False)  # `fee_per_15_min`
         money = Value("money", 0, 0, value.readings, MONEY, 0.01)
         matches = islice(Query(money, evidence).converted(evidence.results), MAX_MATCHES)
         facts = [fact for fact, likeness in matches if likeness == "scaled"]

@@ -7,10 +7,10 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from grounded_agent.check.languages import DEFAULT, LANGUAGES, UNKNOWN, Language, key_words
-from grounded_agent.check.languages.en import WORD_ENDINGS
+from grounded_agent.check.languages.en import RATE_PERIODS, WORD_ENDINGS
 from grounded_agent.check.languages.units import names_in
 from grounded_agent.check.text.normalize import fold, words_of
-from grounded_agent.check.values import CENTS, MICROS, Unit
+from grounded_agent.check.values import CENTS, MICROS, PERCENT, Unit
 
 Sort = Literal["money", "count", "score", "id"]
 
@@ -86,6 +86,11 @@ class Key(NamedTuple):
     def has(self, role: str) -> bool:
         return not key_words(role).isdisjoint(self.words)
 
+    @property
+    def periods(self) -> set[Unit]:
+        """The units of time that it names, as `monthly_rent` and `grams_per_day` do."""
+        return {unit_names(DEFAULT)[RATE_PERIODS[w]] for w in self.words if w in RATE_PERIODS}
+
 
 @lru_cache(maxsize=4096)
 def read_key(name: str) -> Key:
@@ -126,6 +131,8 @@ def _unit_in(name: str, words: list[str]) -> Unit | None:
     rates = [at for at, word in enumerate(words) if word in key_words("per")]
     if currency and rates and any(names.get(word) is currency for word in words[: rates[0]]):
         return currency  # `usd_per_month`
+    if any(names.get(word) is PERCENT for word in words):  # `fee_pct_of_total`
+        return PERCENT
     last = "".join(words[-2:]) if words[-1] in ("2", "3") else words[-1]  # `area_m2`
     unit = names.get(f"°{last}") or names.get(last)
     if unit is None and len(words) > 1 and len(words[0]) > 2:  # `minutes_left`, `usd_total`
@@ -135,7 +142,10 @@ def _unit_in(name: str, words: list[str]) -> Unit | None:
     inner = [word for word in words[1:-1] if len(word) > 4 and word[-1] == "s" and word in names]
     if unit is None and inner:  # `total_bytes_read`
         unit, last = names[inner[0]], inner[0]
-    if unit is None or (len(words) == 1 and len(last) < 3):
+    if unit is None:
+        return None
+    is_a_measure = unit.dimension in ("mass", "length") and last not in DEFAULT.function
+    if len(words) == 1 and len(last) < (2 if is_a_measure else 3):  # `kg`, but not `ms`
         return None
     if not (unit.currencies or key_words("per").isdisjoint(words)):  # `price_per_kg`
         return None
