@@ -159,3 +159,21 @@ def test_a_no_does_not_reach_a_flag_that_only_describes_a_thing():
     quote = {"price_eur": 240, "cover": {"optional": True}}
     assert report_on("That does not include the optional cover.", quote).ok
     assert not report_on("The cover is not optional.", quote).ok
+
+
+@pytest.mark.parametrize(
+    "reply",
+    lines("""
+        The difference between the ‹Tundra› and the ‹Savanna› is ‹€834.60›.
+        The ‹Tundra› ships on ‹April 14›, and on ‹May 21›, we ship the ‹Savanna› at ‹€415›.
+        The ‹Tundra› is ‹€1,249.60›, and on «May 21» it ships.
+    """),
+)
+def test_what_a_clause_leaves_to_the_next(reply):
+    check(reply, TENTS)
+
+
+def test_a_round_difference_between_two_names():
+    rooms = [{"name": "Garden", "rate_eur": 70}, {"name": "Harbour", "rate_eur": 95}]
+    assert report_on("The difference between Garden and Harbour is €25.", rooms).ok
+    assert not report_on("The difference between Garden and Harbour is €35.", rooms).ok

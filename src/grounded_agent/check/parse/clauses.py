@@ -204,6 +204,8 @@ class Clauses:
             is_gloss = after and named[at + 1] and self.sentence.text[clause.end] == "("
             if is_claimed and not is_gloss and leading.isdisjoint(v.kind for v in stated[at]):
                 after = []
+            if not after and self._dates_the_next(at):
+                after = named[at + 1]
             before = subject.with_named(waiting)
             if not waiting and self._begins_another_item(at, stated):
                 before, after = before.as_guess(), []
@@ -218,6 +220,14 @@ class Clauses:
             self._contrast(subjects, at, referents)
         self._share(subjects, mentions, inherited, [at for at, vs in enumerate(stated) if vs])
         return subjects
+
+    def _dates_the_next(self, at: int) -> bool:
+        """As in "…, and on May 4, you paid Lidl", where the date is of what follows it."""
+        clause, following = self.all[at], self.all[at + 1 : at + 2]
+        is_a_moment = all(value.kind in ("date", "time") for value in clause.values)
+        opens = clause.statement_start == clause.start and not clause.names and clause.is_an_item
+        goes_on = any(other.statement_start == clause.start for other in following)
+        return is_a_moment and opens and goes_on
 
     def _begins_another_item(self, at: int, stated: list[list[Value]]) -> bool:
         """As in "the plan (€120), roaming (€30)", where the second has no name that we know."""

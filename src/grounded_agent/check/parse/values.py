@@ -230,6 +230,9 @@ def predicate_of(value: Value, clause: Clause, wording: Wording, announced: int)
         for cue in (Cue.SUM, Cue.DIFFERENCE)
         if clause.has(cue) or (heading and heading.has(cue))
     )
+    is_the_first = not any(other.unit and other.end < start for other in sentence.values)
+    if clause.names and clause.has(Cue.AND) and is_the_first:  # "the gap between A and B is €5"
+        near |= Cue.DIFFERENCE * sentence.has(Cue.DIFFERENCE, clause.scope_start, start)
     endings = tuple(sentence.language.comparative_endings.split())
     if value.unit and any(
         sentence.words[at].endswith(endings) for at in sentence.nouns_after(end)[:1]
