@@ -1,7 +1,9 @@
 """The presenter that starts while the gatherer decides, and the tool that ends the gathering."""
 
 import asyncio
+import gc
 import threading
+import weakref
 from contextlib import aclosing
 
 import pytest
@@ -63,6 +65,17 @@ async def test_a_draft_that_is_kept_costs_no_call_and_the_curator_runs_once():
     reply = await shop.agent.run("How much?")
     assert (reply.text, reply.outcome, reply.usage.model_calls) == ("It is €89.", "grounded", 3)
     assert len(curated) == len(shop.presenter.requests) == 1
+
+
+async def test_a_finished_turn_frees_its_results_with_no_garbage_collection():
+    shop = Shop([PRICE, "DONE"], ["It is €89."])
+    gc.disable()
+    try:
+        result = weakref.ref((await shop.agent.run("How much?")).tools[0])
+        await asyncio.sleep(0.01)
+        assert result() is None
+    finally:
+        gc.enable()
 
 
 @pytest.mark.parametrize("mode", ["repair", "flag", "off"])

@@ -2,7 +2,7 @@
 
 import threading
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import aclosing
 from dataclasses import replace
 from datetime import datetime
@@ -147,7 +147,7 @@ def claim_in_process(paused: Paused) -> None:
             del _resumed[next(iter(_resumed))]
 
 
-async def with_failed_action_reply(events: Events, words: Fallback) -> Events:
+async def with_failed_action_reply(events: Events, words: Callable[[], Fallback]) -> Events:
     """Pass an agent's events on, with fixed words as its reply if an action was not done."""
     has_error = False
     held: list[TextEvent] = []
@@ -160,7 +160,7 @@ async def with_failed_action_reply(events: Events, words: Fallback) -> Events:
                 continue
             elif event.type == "done" and not event.reply.approvals:
                 if failed_actions(event.reply.tools):
-                    text = words.for_failed_action(event.reply.tools)
+                    text = words().for_failed_action(event.reply.tools)
                     held, event = [TextEvent(text)], DoneEvent(_with_text(event.reply, text))
                 for piece in held:
                     yield piece

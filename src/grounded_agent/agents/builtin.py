@@ -199,7 +199,7 @@ class BuiltinAgent(Agent):
                 yield event
 
     def _with_failed_action_reply(self, work: Work, request: Request) -> Events:
-        words = fixed_words(self.reply_guard.fallback, request.context.users_words)
+        words = partial(fixed_words, self.reply_guard.fallback, request.context.users_words)
         return with_failed_action_reply(work(request), words)
 
     async def _with_budget_and_span(self, work: Work, request: Request) -> Events:

@@ -46,6 +46,11 @@ class Draft:
         task, self._task = self._task, None
         await cancel_all([task] if task else [])
 
+    async def close(self) -> None:
+        """Drop the draft, and make no more."""
+        self._ask = lambda _: None  # the old one holds the turn, in a cycle that keeps its results
+        await self.drop()
+
     async def _write(self, deltas: Deltas) -> None:
         async with aclosing(deltas):
             async for delta in deltas:

@@ -273,7 +273,7 @@ class GroundedTurn:
                 async for event in events:
                     yield event
         finally:
-            await self._draft.drop()
+            await self._draft.close()
 
     def _gather(self, note: str) -> Events:
         agent, request = self._agent, self._request
