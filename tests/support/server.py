@@ -1,6 +1,7 @@
 """A model server on loopback. It answers from a script, and refuses what a provider would."""
 
 import json
+import socket
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -50,6 +51,15 @@ class Request:
     tools: list[str]
     # ("user" | "assistant", text), ("call", id, name, arguments) or ("output", id, text)
     items: list[tuple]
+    connection: socket.socket = field(repr=False)
+
+    @property
+    def was_dropped(self):
+        """Whether its client has hung up."""
+        try:
+            return not self.connection.recv(1, socket.MSG_PEEK | socket.MSG_DONTWAIT)
+        except OSError as error:
+            return isinstance(error, ConnectionError)
 
 
 class Server(ThreadingHTTPServer):
@@ -74,13 +84,16 @@ class Server(ThreadingHTTPServer):
 
         def respond(request):
             with calls:
+                is_stale = False
                 if state.is_gathering and not request.tools:
                     # The gatherer's next answer says whether this is a draft that will be dropped.
                     results = request.items[-1][1].count("\n### ")
                     calls.wait_for(lambda: not state.is_gathering or state.calls > results, 2)
-                    if state.is_gathering and state.calls > results:
-                        self.requests.remove(request)
-                        return Answer(fault="silence")
+                    is_stale = state.is_gathering and state.calls > results
+                # On a busy machine, a draft may get its turn only when the gathering is over.
+                if is_stale or (not request.tools and request.was_dropped):
+                    self.requests.remove(request)
+                    return Answer(fault="silence")
                 answer = steps.pop(0)
                 asked = len(getattr(answer, "calls", ()))
                 state.calls = asked + state.calls * state.is_gathering
@@ -127,7 +140,9 @@ class Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["content-length"])))
         wire = self.server.wire_for(self.path)
         try:
-            request = Request(self.path, dict(self.headers), body, *wire.read(body))
+            request = Request(
+                self.path, dict(self.headers), body, *wire.read(body), self.connection
+            )
             check_pairs(request.items)
             self.server.requests.append(request)
             answer = self.server.respond(request)
