@@ -222,7 +222,7 @@ async def test_a_repair_runs_no_tool_and_the_fallback_ends_the_reply(turn, serve
 
     assert seen.output == "Here is what I can confirm:\n\n- Halo: price €89.00"
     assert (reply.outcome, len(server.requests)) == ("fallback", 3)
-    assert not re.search("€79|1042", seen.everything)
+    assert not re.search(r"€79|\b1042\b", seen.everything)  # ids are random hex
 
 
 @whole_and_streamed
